@@ -1,0 +1,67 @@
+//! How much text a response carries by default. It lands in a model's context.
+
+use crate::markdown::lines;
+use crate::model::text::counted;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bound {
+    pub lines: usize,
+    pub bytes: usize,
+}
+
+pub const DOCUMENT: Bound = Bound { lines: 500, bytes: 24_000 };
+/// For a diff inside an error, or as one of many.
+pub const EXCERPT: Bound = Bound { lines: 60, bytes: 4_000 };
+pub const NONE: Bound = Bound { lines: usize::MAX, bytes: usize::MAX };
+
+impl Bound {
+    pub fn unless(self, lifted: bool) -> Self {
+        if lifted { NONE } else { self }
+    }
+
+    pub fn admits(self, text: &str) -> bool {
+        self.head(text).len() == text.len()
+    }
+
+    /// The start of `text`: whole lines, unless the first alone is too long.
+    pub fn head(self, text: &str) -> &str {
+        match self.fitting(lines(text)) {
+            0 => &text[..text.floor_char_boundary(self.bytes)],
+            length => &text[..length],
+        }
+    }
+
+    /// The end of `text`: whole lines, unless the last alone is too long.
+    pub fn tail(self, text: &str) -> &str {
+        match self.fitting(lines(text).rev()) {
+            0 => &text[text.ceil_char_boundary(text.len().saturating_sub(self.bytes))..],
+            length => &text[text.len() - length..],
+        }
+    }
+
+    /// The start of `text`, then a line that counts the rest and says how to get it.
+    pub fn excerpt(self, text: &str, for_the_rest: &str) -> String {
+        let head = self.head(text);
+        match &text[head.len()..] {
+            "" => head.to_owned(),
+            rest => format!(
+                "{}\n[{} left out; {for_the_rest}]\n",
+                head.trim_end_matches('\n'),
+                size(rest)
+            ),
+        }
+    }
+
+    fn fitting<'t>(self, lines: impl Iterator<Item = &'t str>) -> usize {
+        let totals = lines.take(self.lines).scan(0, |total, line| {
+            *total += line.len();
+            Some(*total)
+        });
+        totals.take_while(|total| *total <= self.bytes).last().unwrap_or(0)
+    }
+}
+
+/// `12 lines (480 bytes)`.
+pub fn size(text: &str) -> String {
+    format!("{} ({})", counted(lines(text).count(), "line"), counted(text.len(), "byte"))
+}

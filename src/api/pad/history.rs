@@ -1,0 +1,164 @@
+//! A pad's revisions, and the differences between them.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::api::{Api, Listing, bounds};
+use crate::error::Result;
+use crate::markdown::diff;
+use crate::model::ids::{self, ItemId, Revision};
+use crate::model::pad::State;
+use crate::store::pads::StoredPad;
+
+const DEFAULT_LIMIT: usize = 30;
+/// Actions that leave the title and the state alone.
+const BODY_ACTIONS: [&str; 3] = ["append", "edit-section", "replace"];
+
+#[derive(Debug)]
+pub struct HistoryRequest {
+    pub id: ItemId,
+    pub limit: Option<usize>,
+    /// Adds each revision's body, and lifts the bound on patches.
+    pub full: bool,
+    pub patch: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct HistoryEntry {
+    pub revision: u64,
+    pub commit: String,
+    pub action: String,
+    pub summary: String,
+    pub actor: String,
+    pub reason: Option<String>,
+    pub state: State,
+    pub title: String,
+    pub created_at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct DiffRequest {
+    pub id: ItemId,
+    /// By default, the parent of `to`.
+    pub from: Option<Revision>,
+    /// By default, the newest revision.
+    pub to: Option<Revision>,
+    pub full: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Diff {
+    pub id: u64,
+    pub key: String,
+    /// 0 stands for the time before the pad existed.
+    pub from: u64,
+    pub to: u64,
+    pub diff: String,
+    pub truncated: bool,
+}
+
+impl Api {
+    pub fn pad_history(&self, request: &HistoryRequest) -> Result<Listing<HistoryEntry>> {
+        let mut loaded = self.store.pad(&request.id)?;
+        let (id, tip) = (loaded.id.clone(), loaded.snapshot.clone());
+        // Most revisions have their child's title and state, which spares reading their files.
+        let mut known = Some(tip.commit);
+        let mut entries = Vec::new();
+        let mut earlier = 0;
+        for snapshot in self.store.history(&tip).take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
+            let snapshot = snapshot?;
+            if request.full || request.patch || known != Some(snapshot.commit) {
+                loaded = self.store.pad_at(&id, snapshot.clone())?;
+            }
+            known = snapshot
+                .parents
+                .first()
+                .copied()
+                .filter(|_| BODY_ACTIONS.contains(&&*snapshot.action));
+            earlier = snapshot.revision.saturating_sub(1);
+            let patch = || -> Result<_> {
+                let patch = describe_change(self.parent_of(&loaded)?.as_ref(), &loaded);
+                let rest =
+                    format!("see `padlog pad diff {id} r{earlier} r{} --full`", snapshot.revision);
+                Ok(bounds::EXCERPT.unless(request.full).excerpt(&patch, &rest))
+            };
+            entries.push(HistoryEntry {
+                patch: request.patch.then(patch).transpose()?,
+                body: request.full.then(|| loaded.pad.body.clone()),
+                revision: snapshot.revision,
+                commit: snapshot.commit.to_string(),
+                action: snapshot.action,
+                summary: snapshot.summary,
+                actor: snapshot.actor,
+                reason: snapshot.reason,
+                state: loaded.pad.header.state,
+                title: loaded.pad.header.title.clone(),
+                created_at: snapshot.time,
+            });
+        }
+        let total = entries.len() + earlier as usize;
+        Ok(self.listing(entries, total, "older revision"))
+    }
+
+    pub fn diff_pad(&self, request: &DiffRequest) -> Result<Diff> {
+        let tip = self.store.pad(&request.id)?;
+        let to = request.to.as_ref().map_or_else(|| Ok(tip.clone()), |to| self.pad_at(&tip, to))?;
+        let from = match &request.from {
+            Some(Revision::Number(0)) => None,
+            Some(from) => Some(self.pad_at(&tip, from)?),
+            None => self.parent_of(&to)?,
+        };
+        let whole = describe_change(from.as_ref(), &to);
+        let shown = bounds::DOCUMENT.unless(request.full).head(&whole);
+        let truncated = shown.len() < whole.len();
+        if truncated {
+            self.hint(format!(
+                "{} left out; add --full to see all",
+                bounds::size(&whole[shown.len()..])
+            ));
+        } else if whole.is_empty() {
+            self.hint("those revisions do not differ");
+        }
+        Ok(Diff {
+            id: tip.id.number,
+            key: ids::key(tip.id.number, &tip.pad.header.uid),
+            from: from.map_or(0, |from| from.snapshot.revision),
+            to: to.snapshot.revision,
+            diff: shown.to_owned(),
+            truncated,
+        })
+    }
+
+    fn parent_of(&self, stored: &StoredPad) -> Result<Option<StoredPad>> {
+        let parent = stored.snapshot.parents.first();
+        parent
+            .map(|parent| self.store.pad_at(&stored.id, self.store.snapshot(*parent)?))
+            .transpose()
+    }
+}
+
+/// A line for a new title or state, then a unified diff of the body.
+pub(super) fn describe_change(old: Option<&StoredPad>, new: &StoredPad) -> String {
+    let mut text = String::new();
+    if let Some((before, after)) = old.map(|old| (&old.pad.header, &new.pad.header)) {
+        if before.title != after.title {
+            text += &format!("title: {} -> {}\n", before.title, after.title);
+        }
+        if before.state != after.state {
+            text += &format!("state: {} -> {}\n", before.state, after.state);
+        }
+    }
+    let hunks = diff::unified(old.map_or("", |old| &old.pad.body), &new.pad.body);
+    if !hunks.is_empty() {
+        text += &format!(
+            "--- r{}\n+++ r{}\n{hunks}",
+            old.map_or(0, |old| old.snapshot.revision),
+            new.snapshot.revision
+        );
+    }
+    text
+}

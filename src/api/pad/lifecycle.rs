@@ -1,0 +1,63 @@
+//! Archive, restore, trash and recover.
+
+use super::revise::{Edited, Rules, Target, Written, wrong_state};
+use crate::api::Api;
+use crate::error::{Error, Result};
+use crate::model::pad::{Pad, Transition};
+use crate::model::secrets::SecretPolicy;
+use crate::model::{limits, text};
+
+#[derive(Debug)]
+pub struct TransitionRequest {
+    pub target: Target,
+    pub transition: Transition,
+    pub reason: Option<String>,
+    pub secrets: SecretPolicy,
+}
+
+impl Api {
+    pub fn move_pad(&self, request: &TransitionRequest) -> Result<Written> {
+        let transition = request.transition;
+        let is_trash = transition == Transition::Trash;
+        let reason = request
+            .reason
+            .as_deref()
+            .map(|reason| text::required("reason", reason, limits::REASON))
+            .transpose()?;
+        if is_trash && reason.is_none() {
+            return Err(Error::usage(
+                "reason_required",
+                "trash needs a reason",
+                "say why with --reason WHY",
+            ));
+        }
+        let reason = reason.as_deref();
+        request.secrets.check("reason", reason.unwrap_or_default(), "")?;
+        let rules = Rules {
+            action: transition.as_str(),
+            reason,
+            needs_revision: is_trash,
+            needs_active: false,
+            commutes: true,
+        };
+        // A change of state is about the whole pad, so it collides with every other change.
+        let target = Target { merge: false, ..request.target.clone() };
+        self.revise(&target, rules, |tip| {
+            let header = tip
+                .pad
+                .header
+                .after(transition)
+                .ok_or_else(|| wrong_state(tip, requirement(transition)))?;
+            Ok(Edited::new(Pad { header, body: tip.pad.body.clone() }, reason.unwrap_or_default()))
+        })
+    }
+}
+
+fn requirement(transition: Transition) -> &'static str {
+    match transition {
+        Transition::Archive => "only an active pad can be archived",
+        Transition::Restore => "only an archived pad can be restored",
+        Transition::Trash => "cannot be trashed again",
+        Transition::Recover => "only a pad in the trash can be recovered",
+    }
+}

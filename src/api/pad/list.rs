@@ -1,0 +1,143 @@
+//! Listing and searching pads.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::Summary;
+use crate::api::{Api, Listing};
+use crate::error::{Error, Result};
+use crate::markdown::lines;
+use crate::markdown::selector::Sections;
+use crate::model::pad::StateFilter;
+use crate::model::text::{abbreviate, counted};
+use crate::model::words::{Query, fold};
+use crate::store::pad_index::Listed;
+
+const DEFAULT_LIMIT: usize = 50;
+const LONGEST_SNIPPET: usize = 160;
+const FAILURES_SHOWN: usize = 5;
+
+#[derive(Debug, Default)]
+pub struct ListRequest {
+    pub state: StateFilter,
+    pub limit: Option<usize>,
+}
+
+/// A pad that matches, with its best line. There is none when only the title matches.
+#[derive(Debug, Serialize)]
+pub struct Found {
+    #[serde(flatten)]
+    pub pad: Summary,
+    pub section: Option<String>,
+    pub line: Option<usize>,
+    pub snippet: Option<String>,
+}
+
+impl Api {
+    pub fn list_pads(&self, request: &ListRequest) -> Result<Listing<Summary>> {
+        let mut pads = self.all_pads()?;
+        let elsewhere = pads.len();
+        pads.retain(|pad| request.state.admits(pad.header.state));
+        let total = pads.len();
+        match (total, elsewhere) {
+            (0, 0) => self.hint("there are no pads yet; start one with `padlog pad create TITLE`"),
+            (0, _) => self.hint(format!(
+                "none in that state; --state all shows {}",
+                counted(elsewhere, "pad")
+            )),
+            _ => {}
+        }
+        let shown = pads.into_iter().take(request.limit.unwrap_or(DEFAULT_LIMIT));
+        Ok(self.listing(shown.map(Summary::from).collect(), total, "pad"))
+    }
+
+    /// Pads that hold every word of `query`: those with more of them in the title first.
+    pub fn find_pads(&self, query: &str, request: &ListRequest) -> Result<Listing<Found>> {
+        let query = Query::parse(query)?;
+        // All states are scanned, so that one cache serves every filter.
+        let pads = self.all_pads()?;
+        let mut hits = Vec::new();
+        let failures = self.store.scan_pads(&pads, |place, folded| {
+            if query.matches(folded) {
+                let title = &folded[..memchr::memchr(b'\n', folded).unwrap_or(0)];
+                hits.push((Reverse(query.score(title)), place));
+            }
+        });
+        self.warn_of(&failures);
+        let elsewhere = hits.len();
+        hits.retain(|(_, place)| request.state.admits(pads[*place].header.state));
+        hits.sort_unstable();
+        match (hits.len(), elsewhere) {
+            (0, 0) => self.hint("no pad holds all of those words"),
+            (0, _) => self.hint(format!(
+                "none in that state; --state all finds {}",
+                counted(elsewhere, "pad")
+            )),
+            _ => {}
+        }
+        let shown = hits.iter().take(request.limit.unwrap_or(DEFAULT_LIMIT));
+        let found = shown.map(|(_, place)| self.locate(&query, &pads[*place])).collect();
+        Ok(self.listing(found, hits.len(), "pad"))
+    }
+
+    fn all_pads(&self) -> Result<Vec<Listed>> {
+        let index = self.store.pad_index()?;
+        self.warn_of(&index.failures);
+        Ok(index.pads)
+    }
+
+    fn warn_of(&self, failures: &[Error]) {
+        for failure in failures.iter().take(FAILURES_SHOWN) {
+            self.warn(format!("{}; {}", failure.message, failure.hint));
+        }
+        if failures.len() > FAILURES_SHOWN {
+            self.warn(format!(
+                "{} cannot be read either",
+                counted(failures.len() - FAILURES_SHOWN, "other pad")
+            ));
+        }
+    }
+
+    fn locate(&self, query: &Query, listed: &Listed) -> Found {
+        let mut found =
+            Found { pad: listed.clone().into(), section: None, line: None, snippet: None };
+        let body = match self.store.listed_pad(listed) {
+            Ok(stored) => stored.pad.body,
+            Err(failure) => {
+                self.warn_of(&[failure]);
+                return found;
+            }
+        };
+        let folded = fold(&body);
+        let mut offset = 0;
+        let mut best = (0, 0, 0, "", "");
+        for (index, (line, folded)) in lines(&body).zip(lines(&folded)).enumerate() {
+            let score = query.score(folded.as_bytes());
+            if score > best.0 {
+                best = (score, index, offset, line, folded);
+            }
+            if score == query.word_count() {
+                break;
+            }
+            offset += line.len();
+        }
+        let (_, index, offset, line, folded) = best;
+        if let Some(hit) = query.first_hit(folded.as_bytes()) {
+            found.section = Sections::of(&body).at(offset).map(str::to_owned);
+            found.line = Some(index + 1);
+            found.snippet = Some(snippet(line, folded[..hit].chars().count()));
+        }
+        found
+    }
+}
+
+/// The part of a long line around its character `hit`.
+fn snippet(line: &str, hit: usize) -> String {
+    match line.char_indices().nth(hit.saturating_sub(LONGEST_SNIPPET / 4)) {
+        Some((start, _)) if hit > LONGEST_SNIPPET / 2 => {
+            abbreviate(&format!("…{}", &line[start..]), LONGEST_SNIPPET)
+        }
+        _ => abbreviate(line, LONGEST_SNIPPET),
+    }
+}

@@ -1,0 +1,81 @@
+//! Pads: Markdown documents with revisions.
+
+mod history;
+mod lifecycle;
+mod list;
+mod read;
+mod revise;
+mod stale;
+mod write;
+
+pub use history::{Diff, DiffRequest, HistoryEntry, HistoryRequest};
+use jiff::Timestamp;
+pub use lifecycle::TransitionRequest;
+pub use list::{Found, ListRequest};
+pub use read::{Mode, Part, ReadRequest, Reading};
+pub use revise::{Target, Written};
+use serde::Serialize;
+pub use write::{CreateRequest, TextRequest};
+
+use super::Api;
+use crate::error::{Error, Result};
+use crate::model::ids::{self, Revision};
+use crate::model::pad::State;
+use crate::store::pad_index::Listed;
+use crate::store::pads::StoredPad;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub id: u64,
+    pub key: String,
+    pub uid: String,
+    pub title: String,
+    pub state: State,
+    pub revision: u64,
+    pub commit: String,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// The shortest name that means this pad here: its id, or for a twin its key.
+    #[serde(skip)]
+    pub label: String,
+}
+
+impl From<Listed> for Summary {
+    fn from(Listed { id, header, revision, commit, updated_at }: Listed) -> Self {
+        Self {
+            id: id.number,
+            key: ids::key(id.number, &header.uid),
+            uid: header.uid,
+            title: header.title,
+            state: header.state,
+            revision,
+            commit: commit.to_string(),
+            created_at: header.created_at,
+            updated_at,
+            label: id.to_string(),
+        }
+    }
+}
+
+impl From<&StoredPad> for Summary {
+    fn from(stored: &StoredPad) -> Self {
+        Listed::from(stored).into()
+    }
+}
+
+impl Api {
+    /// The pad of `tip` as it was at `revision`.
+    fn pad_at(&self, tip: &StoredPad, revision: &Revision) -> Result<StoredPad> {
+        let snapshot = self.store.find_revision(&tip.snapshot, revision)?.ok_or_else(|| {
+            Error::not_found(
+                "revision_not_found",
+                format!(
+                    "pad {} has no revision {revision}; its newest is r{}",
+                    tip.id, tip.snapshot.revision
+                ),
+                format!("see its revisions with `padlog pad history {}`", tip.id),
+            )
+        })?;
+        self.store.pad_at(&tip.id, snapshot)
+    }
+}

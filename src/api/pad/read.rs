@@ -1,0 +1,147 @@
+//! Reading a pad, whole or in part.
+
+use serde::Serialize;
+
+use super::Summary;
+use crate::api::Api;
+use crate::api::bounds::{self, Bound};
+use crate::error::Result;
+use crate::markdown::selector::Sections;
+use crate::model::ids::{ItemId, Revision};
+use crate::model::keyword::keywords;
+use crate::model::text::{abbreviate, counted};
+
+const LONGEST_HEADING: usize = 200;
+
+#[derive(Debug)]
+pub struct ReadRequest {
+    pub id: ItemId,
+    pub part: Part,
+    pub at: Option<Revision>,
+    /// Lifts the bound on the content.
+    pub full: bool,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    Body,
+    Headings,
+    Section(String),
+    Tail(usize),
+}
+
+keywords! {
+    Mode, "mode" {
+        Full = "full",
+        Headings = "headings",
+        Section = "section",
+        Tail = "tail",
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reading {
+    #[serde(flatten)]
+    pub pad: Summary,
+    pub content: String,
+    pub mode: Mode,
+    /// Whether the bound kept back something that was asked for.
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub headings: Option<Vec<OutlineEntry>>,
+    /// What was kept back, and how to read on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guidance: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OutlineEntry {
+    pub level: usize,
+    pub text: String,
+    pub selector: String,
+    pub line: usize,
+}
+
+impl Api {
+    pub fn read_pad(&self, request: &ReadRequest) -> Result<Reading> {
+        let mut stored = self.store.pad(&request.id)?;
+        if let Some(revision) = &request.at {
+            stored = self.pad_at(&stored, revision)?;
+        }
+        let (id, body) = (&stored.id, &stored.pad.body);
+        let bound = bounds::DOCUMENT.unless(request.full);
+        let left_out = |rest: &str| {
+            (!rest.is_empty())
+                .then(|| format!("{} left out; add --full to read all", bounds::size(rest)))
+        };
+        let mut headings = None;
+        let (mode, content, guidance) = match &request.part {
+            Part::Body if bound.admits(body) => (Mode::Full, body.clone(), None),
+            Part::Body | Part::Headings => {
+                let (entries, content, omitted) = outline(body, bound);
+                headings = Some(entries);
+                let at = request
+                    .at
+                    .as_ref()
+                    .map(|revision| format!(" --at {revision}"))
+                    .unwrap_or_default();
+                let too_long = matches!(request.part, Part::Body).then(|| {
+                    format!(
+                        "the pad has {}, so this is its outline; read on with `padlog pad read {id}{at}` and --section S, --tail N or --full",
+                        bounds::size(body)
+                    )
+                });
+                let cut = (omitted > 0).then(|| {
+                    format!("{} left out; --headings --full lists all", counted(omitted, "heading"))
+                });
+                (
+                    Mode::Headings,
+                    content,
+                    too_long.into_iter().chain(cut).reduce(|a, b| format!("{a}; {b}")),
+                )
+            }
+            Part::Section(selector) => {
+                let sections = Sections::of(body);
+                let section = &body[sections.headings[sections.select(selector)?].section()];
+                let head = bound.head(section);
+                (Mode::Section, head.to_owned(), left_out(&section[head.len()..]))
+            }
+            Part::Tail(lines) => {
+                let asked = Bound { lines: *lines, ..bounds::NONE }.tail(body);
+                let tail = Bound { lines: *lines, ..bound }.tail(asked);
+                (Mode::Tail, tail.to_owned(), left_out(&asked[..asked.len() - tail.len()]))
+            }
+        };
+        if let Some(guidance) = &guidance {
+            self.hint(guidance);
+        }
+        Ok(Reading {
+            pad: (&stored).into(),
+            content,
+            mode,
+            truncated: guidance.is_some(),
+            headings,
+            guidance,
+        })
+    }
+}
+
+/// The headings that fit, the same as lines of text, and how many did not fit.
+fn outline(body: &str, bound: Bound) -> (Vec<OutlineEntry>, String, usize) {
+    let Sections { headings, selectors } = Sections::of(body);
+    let total = headings.len();
+    let (mut entries, mut content) = (Vec::new(), String::new());
+    for (heading, selector) in headings.into_iter().zip(selectors).take(bound.lines) {
+        let text = abbreviate(&heading.text, LONGEST_HEADING);
+        let picked_by =
+            if selector == text { String::new() } else { format!("    (selector: {selector})") };
+        let line = format!("{} {text}{picked_by}\n", "#".repeat(heading.level));
+        if content.len() + line.len() > bound.bytes {
+            break;
+        }
+        content.push_str(&line);
+        entries.push(OutlineEntry { level: heading.level, text, selector, line: heading.line });
+    }
+    let omitted = total - entries.len();
+    (entries, content, omitted)
+}

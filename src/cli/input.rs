@@ -1,0 +1,116 @@
+//! Text in: from a file, an option or stdin, read within a limit.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use super::ui::Response;
+use super::{Call, draft};
+use crate::api::Api;
+use crate::error::{Error, Result};
+use crate::model::limits::Limit;
+use crate::model::secrets::SecretPolicy;
+use crate::model::text;
+
+#[derive(clap::Args)]
+pub struct TextInput {
+    /// Read the text from FILE, or from stdin if FILE is - [default: piped stdin]
+    #[arg(long, value_name = "FILE", conflicts_with = "text")]
+    from: Option<PathBuf>,
+    /// The text itself
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
+    text: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Secrets {
+    /// Store the text even if it looks like a credential
+    #[arg(long)]
+    allow_secret: bool,
+}
+
+impl Secrets {
+    pub fn policy(&self) -> SecretPolicy {
+        SecretPolicy { allow: self.allow_secret }
+    }
+}
+
+impl TextInput {
+    /// Whether there is no option and nothing is piped in.
+    pub fn is_absent(&self) -> bool {
+        self.from.is_none() && self.text.is_none() && io::stdin().is_terminal()
+    }
+
+    /// Makes a request with the text. If that fails, text that exists nowhere else is kept.
+    pub fn answer<T: Response>(
+        self,
+        call: &Call,
+        limit: Limit,
+        request: impl FnOnce(&Api, String) -> Result<T>,
+    ) -> Result<ExitCode> {
+        if self.is_absent() {
+            return Err(Error::usage(
+                "no_input",
+                "no text was given",
+                "pass --text STRING or --from FILE, or pipe the text in",
+            ));
+        }
+        if let Some(text) = self.text {
+            return call.answer(|api| request(api, text));
+        }
+        let file = self.from.filter(|path| path != Path::new("-"));
+        let bytes = match &file {
+            Some(path) => read_file(path, limit)?,
+            None => read(io::stdin().lock(), limit)
+                .map_err(|error| unreadable(Path::new("stdin"), &error))?,
+        };
+        let attempt = || {
+            let text = decode(&bytes, limit)?;
+            let api = call.api()?;
+            request(&api, text).map(|response| (api, response))
+        };
+        match attempt() {
+            Ok((api, response)) => call.ui.show(&api, &response),
+            Err(error)
+                if bytes.is_empty()
+                    || file.is_some_and(|path| path.is_file() && !path.starts_with("/dev")) =>
+            {
+                Err(error)
+            }
+            Err(mut error) => {
+                if bytes.len() > limit.most_encoded_bytes() {
+                    error.message += "\nreading stopped there, so the draft holds only the start";
+                }
+                Err(draft::keep(&bytes, error))
+            }
+        }
+    }
+}
+
+pub fn read_file(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+    File::open(path).and_then(|file| read(file, limit)).map_err(|error| unreadable(path, &error))
+}
+
+/// Decodes what [`read_file`] gave.
+pub fn decode(bytes: &[u8], limit: Limit) -> Result<String> {
+    if bytes.len() > limit.most_encoded_bytes() {
+        return Err(limit.exceeded(None));
+    }
+    text::decode(bytes)
+}
+
+/// Stops one byte past what could be within the limit, so endless input is refused quickly.
+fn read(from: impl Read, limit: Limit) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    from.take(limit.most_encoded_bytes() as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::usage(
+        "unreadable_input",
+        format!("cannot read {}: {error}", path.display()),
+        "check the path and run the command again",
+    )
+}

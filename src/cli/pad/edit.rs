@@ -1,0 +1,84 @@
+//! `pad edit`.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use super::Mergeable;
+use crate::api::Notice;
+use crate::api::pad::{Target, TextRequest};
+use crate::cli::editor::Editor;
+use crate::cli::input::{self, Secrets};
+use crate::cli::{Call, draft};
+use crate::error::{Error, Kind, Result};
+use crate::model::ids::Revision;
+use crate::model::limits;
+use crate::model::text::shell_word;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Others can write while the editor is open. If saving fails, the draft is kept and named.
+
+Example:
+  EDITOR=\"code --wait\" padlog pad edit 7 --merge")]
+pub struct Edit {
+    #[command(flatten)]
+    target: Mergeable,
+    /// Let an emptied draft erase the body
+    #[arg(long)]
+    allow_empty: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Edit {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let mut target = Target::from(self.target);
+        let opened = call.api()?.pad_for_editing(&target)?;
+        let editor = Editor::from_environment()?;
+        let path = draft::create(opened.content.as_bytes()).map_err(|error| {
+            Error::unavailable(
+                "no_draft",
+                format!("cannot make a draft: {error}"),
+                "point TMPDIR at a writable directory",
+            )
+        })?;
+        let draft = path.display().to_string();
+        if io::stderr().is_terminal() {
+            // Named now, because Ctrl-C would leave no chance to.
+            call.ui.notify(&Notice::Hint(format!("waiting for the editor to close {draft}")));
+        }
+        target.revision = Some(Revision::Commit(opened.pad.commit));
+        let save = || {
+            editor.edit(&path)?;
+            let text = input::decode(&input::read_file(&path, limits::PAD)?, limits::PAD)?;
+            // An untouched draft has nothing to collide with.
+            target.merge |= text == opened.content;
+            let request = TextRequest {
+                target,
+                section: None,
+                text,
+                create: false,
+                allow_empty: self.allow_empty,
+                secrets: self.secrets.policy(),
+            };
+            let api = call.api()?;
+            api.replace_in_pad(&request).map(|written| (api, written))
+        };
+        match save() {
+            Ok((api, written)) => {
+                let _ = std::fs::remove_file(&path);
+                call.ui.show(&api, &written)
+            }
+            Err(mut error) => {
+                if error.kind == Kind::Stale && error.code != "merge_conflict" {
+                    let (id, seen) = (opened.pad.label, opened.pad.revision);
+                    error.hint = format!(
+                        "merge it in with `padlog pad replace {id} --from {} --revision {seen} --merge`",
+                        shell_word(&draft)
+                    );
+                }
+                Err(Error { draft: Some(draft), ..error })
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! `pad history`, `pad diff` and `pad revert`.
+
+use std::process::ExitCode;
+
+use super::Mergeable;
+use crate::api::pad::{DiffRequest, HistoryRequest};
+use crate::cli::{Call, positive};
+use crate::error::Result;
+use crate::model::ids::{ItemId, Revision};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  padlog pad history 7 --limit 5 --patch")]
+pub struct History {
+    /// The pad's id or key
+    id: ItemId,
+    /// Show at most N [default: 30]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    limit: Option<usize>,
+    /// Include each revision's whole body
+    #[arg(long)]
+    full: bool,
+    /// Include what each revision changed
+    #[arg(long, short)]
+    patch: bool,
+}
+
+impl History {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { id, limit, full, patch } = self;
+        call.answer(|api| api.pad_history(&HistoryRequest { id, limit, full, patch }))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  padlog pad diff 7\n  padlog pad diff 7 r3 r12")]
+pub struct Diff {
+    /// The pad's id or key
+    id: ItemId,
+    /// The older revision [default: the one before the newest]
+    from: Option<Revision>,
+    /// The newer revision [default: the newest]
+    to: Option<Revision>,
+    /// Print all of it, however long
+    #[arg(long)]
+    full: bool,
+}
+
+impl Diff {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { id, from, to, full } = self;
+        call.answer(|api| api.diff_pad(&DiffRequest { id, from, to, full }))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Needs --revision.\n\nExample:\n  padlog pad revert 7 r9 --revision 12")]
+pub struct Revert {
+    #[command(flatten)]
+    target: Mergeable,
+    /// The revision to go back to
+    #[arg(value_name = "REV")]
+    to: Revision,
+}
+
+impl Revert {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| api.revert_pad(&self.target.into(), &self.to))
+    }
+}

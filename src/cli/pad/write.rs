@@ -1,0 +1,172 @@
+//! `pad create`, `append`, `edit-section`, `replace` and `rename`.
+
+use std::process::ExitCode;
+
+use super::Mergeable;
+use crate::api::Api;
+use crate::api::pad::{CreateRequest, TextRequest, Written};
+use crate::cli::Call;
+use crate::cli::input::{Secrets, TextInput};
+use crate::error::Result;
+use crate::model::limits;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  padlog pad create \"OAuth rollout\" --from plan.md
+  printf '# Goal\\n\\n# Decisions\\n' | padlog pad create \"OAuth rollout\"")]
+pub struct Create {
+    /// One line of at most 200 characters
+    title: String,
+    #[command(flatten)]
+    input: TextInput,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Create {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let create = |api: &Api, text| {
+            api.create_pad(&CreateRequest {
+                title: self.title,
+                text,
+                secrets: self.secrets.policy(),
+            })
+        };
+        if self.input.is_absent() {
+            return call.answer(|api| create(api, String::new()));
+        }
+        self.input.answer(call, limits::PAD, create)
+    }
+}
+
+#[derive(clap::Args)]
+struct NewText {
+    #[command(flatten)]
+    target: Mergeable,
+    #[command(flatten)]
+    input: TextInput,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+/// The parts of a [`TextRequest`] that differ between commands.
+#[derive(Default)]
+struct Place {
+    section: Option<String>,
+    create: bool,
+    allow_empty: bool,
+}
+
+impl NewText {
+    fn write(
+        self,
+        call: &Call,
+        place: Place,
+        write: fn(&Api, &TextRequest) -> Result<Written>,
+    ) -> Result<ExitCode> {
+        let Place { section, create, allow_empty } = place;
+        let (target, secrets) = (self.target.into(), self.secrets.policy());
+        self.input.answer(call, limits::PAD, |api, text| {
+            write(api, &TextRequest { target, section, text, create, allow_empty, secrets })
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+An append overwrites nothing, so it needs no --revision.
+
+Examples:
+  padlog pad append 7 --section Findings --text \"- Tokens last one hour.\"
+  padlog pad append 7 --section \"API > Risks\" --create --from risks.md")]
+pub struct Append {
+    #[command(flatten)]
+    new: NewText,
+    /// Add to the end of this section
+    #[arg(long, value_name = "S", allow_hyphen_values = true)]
+    section: Option<String>,
+    /// Add the section if it is missing
+    #[arg(long, requires = "section")]
+    create: bool,
+}
+
+impl Append {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        self.new.write(
+            call,
+            Place { section: self.section, create: self.create, allow_empty: false },
+            Api::append_to_pad,
+        )
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Needs --revision. The heading stays; its subsections are replaced too.
+
+Examples:
+  padlog pad edit-section 7 Decisions --text \"Use PKCE.\" --revision 12
+  padlog pad edit-section 7 Findings --from findings.md --revision 12 --merge")]
+pub struct EditSection {
+    #[command(flatten)]
+    new: NewText,
+    /// The heading's text, or a selector from `pad read --headings`
+    section: String,
+    /// Add the section if it is missing
+    #[arg(long)]
+    create: bool,
+    /// Let empty input erase the section's content
+    #[arg(long)]
+    allow_empty: bool,
+}
+
+impl EditSection {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let place = Place {
+            section: Some(self.section),
+            create: self.create,
+            allow_empty: self.allow_empty,
+        };
+        self.new.write(call, place, Api::replace_in_pad)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Needs --revision.\n\nExample:\n  padlog pad replace 7 --from plan.md --revision 12"
+)]
+pub struct Replace {
+    #[command(flatten)]
+    new: NewText,
+    /// Let empty input erase the body
+    #[arg(long)]
+    allow_empty: bool,
+}
+
+impl Replace {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        self.new.write(
+            call,
+            Place { allow_empty: self.allow_empty, ..Place::default() },
+            Api::replace_in_pad,
+        )
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  padlog pad rename 7 \"OAuth callback rollout\"")]
+pub struct Rename {
+    #[command(flatten)]
+    target: Mergeable,
+    /// The new title
+    title: String,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Rename {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| api.rename_pad(&self.target.into(), &self.title, self.secrets.policy()))
+    }
+}

@@ -1,0 +1,54 @@
+//! The order in which signs of the caller count. It never fails and never guesses.
+
+use super::processes::{self, Process};
+use super::variable;
+use crate::model::identity::{Caller, Harness};
+
+const SESSION_VARIABLES: [(&str, Harness); 7] = [
+    ("CLAUDE_CODE_SESSION_ID", Harness::Claude),
+    ("OPENCODE_SESSION_ID", Harness::OpenCode),
+    ("OPENCODE_RUN_ID", Harness::OpenCode),
+    ("CODEX_THREAD_ID", Harness::Codex),
+    ("CODEX_SESSION_ID", Harness::Codex),
+    ("CURSOR_CONVERSATION_ID", Harness::Cursor),
+    ("GEMINI_SESSION_ID", Harness::Gemini),
+];
+
+pub fn identify(explicit: Option<&str>) -> Caller {
+    let named = explicit
+        .map(str::to_owned)
+        .or_else(|| variable("PADLOG_SESSION"))
+        .or_else(|| variable("WEAVER_SESSION"));
+    named.map(Caller::Named).or_else(harness_session).unwrap_or_else(from_processes)
+}
+
+fn harness_session() -> Option<Caller> {
+    let mut set: Vec<_> = SESSION_VARIABLES
+        .iter()
+        .filter_map(|(name, harness)| Some((*harness, variable(name)?)))
+        .collect();
+    // A harness started by another inherits the outer one's variable. The nearer one is calling.
+    if set.iter().any(|(harness, _)| *harness != set[0].0) {
+        let nearest = processes::ancestors().find_map(|process| process.harness());
+        set.sort_by_key(|(harness, _)| Some(*harness) != nearest);
+    }
+    set.into_iter().next().map(|(harness, id)| Caller::HarnessSession { harness, id })
+}
+
+fn from_processes() -> Caller {
+    let mut terminal = None;
+    for process in processes::ancestors() {
+        if let Some(harness) = process.harness() {
+            let Process { pid, started, .. } = process;
+            return Caller::HarnessProcess { harness, pid, started };
+        }
+        terminal = terminal.or(process.terminal);
+    }
+    let user = variable("USER")
+        .or_else(|| variable("LOGNAME"))
+        .unwrap_or_else(|| format!("user{}", rustix::process::getuid().as_raw()));
+    match terminal {
+        Some(terminal) => Caller::Terminal { user, terminal },
+        None => Caller::User(user),
+    }
+}

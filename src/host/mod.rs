@@ -1,0 +1,46 @@
+//! What front ends learn from the process around them: who is calling, where, and when.
+
+mod caller;
+mod processes;
+
+use std::path::PathBuf;
+
+use crate::api::Context;
+use crate::error::{Error, Result};
+use crate::model::clock::Clock;
+
+/// The context of a call from the current directory. `session` is an explicit session name.
+pub fn context(session: Option<&str>) -> Result<Context> {
+    let directory = std::env::current_dir().map_err(|error| {
+        let message = format!("the current directory is not usable: {error}");
+        Error::unavailable(
+            "no_repository",
+            message,
+            "change to a git checkout, or name one with -C DIR",
+        )
+    })?;
+    Ok(Context {
+        directory,
+        store: std::env::var_os("PADLOG_STORE").filter(|path| !path.is_empty()).map(PathBuf::from),
+        caller: caller::identify(session),
+        clock: clock()?,
+    })
+}
+
+/// The value of an environment variable, unless it is unset or blank.
+pub fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().into_owned();
+    (!value.trim().is_empty()).then_some(value)
+}
+
+fn clock() -> Result<Clock> {
+    let Some(time) = variable("PADLOG_NOW") else { return Ok(Clock::System) };
+    time.parse().map(Clock::Fixed).map_err(|_| {
+        let message = format!("PADLOG_NOW is \"{time}\", which is not an RFC 3339 time");
+        Error::usage(
+            "bad_setting",
+            message,
+            "unset it, or give a time such as 2026-01-31T09:00:00Z",
+        )
+    })
+}

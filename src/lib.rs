@@ -1,0 +1,27 @@
+//! Shared working memory for the coding agents and people in one git repository.
+//!
+//! The stable interface is the command line and its JSON. The library offers only
+//! [`run`], which is the whole `padlog` program.
+
+mod api;
+mod cli;
+mod error;
+mod host;
+mod markdown;
+mod model;
+mod render;
+mod store;
+
+pub use cli::run;
+
+/// Property tests draw the same cases on every run, unless `PROPTEST_RNG_SEED` says otherwise.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+
+    let config = Config { failure_persistence: None, ..Config::default() };
+    match config.rng_seed {
+        RngSeed::Random => Config { rng_seed: RngSeed::Fixed(1), ..config },
+        RngSeed::Fixed(_) => config,
+    }
+}

@@ -1,0 +1,105 @@
+//! How people name items and revisions.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::error::{Error, Result};
+
+/// How much of a uid a key shows.
+const KEY_DIGITS: usize = 4;
+
+/// `7-a3f9`: an id and the start of its uid, unambiguous even when two clones minted the id.
+pub fn key(id: impl fmt::Display, uid: &str) -> String {
+    format!("{id}-{}", uid.get(..KEY_DIGITS).unwrap_or(uid))
+}
+
+/// A numbered item as typed: `7`, `#7` or the key `7-a3f9`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ItemId {
+    pub number: u64,
+    /// The start of the uid. It is empty for a bare number.
+    pub uid_prefix: String,
+}
+
+impl ItemId {
+    pub fn accepts(&self, uid: &str) -> bool {
+        uid.starts_with(&self.uid_prefix)
+    }
+}
+
+impl FromStr for ItemId {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let text = typed.trim().trim_start_matches('#');
+        let parsed = match text.split_once('-') {
+            None => number(text).map(|number| (number, "")),
+            Some((id, uid)) => number(id).zip(is_hex(uid, KEY_DIGITS).then_some(uid)),
+        };
+        let (number, uid) = parsed.ok_or_else(|| {
+            Error::usage(
+                "bad_id",
+                format!("\"{typed}\" is not an id"),
+                "give a number such as 7, or a key such as 7-a3f9",
+            )
+        })?;
+        Ok(Self { number, uid_prefix: uid.to_ascii_lowercase() })
+    }
+}
+
+impl fmt::Display for ItemId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.uid_prefix.as_str() {
+            "" => write!(f, "{}", self.number),
+            uid => write!(f, "{}-{uid}", self.number),
+        }
+    }
+}
+
+/// A revision as typed: `12`, `r12`, or seven or more digits of a commit id.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Revision {
+    Number(u64),
+    Commit(String),
+}
+
+impl FromStr for Revision {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let text = typed.trim().to_ascii_lowercase();
+        if is_hex(&text, 7) {
+            return Ok(Self::Commit(text));
+        }
+        number(text.strip_prefix('r').unwrap_or(&text)).map(Self::Number).ok_or_else(|| {
+            Error::usage(
+                "bad_revision",
+                format!("\"{typed}\" is not a revision"),
+                "give 12, r12, or at least 7 digits of a commit id",
+            )
+        })
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => write!(f, "r{number}"),
+            Self::Commit(prefix) => f.write_str(prefix),
+        }
+    }
+}
+
+fn number(text: &str) -> Option<u64> {
+    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok()).flatten()
+}
+
+fn is_hex(text: &str, shortest: usize) -> bool {
+    (shortest..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Lower-case hexadecimal digits.
+pub fn hex(bytes: &[u8]) -> String {
+    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
+    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
+}

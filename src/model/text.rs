@@ -1,0 +1,182 @@
+//! Text as people save it, turned into the one form that padlog stores: UTF-8 with LF.
+
+use std::borrow::Cow;
+
+use super::limits::Limit;
+use crate::error::{Error, Result};
+
+/// Reads UTF-8 with or without a BOM, and UTF-16 with one.
+pub fn decode(bytes: &[u8]) -> Result<String> {
+    let text = match bytes {
+        [0xff, 0xfe, 0, 0, ..] => return Err(bad_encoding("")),
+        [0xff, 0xfe, rest @ ..] => Cow::Owned(utf16(rest, u16::from_le_bytes)?),
+        [0xfe, 0xff, rest @ ..] => Cow::Owned(utf16(rest, u16::from_be_bytes)?),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => Cow::Borrowed(utf8(rest)?),
+    };
+    normalize(&text)
+}
+
+/// Turns CRLF and CR into LF, and refuses NUL.
+pub fn normalize(text: &str) -> Result<String> {
+    if let Some(at) = text.find('\0') {
+        return Err(Error::usage(
+            "bad_encoding",
+            format!("line {} has a NUL byte, so this is not UTF-8 text", last_line(&text[..at])),
+            SAVE_AS_UTF8,
+        ));
+    }
+    Ok(with_lf(text))
+}
+
+/// A title or the like: trimmed, inner spaces collapsed, neither empty nor several lines.
+pub fn single_line(noun: &str, text: &str, limit: Limit) -> Result<String> {
+    let text = normalize(text)?;
+    let problem = match text.trim() {
+        "" => "is empty",
+        trimmed if trimmed.contains('\n') => "has more than one line",
+        trimmed => {
+            let line = squeeze(trimmed);
+            limit.check(&line)?;
+            return Ok(line);
+        }
+    };
+    Err(Error::usage(
+        "bad_input",
+        format!("the {noun} {problem}"),
+        format!("give a {noun} of one line"),
+    ))
+}
+
+/// Free text that must say something, trimmed.
+pub fn required(noun: &str, text: &str, limit: Limit) -> Result<String> {
+    let text = normalize(text.trim())?;
+    if text.is_empty() {
+        let hint = format!("run the command again with the {noun} in words");
+        return Err(Error::usage("empty_input", format!("the {noun} is empty"), hint));
+    }
+    limit.check(&text)?;
+    Ok(text)
+}
+
+/// Collapses each run of whitespace into one space.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// One line of at most `most` characters, ending in `…` if something was left out.
+pub fn abbreviate(text: &str, most: usize) -> String {
+    let line = squeeze(text);
+    if line.chars().count() <= most {
+        return line;
+    }
+    line.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `1 line`, `2 lines`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", super::limits::grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `text` as one word of a shell command, for hints that people paste.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-./:@%+".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+/// Whether a terminal would act on `c`, or reorder the text around it.
+pub fn is_terminal_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Escapes the controls that JSON allows in a string as they are. The value stays the same.
+pub fn inert_json(json: &str) -> Cow<'_, str> {
+    escape(json, |c| c > '~' && is_terminal_control(c), |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+/// Replaces each character that `is_unsafe` with its `spelling`.
+pub fn escape(
+    text: &str,
+    is_unsafe: impl Fn(char) -> bool,
+    spelling: impl Fn(char) -> String,
+) -> Cow<'_, str> {
+    if !text.contains(&is_unsafe) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) { escaped.push_str(&spelling(c)) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+const SAVE_AS_UTF8: &str = "save it as UTF-8 (`iconv -f ENCODING -t utf-8`) and try again";
+
+fn with_lf(text: &str) -> String {
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.to_owned()
+    }
+}
+
+fn last_line(text: &str) -> usize {
+    with_lf(text).matches('\n').count() + 1
+}
+
+fn bad_encoding(before: &str) -> Error {
+    let message = format!("line {} is neither UTF-8 nor UTF-16 with a BOM", last_line(before));
+    Error::usage("bad_encoding", message, SAVE_AS_UTF8)
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str> {
+    str::from_utf8(bytes)
+        .map_err(|error| bad_encoding(&String::from_utf8_lossy(&bytes[..error.valid_up_to()])))
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut text = String::with_capacity(pairs.len());
+    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        text.push(decoded.map_err(|_| bad_encoding(&text))?);
+    }
+    if odd_byte.is_empty() { Ok(text) } else { Err(bad_encoding(&text)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn refusals_name_the_line() {
+        for bytes in [&b"a\r\nb\rcaf\xe9"[..], b"a\nb\nc\0", b"\xff\xfe\n\0\n\0\x00\xd8"] {
+            assert!(decode(bytes).unwrap_err().message.starts_with("line 3 "));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_way_to_save_a_text_reads_the_same(
+            text in "[a-cé漢😀 \t\n]{0,40}",
+            line_end in prop::sample::select(vec!["\n", "\r\n", "\r"]),
+        ) {
+            let saved = text.replace('\n', line_end);
+            let marked = format!("\u{feff}{saved}");
+            for bytes in [
+                saved.into_bytes(),
+                marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                marked.into_bytes(),
+            ] {
+                prop_assert_eq!(&decode(&bytes).unwrap(), &text);
+            }
+        }
+    }
+}

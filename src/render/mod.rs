@@ -1,0 +1,38 @@
+//! Responses as text for a terminal or a model.
+
+mod pad;
+mod page;
+
+pub use page::{Page, Style, inert};
+
+use crate::api::{Listing, Notice};
+use crate::error::Error;
+
+pub trait Render {
+    fn render(&self, page: &mut Page);
+}
+
+impl<T: Render> Render for Listing<T> {
+    fn render(&self, page: &mut Page) {
+        self.items.iter().for_each(|item| item.render(page));
+    }
+}
+
+impl Render for Notice {
+    fn render(&self, page: &mut Page) {
+        match self {
+            Self::Warning(text) => page.styled(Style::Warning, "warning: ").block(text),
+            Self::Hint(text) => page.styled(Style::Quiet, "hint: ").block(text),
+        };
+    }
+}
+
+impl Render for Error {
+    fn render(&self, page: &mut Page) {
+        page.styled(Style::Bad, "error: ").block(&self.message);
+        if let Some(draft) = &self.draft {
+            page.text("your text is kept in ").text(draft).end();
+        }
+        Notice::Hint(self.hint.clone()).render(page);
+    }
+}

@@ -1,0 +1,123 @@
+//! Text under construction. All text enters through here and is escaped, so stored text cannot
+//! drive a terminal.
+
+use std::borrow::Cow;
+use std::fmt::{Display, Write};
+
+use anstyle::AnsiColor;
+use jiff::Timestamp;
+
+use crate::markdown::lines;
+use crate::model::text::{escape, is_terminal_control};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Style {
+    Strong,
+    Name,
+    Quiet,
+    Good,
+    Warning,
+    Bad,
+}
+
+impl From<Style> for anstyle::Style {
+    fn from(style: Style) -> Self {
+        match style {
+            Style::Strong => Self::new().bold(),
+            Style::Name => AnsiColor::Cyan.on_default(),
+            Style::Quiet => Self::new().dimmed(),
+            Style::Good => AnsiColor::Green.on_default(),
+            Style::Warning => AnsiColor::Yellow.on_default(),
+            Style::Bad => AnsiColor::Red.on_default(),
+        }
+    }
+}
+
+pub struct Page {
+    text: String,
+    color: bool,
+    now: Timestamp,
+}
+
+impl Page {
+    pub fn new(color: bool, now: Timestamp) -> Self {
+        Self { text: String::new(), color, now }
+    }
+
+    pub fn into_string(self) -> String {
+        self.text
+    }
+
+    /// Adds text to the current line. A line end in it is shown, not obeyed.
+    pub fn text(&mut self, text: impl Display) -> &mut Self {
+        self.text.push_str(&escape(
+            &text.to_string(),
+            |c| c != '\t' && is_terminal_control(c),
+            spell,
+        ));
+        self
+    }
+
+    pub fn styled(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let style = if self.color { style.into() } else { anstyle::Style::new() };
+        let _ = write!(self.text, "{style}");
+        self.text(text);
+        let _ = write!(self.text, "{style:#}");
+        self
+    }
+
+    pub fn end(&mut self) -> &mut Self {
+        self.text.push('\n');
+        self
+    }
+
+    /// Adds any number of lines, and ends the last.
+    pub fn block(&mut self, text: &str) -> &mut Self {
+        self.text.push_str(&inert(text));
+        if text.is_empty() || text.ends_with('\n') { self } else { self.end() }
+    }
+
+    pub fn indented(&mut self, indent: &str, text: &str) -> &mut Self {
+        for line in lines(text) {
+            self.text(if line == "\n" { "" } else { indent }).block(line);
+        }
+        self
+    }
+
+    pub fn diff(&mut self, diff: &str) -> &mut Self {
+        for line in diff.lines() {
+            match line.bytes().next() {
+                Some(b'+') => self.styled(Style::Good, line),
+                Some(b'-') => self.styled(Style::Bad, line),
+                Some(b'@') => self.styled(Style::Name, line),
+                _ => self.text(line),
+            }
+            .end();
+        }
+        self
+    }
+
+    /// Adds how long ago `time` was.
+    pub fn ago(&mut self, time: Timestamp) -> &mut Self {
+        let age = match self.now.duration_since(time).as_secs() {
+            ..60 => "just now".to_owned(),
+            seconds @ 60..3_600 => format!("{}m ago", seconds / 60),
+            seconds @ 3_600..172_800 => format!("{}h ago", seconds / 3_600),
+            seconds => format!("{}d ago", seconds / 86_400),
+        };
+        self.styled(Style::Quiet, age)
+    }
+}
+
+/// `text` with its controls spelled out, but for line ends and tabs.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    escape(text, |c| c != '\n' && c != '\t' && is_terminal_control(c), spell)
+}
+
+fn spell(c: char) -> String {
+    match c {
+        '\n' => r"\n".into(),
+        '\0'..='\x7f' => format!("\\x{:02x}", u32::from(c)),
+        _ => c.escape_unicode().to_string(),
+    }
+}

@@ -1,0 +1,101 @@
+//! Values derived from objects, kept by object id so that they cannot go stale.
+//!
+//! The file is a run of records: id length, value length, checksum, id, value. Reading stops at
+//! the first bad one, so a damaged file only costs time. Nothing here waits or fails.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::path::Path;
+
+use super::{Oid, Store};
+use crate::error::{Error, Result};
+
+const BUFFER: usize = 64 * 1024;
+/// Bounds what a damaged length can make us allocate.
+const LARGEST_VALUE: usize = 16 * 1024 * 1024;
+
+impl Store {
+    /// Calls `visit` with the place in `ids` and the value of each, in no fixed order. Values
+    /// that the cache `name` lacks come from `derive`, whose failures are returned by place.
+    pub(super) fn cached(
+        &self,
+        name: &str,
+        ids: &[Oid],
+        derive: impl Fn(Oid) -> Result<Vec<u8>>,
+        mut visit: impl FnMut(usize, &[u8]),
+    ) -> Vec<(usize, Error)> {
+        let path = self.local_dir().join("cache").join(name);
+        let mut missing: HashMap<Oid, Vec<usize>> = HashMap::with_capacity(ids.len());
+        for (place, id) in ids.iter().enumerate() {
+            missing.entry(*id).or_default().push(place);
+        }
+        each_record(&path, |id, value| {
+            for place in missing.remove(&id).unwrap_or_default() {
+                visit(place, value);
+            }
+        });
+
+        let mut failures = Vec::new();
+        let mut derived = missing.iter().filter_map(|(id, places)| match derive(*id) {
+            Ok(value) => {
+                places.iter().for_each(|place| visit(*place, &value));
+                Some((*id, value))
+            }
+            Err(error) => {
+                failures.extend(places.iter().map(|place| (*place, error.clone())));
+                None
+            }
+        });
+        if let (Some(first), Ok(database)) = (derived.next(), self.database()) {
+            let _ = database.disk.replace(&path, |file| {
+                let mut out = BufWriter::with_capacity(BUFFER, file);
+                let mut kept: HashSet<_> =
+                    ids.iter().filter(|id| !missing.contains_key(id)).collect();
+                let mut written = Ok(());
+                each_record(&path, |id, value| {
+                    if kept.remove(&id) && written.is_ok() {
+                        written = write_record(&mut out, id, value);
+                    }
+                });
+                written?;
+                std::iter::once(first)
+                    .chain(&mut derived)
+                    .try_for_each(|(id, value)| write_record(&mut out, id, &value))?;
+                out.flush()
+            });
+        }
+        // Whatever could not be saved must still be visited.
+        derived.for_each(drop);
+        failures
+    }
+}
+
+fn each_record(path: &Path, mut visit: impl FnMut(Oid, &[u8])) {
+    let Ok(file) = File::open(path) else { return };
+    let mut from = BufReader::with_capacity(BUFFER, file);
+    let mut record = Vec::new();
+    while let Some((id, value)) = read_record(&mut from, &mut record) {
+        visit(id, value);
+    }
+}
+
+fn read_record<'r>(from: &mut impl Read, record: &'r mut Vec<u8>) -> Option<(Oid, &'r [u8])> {
+    let mut header = [[0; 4]; 3];
+    from.read_exact(header.as_flattened_mut()).ok()?;
+    let [id_length, value_length, checksum] = header.map(u32::from_le_bytes);
+    let length = id_length as usize + value_length as usize;
+    record.resize(Some(length).filter(|length| *length <= LARGEST_VALUE)?, 0);
+    from.read_exact(record).ok()?;
+    let (id, value) = record.split_at(id_length as usize);
+    let id = gix::oid::try_from_bytes(id).ok()?.to_owned();
+    (crc32fast::hash(record) == checksum).then_some((Oid(id), value))
+}
+
+fn write_record(out: &mut impl Write, id: Oid, value: &[u8]) -> io::Result<()> {
+    let id = id.0.as_bytes();
+    let record = [id, value].concat();
+    let header = [id.len() as u32, value.len() as u32, crc32fast::hash(&record)];
+    out.write_all(header.map(u32::to_le_bytes).as_flattened())?;
+    out.write_all(&record)
+}

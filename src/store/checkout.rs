@@ -1,0 +1,140 @@
+//! The checkout that a command runs in: where it is, its HEAD and its settings.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use gix::ThreadSafeRepository;
+
+use super::database::{self, Database};
+use super::failure::{self, At};
+use super::git::Git;
+use crate::error::{Error, Result};
+use crate::model::duration;
+
+pub struct Checkout {
+    repository: gix::Repository,
+    /// The top of the working tree. In a bare repository, the repository itself.
+    pub root: PathBuf,
+    pub(super) common_dir: PathBuf,
+    head: OnceCell<Head>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Head {
+    /// Absent when HEAD is detached.
+    pub branch: Option<String>,
+    /// Absent when HEAD is unborn.
+    pub commit: Option<String>,
+}
+
+impl Checkout {
+    pub(super) fn discover(directory: &Path) -> Result<Self> {
+        let search = || gix::discover::upwards::Options {
+            match_ceiling_dir_or_error: false,
+            ..Default::default()
+        };
+        let configure = |options, _| database::configure(options);
+        let repository = ThreadSafeRepository::discover_with_environment_overrides_opts(
+            directory,
+            search(),
+            configure,
+        )
+        .or_else(|error| {
+            // gix misreads the `GIT_DIR=.` that receive hooks get inside `.git`.
+            if directory.ends_with(".git") {
+                ThreadSafeRepository::discover_opts(directory, search(), configure)
+            } else {
+                Err(error)
+            }
+        })
+        .map_err(|error| database::cannot_open(directory, &error))?
+        .to_thread_local();
+        let real = |path: &Path| path.canonicalize().at(path);
+        Ok(Self {
+            root: real(repository.workdir().unwrap_or(repository.git_dir()))?,
+            common_dir: real(repository.common_dir())?,
+            head: OnceCell::new(),
+            repository,
+        })
+    }
+
+    pub(super) fn database(&self) -> Result<Database> {
+        Database::new(self.repository.clone(), &self.common_dir)
+    }
+
+    pub(super) fn object_hash(&self) -> gix::hash::Kind {
+        self.repository.object_hash()
+    }
+
+    /// Where `given` or `padlog.store` puts the store, if anywhere.
+    pub(super) fn separate_store(&self, given: Option<&Path>) -> Result<Option<PathBuf>> {
+        const KEY: &str = "padlog.store";
+        let config = self.repository.config_snapshot();
+        let path = match given {
+            Some(path) => Some(path.to_owned()),
+            None if config.string(KEY).is_none_or(|value| value.is_empty()) => None,
+            None => config
+                .trusted_path(KEY)
+                .map_err(|error| bad_setting(KEY, &failure::causes(&error)))?,
+        };
+        // A relative path starts at the main checkout, so that every worktree finds one store.
+        let main = self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"));
+        Ok(path.map(|path| main.unwrap_or(&self.common_dir).join(path)))
+    }
+
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.repository.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    pub fn duration(&self, key: &str) -> Result<Option<Duration>> {
+        let parse = |value: String| {
+            duration::parse(&value).map_err(|error| bad_setting(key, &error.message))
+        };
+        self.setting(key).map(parse).transpose()
+    }
+
+    /// HEAD is only context, so one that cannot be read counts as absent.
+    pub fn head(&self) -> &Head {
+        self.head.get_or_init(|| {
+            let (reference, commit) = match self.setting("extensions.refStorage").as_deref() {
+                None | Some("files") => self.head_from_files(),
+                Some(_) => self.head_from_git(),
+            };
+            let branch =
+                reference.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
+            Head { branch, commit }
+        })
+    }
+
+    fn head_from_files(&self) -> (Option<String>, Option<String>) {
+        let mut refs = self.repository.refs.clone();
+        refs.namespace = None;
+        let Ok(head) = refs.find("HEAD") else { return (None, None) };
+        let branch = head.target.try_name();
+        let tip = branch.and_then(|name| refs.find(name).ok());
+        let commit = tip.as_ref().unwrap_or(&head).target.try_id();
+        (branch.map(|name| name.as_bstr().to_string()), commit.map(|id| id.to_hex().to_string()))
+    }
+
+    fn head_from_git(&self) -> (Option<String>, Option<String>) {
+        let ask = |arguments: &[&str]| {
+            Git::at(self.repository.git_dir()).run(arguments).unwrap_or_default()
+        };
+        let born = ask(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+        match born.trim().split_once('\n') {
+            Some((commit, reference)) => (Some(reference.to_owned()), Some(commit.to_owned())),
+            None => (Some(ask(&["symbolic-ref", "HEAD"]).trim().to_owned()), None),
+        }
+    }
+}
+
+fn bad_setting(key: &str, cause: &str) -> Error {
+    Error::usage(
+        "bad_setting",
+        format!("the git setting {key} is not usable: {cause}"),
+        format!(
+            "correct it with `git config {key} VALUE`, or remove it with `git config --unset {key}`"
+        ),
+    )
+}

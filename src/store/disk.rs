@@ -1,0 +1,140 @@
+//! Files and directories made as git makes them: with `core.sharedRepository`, and flushed
+//! before anything points at them.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+/// `git repack` and `git pack-refs` remove empty directories, even just after we made them.
+const ATTEMPTS: usize = 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Disk {
+    pub sharing: gix_fs::SharedPermissions,
+}
+
+/// Directories whose entries have changed and are not durable yet.
+#[derive(Debug, Default)]
+pub struct Unflushed(Vec<PathBuf>);
+
+impl Disk {
+    pub fn share(self, path: &Path) -> io::Result<()> {
+        gix_fs::set_shared_repository_permissions(path, self.sharing)
+    }
+
+    /// Runs `create`, which makes a file in `directory`, making that directory if it is missing.
+    pub fn within<T>(
+        self,
+        directory: &Path,
+        unflushed: &mut Unflushed,
+        create: impl Fn() -> io::Result<T>,
+    ) -> io::Result<T> {
+        for _ in 1..ATTEMPTS {
+            match create() {
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    self.make_directory(directory, unflushed)?
+                }
+                result => return result,
+            }
+        }
+        create()
+    }
+
+    pub fn make_directory(self, directory: &Path, unflushed: &mut Unflushed) -> io::Result<()> {
+        let parent = directory.parent().ok_or(ErrorKind::NotFound)?;
+        let made = match fs::create_dir(directory) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                self.make_directory(parent, unflushed)?;
+                fs::create_dir(directory)
+            }
+            made => made,
+        };
+        unflushed.add(parent);
+        match made.and_then(|()| self.share(directory)) {
+            // Someone else made it, or removed it again. The caller's next attempt tells which.
+            Err(error)
+                if matches!(error.kind(), ErrorKind::AlreadyExists | ErrorKind::NotFound) =>
+            {
+                Ok(())
+            }
+            made => made,
+        }
+    }
+
+    /// A new file in `directory`, which is removed again unless it is persisted.
+    pub fn temporary(
+        self,
+        directory: &Path,
+        prefix: &str,
+        mode: u32,
+        unflushed: &mut Unflushed,
+    ) -> io::Result<NamedTempFile> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(prefix).permissions(Permissions::from_mode(mode));
+        let file = self.within(directory, unflushed, || builder.tempfile_in(directory))?;
+        self.share(file.path())?;
+        Ok(file)
+    }
+
+    /// Replaces `path` in one step with what `fill` writes. Readers see the old or the new
+    /// file. It is durable only if `fill` flushes it.
+    pub fn replace(
+        self,
+        path: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let directory = path.parent().ok_or(ErrorKind::NotFound)?;
+        let mut file = self.temporary(directory, TEMPORARY, 0o666, &mut Unflushed::default())?;
+        fill(file.as_file_mut())?;
+        file.persist(path)?;
+        Ok(())
+    }
+}
+
+/// The start of the name of a file that [`Disk::replace`] is still writing.
+pub const TEMPORARY: &str = ".tmp-";
+
+impl Unflushed {
+    pub fn add(&mut self, directory: &Path) {
+        if !self.0.iter().any(|known| known == directory) {
+            self.0.push(directory.to_owned());
+        }
+    }
+
+    pub fn flush(self) -> io::Result<()> {
+        self.0.iter().try_for_each(|directory| {
+            match File::open(directory).and_then(|open| open.sync_all()) {
+                // Git packed what was in it. Some file systems cannot flush a directory at all.
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotFound | ErrorKind::InvalidInput | ErrorKind::Unsupported
+                    ) =>
+                {
+                    Ok(())
+                }
+                flushed => flushed,
+            }
+        })
+    }
+}
+
+/// Starts writing `file` out without waiting, so that several flushes overlap.
+pub fn start_flush(file: &File) {
+    // Linux answers this advice by starting write-back. It is only a head start for `fsync`.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed);
+    #[cfg(not(target_os = "linux"))]
+    let _ = file;
+}
+
+/// Turns "no such file" into `None`.
+pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -1,0 +1,54 @@
+//! What went wrong below the store, in words that say what to do.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+pub const USE_SEPARATE_STORE: &str = "keep padlog's data in a directory of its own: set PADLOG_STORE=DIR, or run `git config padlog.store DIR`";
+
+pub trait At<T> {
+    /// Explains a failed operation on `path`.
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|error| {
+            // `tempfile` repeats the path in its errors.
+            let cause = error.to_string();
+            let cause = cause.split(" at path ").next().unwrap_or_default();
+            let cause = format!("{}: {cause}", path.display());
+            match error.kind() {
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => read_only(&cause),
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::unavailable(
+                    "disk_full",
+                    format!("the disk is full ({cause})"),
+                    "free some space and run the command again",
+                ),
+                _ => Error::unavailable(
+                    "io",
+                    format!("cannot use the store ({cause})"),
+                    "check that path and run the command again",
+                ),
+            }
+        })
+    }
+}
+
+pub fn read_only(cause: &str) -> Error {
+    Error::unavailable(
+        "read_only",
+        format!("the store is read-only here ({cause})"),
+        format!("allow writing there, or {USE_SEPARATE_STORE}"),
+    )
+}
+
+pub fn damaged(message: impl Into<String>) -> Error {
+    Error::unavailable("damaged", message, "run `git fsck` to see what is broken")
+}
+
+/// A library's error with its causes, on one line.
+pub fn causes(error: &gix::Error) -> String {
+    error.iter_errors().map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

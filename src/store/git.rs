@@ -1,0 +1,80 @@
+//! The system's git, for what gix cannot do.
+
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+
+use super::failure;
+use crate::error::{Error, Result};
+
+/// Git sets these for its hooks, and they would aim our git at something else.
+const INHERITED: [&str; 9] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+];
+
+pub struct Git(Command);
+
+impl Git {
+    pub fn at(git_dir: &Path) -> Self {
+        let mut command = Command::new("git");
+        for variable in INHERITED {
+            command.env_remove(variable);
+        }
+        command.env("LC_ALL", "C").stdin(Stdio::null()).arg("--git-dir").arg(git_dir);
+        Self(command)
+    }
+
+    /// Prepares for a ref update: durable, and without the user's hooks, which may call padlog.
+    pub fn updating(mut self) -> Self {
+        self.0.args([
+            "-c",
+            "core.fsync=reference",
+            "-c",
+            "core.fsyncMethod=fsync",
+            "-c",
+            "core.hooksPath=/dev/null",
+        ]);
+        // A signal meant for us must not kill git while it holds a repository-wide lock.
+        self.0.process_group(0);
+        self
+    }
+
+    /// The output of a run that must succeed.
+    pub fn run(self, arguments: &[&str]) -> Result<String> {
+        let output = self.output(arguments)?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        let cause = format!("git {}: {}", arguments.first().unwrap_or(&""), said.trim());
+        if ["Permission denied", "Read-only file system", "not permitted"]
+            .iter()
+            .any(|words| said.contains(words))
+        {
+            return Err(failure::read_only(&cause));
+        }
+        Err(Error::unavailable(
+            "git_failed",
+            cause,
+            "fix what git reports and run the command again",
+        ))
+    }
+
+    fn output(mut self, arguments: &[&str]) -> Result<Output> {
+        self.0.args(arguments).output().map_err(|error| {
+            Error::unavailable(
+                "git_missing",
+                format!("cannot run git: {error}"),
+                "put git on the PATH",
+            )
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! Revisions: one commit as a snapshot, and the walk back from it.
+
+use std::collections::{BTreeMap, HashMap};
+
+use gix::objs::{CommitRef, Kind};
+use jiff::Timestamp;
+
+use super::message::{FORMAT, Trailers};
+use super::{Oid, Store, failure};
+use crate::error::{Error, Result};
+use crate::model::ids::Revision;
+
+/// The action of a commit that someone made with plain git.
+const BY_HAND: &str = "manual";
+
+/// One revision of a document.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub commit: Oid,
+    pub(super) tree: Oid,
+    pub parents: Vec<Oid>,
+    pub revision: u64,
+    pub action: String,
+    /// What the subject says after the action.
+    pub summary: String,
+    pub actor: String,
+    pub reason: Option<String>,
+    pub time: Timestamp,
+}
+
+impl Store {
+    /// The newest revision on the ref `name`.
+    pub(super) fn latest(&self, name: &str) -> Result<Option<Snapshot>> {
+        self.tip(name)?.map(|commit| self.snapshot(commit)).transpose()
+    }
+
+    pub fn snapshot(&self, commit: Oid) -> Result<Snapshot> {
+        let mut snapshot = self.parse_commit(commit)?;
+        if snapshot.revision == 0 {
+            snapshot.revision = self.number_by_ancestry(commit)?;
+        }
+        Ok(snapshot)
+    }
+
+    pub(super) fn file_id(&self, snapshot: &Snapshot, path: &str) -> Result<Option<Oid>> {
+        self.database()?.objects.entry(snapshot.tree, path)
+    }
+
+    pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+        self.database()?.objects.read(id, Kind::Blob)
+    }
+
+    /// `from` and its ancestors, highest revision first. Clocks play no part.
+    pub fn history(&self, from: &Snapshot) -> impl Iterator<Item = Result<Snapshot>> {
+        let mut frontier = BTreeMap::from([((from.revision, from.commit), from.clone())]);
+        let mut unread: Vec<Oid> = Vec::new();
+        // A parent's number is below its child's, so no commit is met again once it has left.
+        std::iter::from_fn(move || {
+            while let Some(parent) = unread.pop() {
+                match self.snapshot(parent) {
+                    Ok(parent) => frontier.insert((parent.revision, parent.commit), parent),
+                    Err(error) => return Some(Err(error)),
+                };
+            }
+            let (_, next) = frontier.pop_last()?;
+            unread.clone_from(&next.parents);
+            Some(Ok(next))
+        })
+    }
+
+    /// The revision that `wanted` names among `tip` and its ancestors.
+    pub fn find_revision(&self, tip: &Snapshot, wanted: &Revision) -> Result<Option<Snapshot>> {
+        if tip.is(wanted) {
+            return Ok(Some(tip.clone()));
+        }
+        let mut found = Vec::new();
+        for snapshot in self.history(tip) {
+            let snapshot = snapshot?;
+            if matches!(wanted, Revision::Number(number) if snapshot.revision < *number) {
+                break;
+            }
+            if snapshot.is(wanted) {
+                found.push(snapshot);
+            }
+        }
+        if found.len() > 1 {
+            let choices: String = found
+                .iter()
+                .map(|one| format!("\n  {} {} by {}", one.commit, one.action, one.actor))
+                .collect();
+            return Err(Error::usage(
+                "ambiguous_revision",
+                format!("{wanted} names {} commits:{choices}", found.len()),
+                "run the command again with one of those commit ids",
+            ));
+        }
+        Ok(found.pop())
+    }
+
+    fn parse_commit(&self, id: Oid) -> Result<Snapshot> {
+        let objects = &self.database()?.objects;
+        let data = objects.read(id, Kind::Commit)?;
+        let commit = CommitRef::from_bytes(&data, objects.hash())
+            .and_then(CommitRef::into_owned)
+            .map_err(|_| failure::damaged(format!("the commit {id} is not valid")))?;
+        Snapshot::of(id, &commit)
+    }
+
+    /// Numbers a commit made by hand: one more than the highest of its parents.
+    fn number_by_ancestry(&self, commit: Oid) -> Result<u64> {
+        let mut numbers: HashMap<Oid, u64> = HashMap::new();
+        let mut pending = vec![commit];
+        while let Some(&id) = pending.last() {
+            let Snapshot { revision, parents, .. } = self.parse_commit(id)?;
+            let unknown =
+                parents.iter().find(|parent| revision == 0 && !numbers.contains_key(parent));
+            if let Some(parent) = unknown {
+                pending.push(*parent);
+                continue;
+            }
+            let highest_parent = parents.iter().filter_map(|parent| numbers.get(parent)).max();
+            numbers
+                .insert(id, if revision > 0 { revision } else { highest_parent.unwrap_or(&0) + 1 });
+            pending.pop();
+        }
+        Ok(numbers[&commit])
+    }
+}
+
+impl Snapshot {
+    /// The revision is 0 if the commit's message does not give one.
+    pub(super) fn of(id: Oid, commit: &gix::objs::Commit) -> Result<Self> {
+        let message = String::from_utf8_lossy(&commit.message);
+        let trailers = Trailers::of(&message);
+        if let Some(format) =
+            trailers.get("Format").filter(|format| !format.parse().is_ok_and(|n: u64| n <= FORMAT))
+        {
+            return Err(Error::unavailable(
+                "newer_format",
+                format!(
+                    "the commit {id} is in format {format}, and this padlog knows up to format {FORMAT}"
+                ),
+                "upgrade padlog",
+            ));
+        }
+        let subject = message.lines().next().unwrap_or_default();
+        let (action, summary) = match trailers.get("Action") {
+            Some(action) => (action, subject.split_once(": ").map_or("", |(_, summary)| summary)),
+            None => (BY_HAND.to_owned(), subject),
+        };
+        let committed = || Timestamp::from_second(commit.committer.time.seconds).ok();
+        Ok(Self {
+            commit: id,
+            tree: Oid(commit.tree),
+            parents: commit.parents.iter().copied().map(Oid).collect(),
+            revision: trailers.parsed::<u32>("Revision").map_or(0, u64::from),
+            action,
+            summary: summary.to_owned(),
+            actor: trailers.get("Actor").unwrap_or_else(|| commit.author.name.to_string()),
+            reason: trailers.get("Reason"),
+            time: trailers.parsed("Time").or_else(committed).unwrap_or_default(),
+        })
+    }
+
+    pub fn is(&self, revision: &Revision) -> bool {
+        match revision {
+            Revision::Number(number) => self.revision == *number,
+            Revision::Commit(prefix) => self.commit.to_string().starts_with(prefix),
+        }
+    }
+}

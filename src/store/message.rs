@@ -1,0 +1,109 @@
+//! The commit message of a revision: a subject for people, and trailers for padlog.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use jiff::Timestamp;
+
+use super::checkout::Head;
+use crate::model::identity::Identity;
+use crate::model::text::abbreviate;
+
+/// The version of the on-disk format that this build reads and writes.
+pub const FORMAT: u64 = 1;
+const LONGEST_SUMMARY: usize = 60;
+
+/// Who changes a document, when, and how.
+#[derive(Clone, Copy, Debug)]
+pub struct Change<'a> {
+    pub actor: &'a Identity,
+    pub time: Timestamp,
+    pub action: &'a str,
+    /// What follows the action in the subject.
+    pub summary: &'a str,
+    pub reason: Option<&'a str>,
+}
+
+pub fn compose(change: &Change<'_>, revision: u64, head: &Head, nonce: &str) -> String {
+    let summary = abbreviate(&printable(change.summary), LONGEST_SUMMARY);
+    let colon = if summary.is_empty() { "" } else { ": " };
+    let mut message = format!("r{revision} {}{colon}{summary}\n\n", change.action);
+    for (key, value) in [
+        ("Format", Some(&*FORMAT.to_string())),
+        ("Revision", Some(&revision.to_string())),
+        ("Action", Some(change.action)),
+        ("Reason", change.reason),
+        ("Actor", Some(&change.actor.name)),
+        ("Session", Some(&change.actor.id)),
+        ("Time", Some(&change.time.to_string())),
+        ("Branch", head.branch.as_deref()),
+        ("Head", head.commit.as_deref()),
+        ("Nonce", Some(nonce)),
+    ] {
+        if let Some(value) = value {
+            let _ = writeln!(message, "Padlog-{key}: {}", quoted(value));
+        }
+    }
+    message
+}
+
+/// `text` with a space for each character that a terminal would act on.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// A value that would not survive as the rest of a line becomes a JSON string.
+fn quoted(value: &str) -> Cow<'_, str> {
+    if !value.starts_with('"') && value.trim() == value && !value.contains(char::is_control) {
+        return value.into();
+    }
+    crate::model::text::inert_json(&serde_json::Value::from(value).to_string()).into_owned().into()
+}
+
+/// The last paragraph of a message. The subject never counts, so its text forges nothing.
+pub struct Trailers<'m>(&'m str);
+
+impl<'m> Trailers<'m> {
+    pub fn of(message: &'m str) -> Self {
+        Self(message.trim_end().rsplit_once("\n\n").map_or("", |(_, last)| last))
+    }
+
+    pub fn get(&self, key: &str) -> Option<String> {
+        let value = self
+            .0
+            .lines()
+            .find_map(|line| line.strip_prefix("Padlog-")?.strip_prefix(key)?.strip_prefix(": "))?;
+        if value.starts_with('"') {
+            serde_json::from_str(value).ok()
+        } else {
+            Some(value.to_owned())
+        }
+    }
+
+    pub fn parsed<T: std::str::FromStr>(&self, key: &str) -> Option<T> {
+        self.get(key)?.parse().ok()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_text_can_forge_a_trailer(text in "(\n|\r|\"| |\u{1b}|\u{9b}|é|Padlog-Revision: 99|Padlog-Head: x){1,8}") {
+            let actor = Identity { id: text.clone(), name: text.clone() };
+            let change = Change { actor: &actor, time: Timestamp::UNIX_EPOCH, action: "trash", summary: &text, reason: Some(&text) };
+            let message = compose(&change, 7, &Head::default(), "nonce");
+            let trailers = Trailers::of(&message);
+            prop_assert_eq!(trailers.parsed("Revision"), Some(7));
+            prop_assert_eq!(trailers.get("Head"), None);
+            prop_assert_eq!(trailers.get("Reason"), Some(text));
+            prop_assert!(!message.contains(|c: char| c.is_control() && c != '\n'));
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Documents as commits on hidden refs. This is the only module that knows gix and fd-lock.
+//!
+//! A reader resolves a ref once and then reads immutable objects, with no lock. A writer goes
+//! through [`Store::write`].
+
+mod cache;
+mod checkout;
+mod database;
+mod disk;
+mod failure;
+mod git;
+mod history;
+mod lock;
+mod message;
+mod objects;
+pub mod pad_index;
+pub mod pads;
+mod refs;
+mod separate;
+mod transaction;
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use checkout::Checkout;
+use database::Database;
+pub use history::Snapshot;
+pub use message::Change;
+pub use objects::Oid;
+pub use transaction::Transaction;
+
+use crate::error::{Error, Result};
+use crate::model::ids;
+
+pub struct Store {
+    pub checkout: Checkout,
+    /// The git directory that holds the refs: the checkout's common one, or `padlog.store`.
+    directory: PathBuf,
+    /// Empty while a separate store awaits its first write.
+    database: OnceCell<Database>,
+    /// How long one other writer may hold the lock before a write gives up.
+    patience: Duration,
+}
+
+impl Store {
+    /// Opens the store of the checkout around `directory`. `separate` overrides `padlog.store`.
+    pub fn open(directory: &Path, separate: Option<&Path>) -> Result<Self> {
+        let checkout = Checkout::discover(directory)?;
+        let (directory, database) = match checkout.separate_store(separate)? {
+            Some(directory) => {
+                let database = separate::open(&directory)?;
+                (directory, database)
+            }
+            None => (checkout.common_dir.clone(), Some(checkout.database()?)),
+        };
+        Ok(Self {
+            patience: checkout.duration("padlog.lockTimeout")?.unwrap_or(lock::PATIENCE),
+            database: database.map(OnceCell::from).unwrap_or_default(),
+            checkout,
+            directory,
+        })
+    }
+
+    /// Where the lock, the caches and other files without history live.
+    fn local_dir(&self) -> PathBuf {
+        self.directory.join("padlog")
+    }
+
+    fn database(&self) -> Result<&Database> {
+        self.database.get().ok_or_else(|| failure::damaged("the separate store has disappeared"))
+    }
+
+    /// The commit that the ref `name`, below `refs/padlog/`, points at.
+    fn tip(&self, name: &str) -> Result<Option<Oid>> {
+        self.database.get().map_or(Ok(None), |database| database.refs.find(name))
+    }
+
+    /// Each ref in the folder `kind`, such as `pads`, by its name within that folder.
+    fn tips(&self, kind: &str) -> Result<Vec<(String, Result<Oid>)>> {
+        self.database.get().map_or(Ok(Vec::new()), |database| database.refs.list(kind))
+    }
+
+    /// Like [`Self::tips`] without reading the refs, which is several times quicker.
+    fn ref_names(&self, kind: &str) -> Result<Vec<String>> {
+        self.database.get().map_or(Ok(Vec::new()), |database| database.refs.names(kind))
+    }
+}
+
+/// 128 random bits in hexadecimal.
+pub fn random_id() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        let message = format!("the system gave no random numbers: {error}");
+        Error::unavailable("no_randomness", message, "allow the getrandom system call")
+    })?;
+    Ok(ids::hex(&bytes))
+}

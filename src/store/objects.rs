@@ -1,0 +1,172 @@
+//! Git objects: read through gix, and written as loose files that are durable.
+//!
+//! gix encodes, hashes and compresses. Its own writer is not used because it never flushes,
+//! skips an object whose file exists even if that is empty or about to be pruned, and leaves
+//! temporary files that `git gc` does not know.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use gix::objs::tree::{Editor, EntryKind};
+use gix::objs::{Kind, WriteTo};
+use tempfile::NamedTempFile;
+
+use super::disk::{self, Disk, Unflushed};
+use super::failure::{self, At};
+use crate::error::Result;
+
+/// An object moves from a loose file to a pack, or between packs, while `git gc` runs.
+const READ_ATTEMPTS: u32 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Oid(pub(super) gix::ObjectId);
+
+impl Oid {
+    pub(super) fn from_hex(hex: &[u8]) -> Option<Self> {
+        gix::ObjectId::from_hex(hex).ok().map(Self)
+    }
+}
+
+impl fmt::Display for Oid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A path in a tree with its new content, or `None` to remove it.
+pub type FileEdit<'a> = (&'a str, Option<&'a [u8]>);
+
+pub struct Objects {
+    repository: gix::Repository,
+    directory: PathBuf,
+    disk: Disk,
+}
+
+impl Objects {
+    pub fn new(repository: gix::Repository, git_dir: &Path, disk: Disk) -> Self {
+        Self { repository, directory: git_dir.join("objects"), disk }
+    }
+
+    pub fn hash(&self) -> gix::hash::Kind {
+        self.repository.object_hash()
+    }
+
+    pub fn read(&self, id: Oid, kind: Kind) -> Result<Vec<u8>> {
+        let mut attempt = 1;
+        loop {
+            match self.repository.find_object(id.0) {
+                Ok(object) if object.kind == kind => return Ok(object.detach().data),
+                Ok(object) => {
+                    return Err(failure::damaged(format!(
+                        "{id} is a {}, not a {kind}",
+                        object.kind
+                    )));
+                }
+                Err(error) if attempt == READ_ATTEMPTS => {
+                    return Err(failure::damaged(format!(
+                        "cannot read the {kind} {id}: {}",
+                        failure::causes(&error)
+                    )));
+                }
+                Err(_) => std::thread::sleep(Duration::from_millis(u64::from(attempt))),
+            }
+            attempt += 1;
+        }
+    }
+
+    pub fn tree(&self, id: Oid) -> Result<gix::objs::Tree> {
+        let data = self.read(id, Kind::Tree)?;
+        let tree = gix::objs::TreeRef::from_bytes(&data, self.hash());
+        tree.map(Into::into).map_err(|_| failure::damaged(format!("the tree {id} is not valid")))
+    }
+
+    /// The object at `path` below the tree `root`.
+    pub fn entry(&self, root: Oid, path: &str) -> Result<Option<Oid>> {
+        let mut id = root;
+        for name in path.split('/') {
+            match self.tree(id)?.entries.iter().find(|entry| entry.filename == name) {
+                Some(entry) => id = Oid(entry.oid),
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(id))
+    }
+
+    pub fn batch(&self) -> Batch<'_> {
+        Batch { objects: self, staged: Vec::new(), unflushed: Unflushed::default() }
+    }
+}
+
+/// Objects on their way to the disk. Dropping the batch removes them.
+pub struct Batch<'o> {
+    objects: &'o Objects,
+    staged: Vec<(NamedTempFile, PathBuf)>,
+    unflushed: Unflushed,
+}
+
+impl Batch<'_> {
+    pub fn add(&mut self, object: &dyn WriteTo) -> Result<Oid> {
+        let mut data = Vec::new();
+        object.write_to(&mut data).at(&self.objects.directory)?;
+        self.add_encoded(object.kind(), &data)
+    }
+
+    /// Adds the tree that results from `edits` to the tree `base`.
+    pub fn add_tree(&mut self, base: Option<Oid>, edits: &[FileEdit<'_>]) -> Result<Oid> {
+        let objects = self.objects;
+        let root = base.map(|id| objects.tree(id)).transpose()?.unwrap_or_default();
+        let mut editor = Editor::new(root, &objects.repository.objects, objects.hash());
+        for (path, content) in edits {
+            match content {
+                Some(content) => editor.upsert(
+                    path.split('/'),
+                    EntryKind::Blob,
+                    self.add_encoded(Kind::Blob, content)?.0,
+                ),
+                None => editor.remove(path.split('/')),
+            }
+            .map_err(|error| {
+                failure::damaged(format!("cannot change {path}: {}", failure::causes(&error)))
+            })?;
+        }
+        editor.write(|tree| self.add(tree).map(|id| id.0)).map(Oid)
+    }
+
+    fn add_encoded(&mut self, kind: Kind, data: &[u8]) -> Result<Oid> {
+        let id = gix::objs::compute_hash(self.objects.hash(), kind, data)
+            .map_err(|error| failure::damaged(failure::causes(&error)))?;
+        let hex = id.to_string();
+        let directory = self.objects.directory.join(&hex[..2]);
+        let file = self.stage(&directory, kind, data).at(&directory)?;
+        self.staged.push((file, directory.join(&hex[2..])));
+        self.unflushed.add(&directory);
+        Ok(Oid(id))
+    }
+
+    fn stage(&mut self, directory: &Path, kind: Kind, data: &[u8]) -> io::Result<NamedTempFile> {
+        let mut deflate =
+            gix::zlib::stream::deflate::Write::new(Vec::new(), gix::zlib::Compression::BEST_SPEED);
+        deflate.write_all(&gix::objs::encode::loose_header(kind, data.len() as u64))?;
+        deflate.write_all(data)?;
+        deflate.flush()?;
+        // `git gc` removes files with this prefix that a killed writer left.
+        let mut file =
+            self.objects.disk.temporary(directory, "tmp_obj_", 0o444, &mut self.unflushed)?;
+        file.write_all(&deflate.into_inner())?;
+        disk::start_flush(file.as_file());
+        Ok(file)
+    }
+
+    /// Makes every object durable under its name.
+    pub fn flush(self) -> Result<()> {
+        for (file, path) in &self.staged {
+            file.as_file().sync_all().at(path)?;
+        }
+        for (file, path) in self.staged {
+            file.persist(&path).map_err(io::Error::from).at(&path)?;
+        }
+        self.unflushed.flush().at(&self.objects.directory)
+    }
+}

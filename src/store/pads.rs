@@ -1,0 +1,166 @@
+//! Pads on disk: `pad.md` on the ref `pads/<number>`.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::refs::PREFIX;
+use super::{Change, Oid, Snapshot, Store, Transaction, failure};
+use crate::error::{Error, Result};
+use crate::markdown::front_matter;
+use crate::model::ids::ItemId;
+use crate::model::pad::{Header, Pad, State};
+use crate::model::text;
+
+pub(super) const FOLDER: &str = "pads";
+const FILE: &str = "pad.md";
+
+/// One revision of a pad.
+#[derive(Clone, Debug)]
+pub struct StoredPad {
+    /// The name of its ref: `7`, or `7-a3f9` for the twin of another pad 7.
+    pub id: ItemId,
+    pub snapshot: Snapshot,
+    pub pad: Pad,
+    /// The front matter as stored, with any fields that a later padlog or a person added.
+    yaml: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FrontMatter {
+    uid: String,
+    title: String,
+    state: State,
+    previous_state: Option<State>,
+    created_at: Timestamp,
+}
+
+impl Store {
+    /// The newest revision of the pad that `id` names.
+    pub fn pad(&self, id: &ItemId) -> Result<StoredPad> {
+        let own = ItemId { number: id.number, uid_prefix: String::new() };
+        if let Some(pad) = self.pad_on(&own)?.filter(|pad| id.accepts(&pad.pad.header.uid)) {
+            return Ok(pad);
+        }
+        let mut twins = self.pad_ids()?;
+        twins.retain(|twin| twin.number == id.number && *twin != own);
+        let mut found = Vec::new();
+        for twin in &twins {
+            found.extend(self.pad_on(twin)?.filter(|pad| id.accepts(&pad.pad.header.uid)));
+        }
+        if found.len() > 1 {
+            let choices: String = found
+                .iter()
+                .map(|one| format!("\n  {} {}", one.id, one.pad.header.title))
+                .collect();
+            let message = format!("{id} names {} pads:{choices}", found.len());
+            return Err(Error::usage(
+                "ambiguous_id",
+                message,
+                "run the command again with one of those keys",
+            ));
+        }
+        found.pop().ok_or_else(|| {
+            Error::not_found(
+                "pad_not_found",
+                format!("there is no pad {id}"),
+                "see the pads with `padlog pad list --state all`",
+            )
+        })
+    }
+
+    /// The pad `id` as it was at `snapshot`.
+    pub fn pad_at(&self, id: &ItemId, snapshot: Snapshot) -> Result<StoredPad> {
+        let (pad, yaml) =
+            self.parse_pad(self.pad_file(&snapshot)?).map_err(|error| about(id, error))?;
+        Ok(StoredPad { id: id.clone(), snapshot, pad, yaml })
+    }
+
+    pub(super) fn pad_file(&self, snapshot: &Snapshot) -> Result<Oid> {
+        let missing = || failure::damaged(format!("the commit {} has no {FILE}", snapshot.commit));
+        self.file_id(snapshot, FILE)?.ok_or_else(missing)
+    }
+
+    pub(super) fn parse_pad(&self, file: Oid) -> Result<(Pad, String)> {
+        let invalid = |cause: &str| failure::damaged(format!("{FILE} is not a pad: {cause}"));
+        let document = text::decode(&self.blob(file)?).map_err(|error| invalid(&error.message))?;
+        let (yaml, body) =
+            front_matter::split(&document).ok_or_else(|| invalid("it has no front matter"))?;
+        let FrontMatter { uid, title, state, previous_state, created_at } =
+            front_matter::parse(yaml).map_err(|cause| invalid(&cause))?;
+        let header = Header { uid, title, state, previous_state, created_at };
+        Ok((Pad { header, body: body.to_owned() }, yaml.to_owned()))
+    }
+
+    fn pad_on(&self, id: &ItemId) -> Result<Option<StoredPad>> {
+        let latest = self.latest(&ref_name(id)).map_err(|error| about(id, error))?;
+        latest.map(|snapshot| self.pad_at(id, snapshot)).transpose()
+    }
+
+    fn pad_ids(&self) -> Result<Vec<ItemId>> {
+        let mut ids: Vec<_> =
+            self.ref_names(FOLDER)?.iter().filter_map(|name| id_of(name)).collect();
+        ids.sort();
+        ids.dedup();
+        Ok(ids)
+    }
+}
+
+impl Transaction<'_> {
+    pub fn create_pad(&self, pad: Pad, change: &Change<'_>) -> Result<StoredPad> {
+        let highest = self.pad_ids()?.last().map_or(0, |id| id.number);
+        let id = ItemId { number: highest.saturating_add(1), uid_prefix: String::new() };
+        let yaml = with_header("", &pad.header)?;
+        self.commit_pad(id, None, pad, yaml, change)
+    }
+
+    pub fn update_pad(&self, tip: &StoredPad, pad: Pad, change: &Change<'_>) -> Result<StoredPad> {
+        let yaml = if pad.header == tip.pad.header {
+            tip.yaml.clone()
+        } else {
+            with_header(&tip.yaml, &pad.header)?
+        };
+        self.commit_pad(tip.id.clone(), Some(&tip.snapshot), pad, yaml, change)
+    }
+
+    fn commit_pad(
+        &self,
+        id: ItemId,
+        parent: Option<&Snapshot>,
+        pad: Pad,
+        yaml: String,
+        change: &Change<'_>,
+    ) -> Result<StoredPad> {
+        let document = front_matter::join(&yaml, &pad.body);
+        let snapshot =
+            self.commit(&ref_name(&id), parent, &[(FILE, Some(document.as_bytes()))], change)?;
+        Ok(StoredPad { id, snapshot, pad, yaml })
+    }
+}
+
+fn with_header(yaml: &str, header: &Header) -> Result<String> {
+    let Header { uid, title, state, previous_state, created_at } = header.clone();
+    let fields = FrontMatter { uid, title, state, previous_state, created_at };
+    front_matter::update(yaml, &fields)
+        .map_err(|cause| failure::damaged(format!("cannot rewrite {FILE}: {cause}")))
+}
+
+fn ref_name(id: &ItemId) -> String {
+    format!("{FOLDER}/{id}")
+}
+
+/// The pad that a ref in our folder holds. Refs with other names are not ours.
+pub(super) fn id_of(ref_name: &str) -> Option<ItemId> {
+    ref_name.parse().ok().filter(|id: &ItemId| id.to_string() == ref_name)
+}
+
+/// Says which pad a storage error is about.
+pub(super) fn about(id: &ItemId, mut error: Error) -> Error {
+    error.message = format!("cannot read pad {id}: {}", error.message);
+    if error.code == "damaged" {
+        let name = format!("{PREFIX}{}", ref_name(id));
+        error.hint = format!(
+            "find a good revision with `git log {name}`, and go back to it with `git update-ref {name} COMMIT`"
+        );
+    }
+    error
+}

@@ -1,0 +1,74 @@
+//! The refs below `refs/padlog/`, in either of git's two ref formats.
+//!
+//! gix's ref transactions are not used: they compare against a stale `packed-refs`, which can
+//! lose a write, and a kill leaves their `packed-refs.lock` in the user's way.
+
+mod files;
+mod reftable;
+
+use std::path::Path;
+
+use super::disk::Disk;
+use super::objects::Oid;
+use crate::error::Result;
+
+pub const PREFIX: &str = "refs/padlog/";
+
+pub enum Refs {
+    Files(files::Files),
+    Reftable(reftable::Reftable),
+}
+
+/// The outcome of a compare-and-swap.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Swap {
+    Done,
+    /// The ref did not hold the expected value, and is untouched.
+    Moved,
+}
+
+impl Refs {
+    pub fn files(git_dir: &Path, hash: gix::hash::Kind, disk: Disk) -> Self {
+        Self::Files(files::Files { git_dir: git_dir.to_owned(), hash, disk })
+    }
+
+    pub fn reftable(git_dir: &Path) -> Self {
+        Self::Reftable(reftable::Reftable { git_dir: git_dir.to_owned() })
+    }
+
+    pub fn find(&self, name: &str) -> Result<Option<Oid>> {
+        let name = format!("{PREFIX}{name}");
+        match self {
+            Self::Files(files) => files.find(&name),
+            Self::Reftable(reftable) => reftable.find(&name),
+        }
+    }
+
+    /// One broken ref is an error of its own, not of the list.
+    pub fn list(&self, kind: &str) -> Result<Vec<(String, Result<Oid>)>> {
+        let folder = format!("{PREFIX}{kind}/");
+        match self {
+            Self::Files(files) => files.list(&folder),
+            Self::Reftable(reftable) => {
+                Ok(reftable.list(&folder)?.into_iter().map(|(name, id)| (name, Ok(id))).collect())
+            }
+        }
+    }
+
+    pub fn names(&self, kind: &str) -> Result<Vec<String>> {
+        match self {
+            Self::Files(files) => files.names(&format!("{PREFIX}{kind}/")),
+            Self::Reftable(_) => Ok(self.list(kind)?.into_iter().map(|(name, _)| name).collect()),
+        }
+    }
+
+    /// Moves a ref from `old` to `new`, durably. The caller holds the store's lock, and the
+    /// objects of `new` are durable already.
+    pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {
+        let name = format!("{PREFIX}{name}");
+        match self {
+            Self::Files(files) => files.swap(&name, old, new),
+            Self::Reftable(reftable) => reftable.swap(&name, old, new),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The one path by which anything is written.
+//!
+//! Take the lock, read the tip again, check the rules, make the objects durable, then move the
+//! ref by compare-and-swap and make that durable. A crash at any point leaves the ref at the
+//! old revision or at the whole new one.
+
+use std::ops::Deref;
+
+use super::lock::Lock;
+use super::message::{self, Change};
+use super::objects::FileEdit;
+use super::refs::{PREFIX, Swap};
+use super::{Snapshot, Store, random_id, separate};
+use crate::error::{Error, Result};
+
+/// How often a write starts over because something other than padlog moved its ref.
+const ATTEMPTS: usize = 10;
+const REF_MOVED: &str = "ref_moved";
+
+/// Proof that the lock is held. It reads like the store.
+pub struct Transaction<'s> {
+    store: &'s Store,
+    _lock: Lock,
+}
+
+impl Store {
+    /// Runs `work` under the lock. It must read what it depends on through the transaction, and
+    /// commit last: it runs again if plain git moves the ref in between.
+    pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
+        let disk = self.database.get().map(|database| database.disk).unwrap_or_default();
+        let lock = Lock::take(&self.local_dir(), disk, self.patience)?;
+        if self.database.get().is_none() {
+            let created = separate::create(&self.directory, self.checkout.object_hash())?;
+            self.database.get_or_init(|| created);
+        }
+        let transaction = Transaction { store: self, _lock: lock };
+        for _ in 1..ATTEMPTS {
+            match work(&transaction) {
+                Err(error) if error.code == REF_MOVED => {}
+                outcome => return outcome,
+            }
+        }
+        work(&transaction)
+    }
+}
+
+impl Transaction<'_> {
+    /// Adds a revision to the ref `name`, whose tip is `parent`. It is durable on return.
+    pub(super) fn commit(
+        &self,
+        name: &str,
+        parent: Option<&Snapshot>,
+        edits: &[FileEdit<'_>],
+        change: &Change<'_>,
+    ) -> Result<Snapshot> {
+        let database = self.database()?;
+        let revision = parent.map_or(0, |parent| parent.revision) + 1;
+        let signature = signature(change);
+        let mut batch = database.objects.batch();
+        let commit = gix::objs::Commit {
+            tree: batch.add_tree(parent.map(|parent| parent.tree), edits)?.0,
+            parents: parent.iter().map(|parent| parent.commit.0).collect(),
+            author: signature.clone(),
+            committer: signature,
+            encoding: None,
+            // The nonce keeps two identical writes from becoming one commit.
+            message: message::compose(change, revision, self.checkout.head(), &random_id()?).into(),
+            extra_headers: Vec::new(),
+        };
+        let id = batch.add(&commit)?;
+        let snapshot = Snapshot::of(id, &commit)?;
+        batch.flush()?;
+        match database.refs.swap(name, parent.map(|parent| parent.commit), id)? {
+            Swap::Done => Ok(snapshot),
+            Swap::Moved => Err(Error::unavailable(
+                REF_MOVED,
+                format!("another program keeps moving {PREFIX}{name}"),
+                "wait for it to finish and run the command again",
+            )),
+        }
+    }
+}
+
+impl Deref for Transaction<'_> {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        self.store
+    }
+}
+
+/// The session is the author, so no git identity is needed.
+fn signature(change: &Change<'_>) -> gix::actor::Signature {
+    let name = message::printable(&change.actor.name).replace('<', "(").replace('>', ")");
+    let mailbox = change.actor.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    gix::actor::Signature {
+        name: Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed").into(),
+        email: format!("{mailbox}@padlog.invalid").into(),
+        time: gix::date::Time::new(change.time.as_second().max(0), 0),
+    }
+}

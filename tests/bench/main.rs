@@ -1,0 +1,20 @@
+//! Whole-process times of the release binary, as ratios to git and sqlite3 run side by side.
+//!
+//! `cargo bench` runs every group, and `cargo bench -- pads` only that one.
+
+mod pads;
+mod table;
+mod workspace;
+
+use table::Table;
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let groups = [("pads", pads::everyday as fn(&Table)), ("scale", pads::at_scale)];
+    let table = Table::start();
+    for (name, run) in groups {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            run(&table);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! A temporary repository to measure in, and the commands that run there.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
+
+pub struct Workspace {
+    home: tempfile::TempDir,
+}
+
+/// A command, given the number of the run so that each write can differ.
+pub type Job<'a> = Box<dyn Fn(usize) -> Command + 'a>;
+
+impl Workspace {
+    /// It lies under `target`, because the system's temporary directory may not be on a disk.
+    pub fn new() -> Self {
+        let workspace = Self { home: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
+        workspace.git(&["init", "-q", "-b", "main"]);
+        workspace.git(&[
+            "-c",
+            "user.name=Dev",
+            "-c",
+            "user.email=dev@example.com",
+            "commit",
+            "-q",
+            "--allow-empty",
+            "-m",
+            "Start",
+        ]);
+        workspace
+    }
+
+    /// A command whose program is found in advance, so that no side pays for a PATH search.
+    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
+        let path = std::env::var_os("PATH").unwrap();
+        let found: Option<PathBuf> =
+            std::env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file());
+        let mut command = Command::new(
+            found.unwrap_or_else(|| panic!("the benchmark needs {program} on the PATH")),
+        );
+        command.args(arguments).current_dir(self.home.path()).env_clear();
+        command.env("PATH", path).env("HOME", self.home.path()).env("PADLOG_SESSION", "bench");
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.home.path().join(name), text).unwrap();
+    }
+
+    pub fn git(&self, arguments: &[&str]) {
+        run(self.command("git", arguments));
+    }
+
+    pub fn padlog(&self, arguments: &[&str]) {
+        run(self.command(BINARY, arguments));
+    }
+
+    /// padlog with the words of `line`, where `{}` is the number of the run.
+    pub fn job<'a>(&'a self, line: &'a str) -> Job<'a> {
+        Box::new(move |n| {
+            self.command(BINARY, &line.replace("{}", &n.to_string()).split(' ').collect::<Vec<_>>())
+        })
+    }
+
+    pub fn cat_file(&self) -> Job<'_> {
+        Box::new(|_| self.command("git", &["cat-file", "-p", "refs/padlog/pads/1:pad.md"]))
+    }
+
+    pub fn sqlite_insert(&self) -> Job<'_> {
+        run(self.command(
+            "sqlite3",
+            &["notes.db", "pragma journal_mode=wal; create table if not exists notes(body)"],
+        ));
+        Box::new(|n| {
+            self.command(
+                "sqlite3",
+                &["notes.db", &format!("insert into notes values ('line {n}')")],
+            )
+        })
+    }
+
+    /// Adds pads of 4 KB with these numbers. Every hundredth holds the word `needle`.
+    pub fn add_pads(&self, numbers: std::ops::RangeInclusive<usize>) {
+        for n in numbers {
+            self.padlog(&["pad", "create", &format!("Workstream {n}"), "--text", &document(n)]);
+        }
+    }
+}
+
+pub fn run(mut command: Command) {
+    assert!(command.status().unwrap().success(), "{command:?} failed");
+}
+
+/// 4 KB of Markdown that differs with `seed`.
+pub fn document(seed: usize) -> String {
+    const WORDS: [&str; 12] = [
+        "token",
+        "callback",
+        "the",
+        "retry",
+        "of",
+        "Session",
+        "cache",
+        "must",
+        "parser",
+        "—",
+        "`main.rs`",
+        "before",
+    ];
+    let mut text = String::new();
+    let mut state = seed as u64;
+    for section in ["Goal", "Decisions", "Findings", "Next"] {
+        text += &format!("# {section}\n\n");
+        let end = text.len() + 970;
+        while text.len() < end {
+            text.push('-');
+            for _ in 0..10 {
+                state = state
+                    .wrapping_mul(6_364_136_223_846_793_005)
+                    .wrapping_add(1_442_695_040_888_963_407);
+                text.extend([" ", WORDS[(state >> 33) as usize % WORDS.len()]]);
+            }
+            text.push('\n');
+        }
+        text.push('\n');
+    }
+    text + if seed.is_multiple_of(100) { "needle\n" } else { "" }
+}

@@ -1,0 +1,22 @@
+//! The real binary, with real git as the oracle.
+
+mod concurrency;
+mod conventions;
+mod identity;
+mod layering;
+mod pad_editor;
+mod pad_history;
+mod pad_reading;
+mod pad_writing;
+mod repositories;
+mod sandbox;
+mod storage;
+
+#[test]
+fn every_test_file_is_listed() {
+    let listed = include_str!("main.rs");
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite")).unwrap() {
+        let name = entry.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned();
+        assert!(name == "main" || listed.contains(&format!("\nmod {name};")), "{name} never runs");
+    }
+}

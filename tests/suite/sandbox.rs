@@ -1,0 +1,288 @@
+//! A sealed place to run the real binary and real git: temporary home, cleared environment.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
+
+/// A directory to run in and an environment to run with. Copies share one temporary tree.
+#[derive(Clone)]
+pub struct Sandbox {
+    root: Arc<Root>,
+    pub dir: PathBuf,
+    env: Vec<(String, String)>,
+    /// Another user, with a copy of the binary that they can reach.
+    outsider: Option<PathBuf>,
+}
+
+struct Root(tempfile::TempDir);
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        let _ = Command::new("chmod").arg("-R").arg("u+w").arg(self.0.path()).status();
+    }
+}
+
+impl Sandbox {
+    /// A repository with one commit.
+    pub fn new() -> Self {
+        let sandbox = Self::unborn(&[]);
+        sandbox.commit("README.md", "hello\n");
+        sandbox
+    }
+
+    pub fn unborn(init_options: &[&str]) -> Self {
+        let outside = Self::outside();
+        outside.git(&[&["init", "-q", "-b", "main"], init_options, &["repo"]].concat());
+        outside.at("repo")
+    }
+
+    pub fn outside() -> Self {
+        let root = tempfile::tempdir().unwrap();
+        let dir = root.path().canonicalize().unwrap();
+        let path = |name: &str| {
+            fs::create_dir_all(dir.join(name)).unwrap();
+            dir.join(name).display().to_string()
+        };
+        let bin = Path::new(BINARY).parent().unwrap().display();
+        let env = [
+            ("HOME", path("home")),
+            ("TMPDIR", path("tmp")),
+            ("PATH", format!("{bin}:{}", std::env::var("PATH").unwrap())),
+            ("GIT_CONFIG_NOSYSTEM", "1".into()),
+            ("GIT_CEILING_DIRECTORIES", dir.parent().unwrap().display().to_string()),
+            ("PADLOG_SESSION", "anna".into()),
+        ];
+        let env = env.map(|(name, value)| (name.to_owned(), value)).into();
+        Self { root: Arc::new(Root(root)), dir, env, outsider: None }
+    }
+
+    /// A path below the temporary tree, beside the repository.
+    pub fn beside(&self, name: &str) -> PathBuf {
+        self.root.0.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn at(&self, path: impl AsRef<Path>) -> Self {
+        Self { dir: self.dir.join(path), ..self.clone() }
+    }
+
+    pub fn with(&self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        let mut copy = self.without(name);
+        copy.env.push((name.into(), value.as_ref().to_str().unwrap().into()));
+        copy
+    }
+
+    pub fn without(&self, name: &str) -> Self {
+        let mut copy = self.clone();
+        copy.env.retain(|(known, _)| known != name);
+        copy
+    }
+
+    pub fn session(&self, name: &str) -> Self {
+        self.with("PADLOG_SESSION", name)
+    }
+
+    pub fn worktree(&self, name: &str) -> Self {
+        let path = self.beside(name);
+        self.git(&["worktree", "add", "-q", "-b", name, path.to_str().unwrap()]);
+        self.at(path)
+    }
+
+    /// Makes the repository unwritable. Root ignores permissions, so it becomes another user.
+    pub fn read_only(&self) -> Self {
+        self.git(&["config", "--global", "safe.directory", "*"]);
+        self.shell("chmod -R a+rX .. && chmod a+w \"$TMPDIR\" && chmod -R a-w .git").ok();
+        if fs::metadata(&self.dir).unwrap().uid() != 0 {
+            return self.clone();
+        }
+        let copy = self.beside("padlog");
+        self.exec("cp", &[BINARY, copy.to_str().unwrap()], b"").ok();
+        Self { outsider: Some(copy), ..self.clone() }
+    }
+
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.dir.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn commit(&self, path: &str, content: &str) {
+        self.write(path, content);
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-q", "-m", path]);
+    }
+
+    /// An executable shell script. A child writes it, so no thread of ours holds it open.
+    pub fn script(&self, path: &Path, body: &str) {
+        self.exec("tee", &[path.to_str().unwrap()], format!("#!/bin/sh\n{body}\n").as_bytes()).ok();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
+        let outsider = self.outsider.as_ref().filter(|_| program == BINARY);
+        let mut command = Command::new(outsider.map_or(Path::new(program), PathBuf::as_path));
+        if outsider.is_some() {
+            command.uid(65_534).gid(65_534);
+        }
+        command.args(arguments).current_dir(&self.dir).env_clear().envs(self.env.iter().cloned());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn exec(&self, program: &str, arguments: &[&str], input: &[u8]) -> Outcome {
+        let mut child = self.command(program, arguments).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input));
+            child.wait_with_output().unwrap()
+        });
+        Outcome {
+            command: format!("{program} {arguments:?}"),
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+
+    /// Runs padlog. `line` is split into words as a shell would split it.
+    pub fn run(&self, line: &str) -> Outcome {
+        self.pipe(line, "")
+    }
+
+    pub fn pipe(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
+        let words = shell_words::split(line).unwrap();
+        self.exec(BINARY, &words.iter().map(String::as_str).collect::<Vec<_>>(), input.as_ref())
+    }
+
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> String {
+        self.run(line).ok()
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("--json {line}"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn fails(&self, code: i32, line: &str) -> String {
+        self.run(line).fails(code)
+    }
+
+    pub fn shell(&self, script: &str) -> Outcome {
+        self.exec("sh", &["-ec", script], b"")
+    }
+
+    /// Runs git with an identity, which padlog itself is never given.
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let settings = [
+            "-c",
+            "user.name=Dev",
+            "-c",
+            "user.email=dev@example.com",
+            "-c",
+            "protocol.file.allow=always",
+        ];
+        self.exec("git", &[&settings[..], arguments].concat(), b"").ok()
+    }
+
+    #[track_caller]
+    pub fn assert_sound(&self) {
+        let fsck = self.exec("git", &["fsck", "--strict", "--no-dangling", "--no-progress"], b"");
+        assert!(fsck.stderr.lines().all(|line| line.starts_with("notice:")), "{}", fsck.stderr);
+        assert_eq!(fsck.ok(), "");
+    }
+
+    /// All that padlog must leave alone.
+    pub fn users_state(&self) -> impl PartialEq + std::fmt::Debug + use<> {
+        let files = ["HEAD", "index", "config"]
+            .map(|name| fs::read(self.dir.join(".git").join(name)).unwrap());
+        (
+            files,
+            self.git(&["--no-optional-locks", "status", "--porcelain", "--ignored"]),
+            self.git(&["branch", "-av"]),
+        )
+    }
+
+    /// A repository whose pad 1 holds `fixtures/plan.md`.
+    pub fn with_plan() -> Self {
+        let sandbox = Self::new();
+        sandbox.pipe("pad create 'OAuth rollout'", PLAN).ok();
+        sandbox
+    }
+
+    pub fn body(&self, id: u32) -> String {
+        self.ok(&format!("pad read {id} --raw"))
+    }
+}
+
+pub const PLAN: &str = include_str!("../../fixtures/plan.md");
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub command: String,
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn ok(self) -> String {
+        assert_eq!(self.code, 0, "{}\n{}{}", self.command, self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// The message of a failure with this exit code.
+    #[track_caller]
+    pub fn fails(self, code: i32) -> String {
+        assert_eq!((self.code, &*self.stdout), (code, ""), "{}\n{}", self.command, self.stderr);
+        assert!(self.stderr.contains("hint"), "no next step in: {}", self.stderr);
+        self.stderr
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from:\n{text}");
+    }
+}
+
+/// The value of `key` in each element of a JSON array.
+pub fn column(list: &Value, key: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
+/// The content of the private draft that an error names.
+#[track_caller]
+pub fn draft_in(stderr: &str) -> String {
+    let path =
+        stderr.lines().find_map(|line| line.strip_prefix("your text is kept in ")).expect(stderr);
+    assert_eq!(fs::metadata(path).unwrap().mode() & 0o777, 0o600);
+    String::from_utf8_lossy(&fs::read(path).unwrap()).into()
+}
+
+/// Runs `work(0)` to `work(count - 1)` at once.
+pub fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let (start, work) = (&std::sync::Barrier::new(count), &work);
+    std::thread::scope(|scope| {
+        let begin = |n| {
+            scope.spawn(move || {
+                start.wait();
+                work(n)
+            })
+        };
+        let threads: Vec<_> = (0..count).map(begin).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
