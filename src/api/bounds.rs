@@ -52,12 +52,21 @@ impl Bound {
         }
     }
 
+    /// How many items of these sizes fit. The first always does.
+    pub fn count(self, sizes: impl Iterator<Item = usize>) -> usize {
+        self.totals(sizes).count().max(1)
+    }
+
     fn fitting<'t>(self, lines: impl Iterator<Item = &'t str>) -> usize {
-        let totals = lines.take(self.lines).scan(0, |total, line| {
-            *total += line.len();
-            Some(*total)
-        });
-        totals.take_while(|total| *total <= self.bytes).last().unwrap_or(0)
+        self.totals(lines.map(str::len)).last().unwrap_or(0)
+    }
+
+    /// The running totals of `sizes`, while they are within the bound.
+    fn totals(self, sizes: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+        sizes.take(self.lines).scan(0, move |total, size| {
+            *total += size;
+            (*total <= self.bytes).then_some(*total)
+        })
     }
 }
 

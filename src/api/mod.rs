@@ -3,8 +3,17 @@
 //! Every rule lives here or below, so that front ends cannot disagree. Nothing here prints or
 //! reads the environment.
 
+pub mod activity;
 mod bounds;
+pub mod claims;
+pub mod evidence;
+pub mod facts;
+pub mod journal;
 pub mod pad;
+pub mod resume;
+pub mod session;
+pub mod status;
+mod turn;
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -15,8 +24,9 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::model::clock::Clock;
 use crate::model::identity::{Caller, Identity};
+use crate::model::session::{Moment, SESSION_TTL, Session};
 use crate::model::text::counted;
-use crate::store::{Change, Store};
+use crate::store::Store;
 
 /// What a front end knows about a call.
 #[derive(Clone, Debug)]
@@ -32,6 +42,10 @@ pub struct Context {
 pub struct Api {
     store: Store,
     identity: Identity,
+    /// The caller's record when the call began, if it has one.
+    session: Option<Session>,
+    /// The root of the checkout, by which presence tells worktrees apart.
+    worktree: String,
     clock: Clock,
     notices: RefCell<Vec<Notice>>,
 }
@@ -53,8 +67,21 @@ pub struct Listing<T> {
 impl Api {
     pub fn open(context: &Context) -> Result<Self> {
         let store = Store::open(&context.directory, context.store.as_deref())?;
-        let identity = Identity::of(&context.caller, &store.checkout.root.to_string_lossy())?;
-        Ok(Self { store, identity, clock: context.clock, notices: RefCell::default() })
+        let worktree = store.checkout.root.to_string_lossy().into_owned();
+        let derived = Identity::of(&context.caller, &worktree)?;
+        let session = match &context.caller {
+            Caller::Named(_) => store.session_named(&derived.name),
+            _ => store.session(&derived.id),
+        };
+        let identity = session.as_ref().map_or(derived, Session::identity);
+        Ok(Self {
+            store,
+            identity,
+            session,
+            worktree,
+            clock: context.clock,
+            notices: RefCell::default(),
+        })
     }
 
     pub fn now(&self) -> Timestamp {
@@ -86,8 +113,27 @@ impl Api {
         Listing { items, omitted }
     }
 
-    /// A change by the caller, now.
-    fn change<'a>(&'a self, action: &'a str, summary: &'a str) -> Change<'a> {
-        Change { actor: &self.identity, time: self.now(), action, summary, reason: None }
+    fn moment(&self) -> Result<Moment> {
+        let session_ttl = self.store.checkout.duration("padlog.sessionTtl")?.unwrap_or(SESSION_TTL);
+        Ok(Moment { now: self.now(), session_ttl })
+    }
+
+    /// For one part of a larger answer, which trouble in that part should not take down.
+    fn or_warn<T: Default>(&self, part: Result<T>) -> T {
+        part.unwrap_or_else(|error| {
+            self.warn(format!("{}; {}", error.message, error.hint));
+            T::default()
+        })
+    }
+
+    fn warn_of_lines(&self, problems: &[String]) {
+        if let [first, rest @ ..] = problems {
+            let more = if rest.is_empty() {
+                String::new()
+            } else {
+                format!(" (and {})", counted(rest.len(), "more line"))
+            };
+            self.warn(format!("{first}{more}"));
+        }
     }
 }

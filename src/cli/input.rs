@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::ui::Response;
-use super::{Call, draft};
+use super::response::Response;
+use super::{Call, draft, prose};
 use crate::api::Api;
 use crate::error::{Error, Result};
 use crate::model::limits::Limit;
@@ -21,6 +21,30 @@ pub struct TextInput {
     /// The text itself
     #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
     text: Option<String>,
+}
+
+// Text that is usually short enough to be the command's last words.
+#[derive(clap::Args)]
+pub struct Words {
+    /// The text, quoted or as several words
+    #[arg(value_name = "TEXT", allow_hyphen_values = true, value_parser = prose::word, conflicts_with_all = ["from", "text"])]
+    first: Option<String>,
+    #[arg(hide = true)]
+    more: Vec<String>,
+    #[command(flatten)]
+    input: TextInput,
+}
+
+impl Words {
+    pub fn into_input(self) -> TextInput {
+        match self.first {
+            Some(dash) if dash == "-" && self.more.is_empty() => {
+                TextInput { from: Some(dash.into()), text: None }
+            }
+            Some(first) => TextInput { from: None, text: Some(prose::join(first, &self.more)) },
+            None => self.input,
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -88,12 +112,15 @@ impl TextInput {
     }
 }
 
-pub fn read_file(path: &Path, limit: Limit) -> Result<Vec<u8>> {
+pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
+    decode(&read_file(path, limit)?, limit)
+}
+
+fn read_file(path: &Path, limit: Limit) -> Result<Vec<u8>> {
     File::open(path).and_then(|file| read(file, limit)).map_err(|error| unreadable(path, &error))
 }
 
-/// Decodes what [`read_file`] gave.
-pub fn decode(bytes: &[u8], limit: Limit) -> Result<String> {
+fn decode(bytes: &[u8], limit: Limit) -> Result<String> {
     if bytes.len() > limit.most_encoded_bytes() {
         return Err(limit.exceeded(None));
     }

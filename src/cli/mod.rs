@@ -2,12 +2,19 @@
 
 mod draft;
 mod editor;
+mod fact;
+mod follow;
 mod input;
+mod journal;
+mod look;
 mod pad;
+mod prose;
 #[cfg(test)]
 mod reference;
+mod response;
 mod ui;
 mod usage;
+mod work;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -22,10 +29,11 @@ use crate::host;
 
 const EXAMPLES: &str = "\
 Examples:
-  padlog pad create \"OAuth rollout\" --from plan.md
+  padlog status
+  padlog task \"implement OAuth callback validation\"
+  padlog claim 'src/auth/**' --reason \"callback validation\"
   padlog pad append 1 --section Findings --text \"- Tokens last one hour.\"
-  padlog pad read 1 --section Findings
-  git log -p refs/padlog/pads/1
+  padlog done
 
 Exit codes:
   0 done   1 the answer is no   2 bad usage or input   3 stale revision or conflict
@@ -64,6 +72,50 @@ enum Command {
     /// Markdown pads with revisions, one for each workstream
     #[command(visible_alias = "scratchpad")]
     Pad(pad::Args),
+    /// Who is working where, with claims, pads and pinned facts
+    Status(look::Status),
+    /// Get back to work: your task, plan, claims, pad and facts
+    Resume(look::Resume),
+    /// Announce what you are working on
+    Task(work::Task),
+    /// Tell others which paths you are changing
+    Claim(work::Claim),
+    /// Give up claims
+    Release(work::Release),
+    /// See whether others have claimed these paths, and the facts about them
+    Check(work::Check),
+    /// Check what you are about to deliver against others' claims
+    Preflight(work::Preflight),
+    /// Release your claims, leave your pad and archive your journal
+    #[command(after_help = "Example:\n  padlog done")]
+    Done,
+    /// Record lasting knowledge about the repository
+    #[command(visible_alias = "note")]
+    Fact(fact::Fact),
+    /// List and search facts, checked against this checkout
+    #[command(visible_alias = "notes")]
+    Facts(fact::Facts),
+    /// Retire a fact that no longer holds
+    Forget(fact::Forget),
+    /// Your notes to yourself, which survive a compaction
+    #[command(visible_alias = "scratch")]
+    Journal(journal::Args),
+    /// Leave a handoff in a peer's journal
+    Ping(journal::Ping),
+    #[command(subcommand, hide = true)]
+    Agents(Agents),
+    /// Search what sessions did lately
+    Activity(look::Activity),
+    /// Keep the status on screen
+    Watch(look::Watch),
+}
+
+// Harnery's spelling of `ping`.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Agents {
+    /// Leave a handoff in a peer's journal
+    Ping(journal::Ping),
 }
 
 /// Runs the `padlog` command with these arguments, the first of which is the program's name.
@@ -77,6 +129,21 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let call = Call { ui, session: globals.session };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
         Command::Pad(arguments) => pad::run(&call, arguments),
+        Command::Status(command) => command.run(&call),
+        Command::Resume(command) => command.run(&call),
+        Command::Task(command) => command.run(&call),
+        Command::Claim(command) => command.run(&call),
+        Command::Release(command) => command.run(&call),
+        Command::Check(command) => command.run(&call),
+        Command::Preflight(command) => command.run(&call),
+        Command::Done => call.answer(Api::finish),
+        Command::Fact(command) => command.run(&call),
+        Command::Facts(command) => command.run(&call),
+        Command::Forget(command) => command.run(&call),
+        Command::Journal(arguments) => journal::run(&call, arguments),
+        Command::Ping(command) | Command::Agents(Agents::Ping(command)) => command.run(&call),
+        Command::Activity(command) => command.run(&call),
+        Command::Watch(command) => command.run(&call),
     });
     outcome.unwrap_or_else(|error| call.ui.fail(&error))
 }
@@ -89,11 +156,14 @@ struct Call {
 
 impl Call {
     fn api(&self) -> Result<Api> {
-        Api::open(&host::context(self.session.as_deref())?)
+        Api::open(&host::context(self.session.as_deref())?).inspect(Api::heartbeat)
     }
 
     /// Opens the api, makes one request, and shows the response.
-    fn answer<T: ui::Response>(&self, request: impl FnOnce(&Api) -> Result<T>) -> Result<ExitCode> {
+    fn answer<T: response::Response>(
+        &self,
+        request: impl FnOnce(&Api) -> Result<T>,
+    ) -> Result<ExitCode> {
         let api = self.api()?;
         let response = request(&api)?;
         self.ui.show(&api, &response)

@@ -5,32 +5,13 @@ use std::process::ExitCode;
 
 use clap::ColorChoice;
 use jiff::Timestamp;
-use serde::Serialize;
 
-use crate::api::pad::{Diff, Reading, Written};
-use crate::api::{Api, Listing, Notice};
+use super::response::Response;
+use crate::api::{Api, Notice};
 use crate::error::{Error, Result};
 use crate::host;
 use crate::model::text::inert_json;
 use crate::render::{self, Page, Render};
-
-/// A result that can be shown as text or as JSON.
-pub trait Response: Render + Serialize {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(self)
-    }
-}
-
-impl Response for Diff {}
-impl Response for Reading {}
-impl Response for Written {}
-
-/// A list is a bare array. What was left out is counted on stderr.
-impl<T: Render + Serialize> Response for Listing<T> {
-    fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(&self.items)
-    }
-}
 
 pub struct Ui {
     pub json: bool,
@@ -43,12 +24,30 @@ impl Ui {
     }
 
     pub fn show(&self, api: &Api, response: &impl Response) -> Result<ExitCode> {
-        let text = if self.json {
-            json_line(response.json())
-        } else {
-            self.rendered(response, &io::stdout(), api.now())
-        };
-        self.print(api, &text)
+        if let Some(warning) = response.json_warning().filter(|_| self.json) {
+            self.notify(&Notice::Warning(warning.to_owned()));
+        }
+        self.print(api, &self.format(api, response))?;
+        Ok(ExitCode::from(u8::from(response.is_no())))
+    }
+
+    /// Shows a response that needed no repository.
+    pub fn show_alone(&self, response: &impl Response) -> Result<ExitCode> {
+        write_result(&self.format_at(response, Timestamp::now()))?;
+        Ok(ExitCode::from(u8::from(response.is_no())))
+    }
+
+    pub fn format(&self, api: &Api, response: &impl Response) -> String {
+        self.format_at(response, api.now())
+    }
+
+    /// `text` as the next state of a live view: it replaces the last on a terminal.
+    pub fn as_screen(&self, text: &str) -> String {
+        match self.json {
+            true => text.to_owned(),
+            false if io::stdout().is_terminal() => format!("\x1b[H\x1b[2J{text}"),
+            false => format!("{text}\n"),
+        }
     }
 
     /// Prints stored text as it is, unless it would reach a terminal.
@@ -73,20 +72,20 @@ impl Ui {
         ExitCode::from(error.kind.exit_code())
     }
 
-    fn print(&self, api: &Api, text: &str) -> Result<ExitCode> {
-        let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            Ok(()) => api.take_notices().iter().for_each(|notice| self.notify(notice)),
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-            Err(error) => {
-                return Err(Error::unavailable(
-                    "output_failed",
-                    format!("the command ran, but its result could not be printed: {error}"),
-                    "check where stdout goes; a change that the command made is stored, so do not repeat it",
-                ));
-            }
+    /// Prints a result, and then the notices unless nobody is reading any more.
+    pub fn print(&self, api: &Api, text: &str) -> Result<ExitCode> {
+        if write_result(text)? {
+            api.take_notices().iter().for_each(|notice| self.notify(notice));
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn format_at(&self, response: &impl Response, now: Timestamp) -> String {
+        if self.json {
+            json_line(response.json())
+        } else {
+            self.rendered(response, &io::stdout(), now)
+        }
     }
 
     fn rendered(&self, value: &impl Render, stream: &impl IsTerminal, now: Timestamp) -> String {
@@ -102,6 +101,20 @@ impl Ui {
         let mut page = Page::new(color, now);
         value.render(&mut page);
         page.into_string()
+    }
+}
+
+/// Returns whether anyone read it: a closed pipe is no error.
+fn write_result(text: &str) -> Result<bool> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Error::unavailable(
+            "output_failed",
+            format!("the command ran, but its result could not be printed: {error}"),
+            "check where stdout goes; a change that the command made is stored, so do not repeat it",
+        )),
     }
 }
 

@@ -1,13 +1,20 @@
 //! Reports what clap refused, as text or JSON.
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::ColorChoice;
 use clap::error::ErrorKind;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::draft;
 use super::ui::Ui;
 use crate::error::Error;
+use crate::model::limits;
+
+const PROMPTLY: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
@@ -32,5 +39,30 @@ pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         _ => format!("the form is `{usage}`; `{} --help` has examples", command.join(" ")),
     };
     let message = message.unwrap_or("a subcommand is missing").trim_end().replace("\n\n", "\n");
-    Ui::new(json, ColorChoice::Auto).fail(&Error::usage("usage", message, hint))
+    let mut error = Error::usage("usage", message, hint);
+    if let Some(text) = piped_text(arguments) {
+        error = draft::keep(&text, error);
+    }
+    Ui::new(json, ColorChoice::Auto).fail(&error)
+}
+
+/// The text that a refused write was being piped. Nothing says that the pipe will ever close,
+/// so this takes only what comes promptly.
+fn piped_text(arguments: &[OsString]) -> Option<Vec<u8>> {
+    let has =
+        |words: &[&str]| arguments.iter().any(|argument| words.iter().any(|word| argument == word));
+    let takes_stdin = has(&["create", "append", "edit-section", "replace", "add", "ping", "fact"])
+        && (has(&["-"]) || !has(&["--text", "--from"]));
+    let stdin = std::io::stdin();
+    if !takes_stdin || stdin.is_terminal() {
+        return None;
+    }
+    let (mut text, mut chunk) = (Vec::new(), [0; 16 * 1024]);
+    while text.len() <= limits::PAD.most_encoded_bytes()
+        && poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PROMPTLY)) == Ok(1)
+        && let Ok(length @ 1..) = rustix::io::read(&stdin, &mut chunk[..])
+    {
+        text.extend(&chunk[..length]);
+    }
+    (!text.is_empty()).then_some(text)
 }

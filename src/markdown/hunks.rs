@@ -9,7 +9,8 @@ use std::ops::Range;
 use similar::{DiffOp, DiffTag};
 
 use super::diff::Differ;
-use super::{is_blank, lines, outline};
+use super::outline::{self, Heading};
+use super::{is_blank, lines};
 
 /// A document as lines, with the places where its headings start.
 pub struct Layout<'t> {
@@ -17,21 +18,22 @@ pub struct Layout<'t> {
     /// The line at which each run starts, and then the line count. The first run is the text
     /// above all headings; each other is a heading and its lines up to the next one.
     runs: Vec<usize>,
+    pub headings: Vec<Heading>,
 }
 
 impl<'t> Layout<'t> {
     pub fn of(document: &'t str) -> Self {
         let lines: Vec<_> = lines(document).collect();
-        let headings = outline::headings(document).into_iter().map(|heading| heading.line - 1);
-        let runs = [0].into_iter().chain(headings).chain([lines.len()]).collect();
-        Self { lines, runs }
+        let headings = outline::headings(document);
+        let starts = headings.iter().map(|heading| heading.line - 1);
+        let runs = [0].into_iter().chain(starts).chain([lines.len()]).collect();
+        Self { lines, runs, headings }
     }
 
-    /// The lines within `range` at which a heading starts.
-    pub fn headings_in(&self, range: &Range<usize>) -> &[usize] {
-        let starts = &self.runs[1..self.runs.len() - 1];
-        let place = |line: usize| starts.partition_point(|start| *start < line);
-        &starts[place(range.start)..place(range.end)]
+    /// The headings that start within these lines.
+    pub fn headings_in(&self, range: &Range<usize>) -> &[Heading] {
+        let place = |line: usize| self.headings.partition_point(|heading| heading.line <= line);
+        &self.headings[place(range.start)..place(range.end)]
     }
 
     fn span(&self, runs: &Range<usize>) -> Range<usize> {
@@ -116,6 +118,13 @@ impl Aligner<'_> {
                 {
                     groups.extend(pairs)
                 }
+                // The first was renamed, and sections after it were added or removed.
+                _ if let Some((first_old, first_new, _)) =
+                    pairs.clone().next().filter(|(old, new, _)| self.is_renamed(old, new)) =>
+                {
+                    let rest = (first_old.end..old.end, first_new.end..new.end, false);
+                    groups.extend([(first_old, first_new, true), rest]);
+                }
                 _ => groups.push((old, new, false)),
             }
         }
@@ -134,8 +143,9 @@ impl Aligner<'_> {
     }
 
     fn is_renamed(&self, old: &Range<usize>, new: &Range<usize>) -> bool {
-        let before = self.base.content(old);
-        before.len() == 1 || !before.is_disjoint(&self.side.content(new))
+        let (before, after) = (self.base.content(old), self.side.content(new));
+        let both_empty = before.len() == 1 && after.len() == 1;
+        both_empty || !before.is_disjoint(&after)
     }
 }
 

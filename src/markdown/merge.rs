@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
+use super::end_line;
 use super::hunks::{self, Hunk, Layout};
-use super::{end_line, outline};
+use super::passage::Passage;
 
 /// Two changes to the same place.
 #[derive(Debug, PartialEq, Eq)]
@@ -64,65 +65,48 @@ impl Cluster {
     }
 }
 
-/// Lines, and which of them started a heading in the text that they came from.
-#[derive(Default, PartialEq)]
-struct Passage<'t> {
-    lines: Vec<&'t str>,
-    headings: Vec<usize>,
-}
-
-impl<'t> Passage<'t> {
-    fn copy(&mut self, from: &Layout<'t>, range: Range<usize>) {
-        let at = self.lines.len();
-        self.headings.extend(from.headings_in(&range).iter().map(|line| line - range.start + at));
-        self.lines.extend(&from.lines[range]);
-    }
-
-    fn extend(&mut self, other: Self) {
-        let at = self.lines.len();
-        self.headings.extend(other.headings.iter().map(|line| line + at));
-        self.lines.extend(other.lines);
-    }
-}
-
-impl<'t> Merger<'t> {
+impl Merger<'_> {
     fn run(&self) -> Result<String, Vec<Collision>> {
         let clusters = self.clusters();
         let mut merged = Passage::default();
         let mut collisions = Vec::new();
         let mut copied = 0;
         for cluster in &clusters {
-            merged.copy(&self.base, copied..cluster.base.start);
+            merged.copy(&self.base, copied..cluster.base.start, None);
             copied = cluster.base.end;
-            let [theirs, ours] = [THEIRS, OURS].map(|side| self.version(cluster, side));
-            let changed = |side| cluster.hunks.iter().any(|(by, _)| *by == side);
-            if !changed(OURS) || theirs.lines == ours.lines {
-                merged.extend(theirs);
-            } else if !changed(THEIRS) {
-                merged.extend(ours);
-            } else if !cluster.base.is_empty() {
-                collisions.push(self.collision(cluster));
-            } else if ours.lines.starts_with(&theirs.lines) {
-                merged.extend(ours);
-            } else {
-                let repeated = theirs.lines.starts_with(&ours.lines);
-                merged.extend(theirs);
-                if !repeated {
-                    merged.extend(ours);
-                }
+            match self.resolve(cluster) {
+                Some(passage) => merged.extend(passage),
+                None => collisions.push(self.collision(cluster)),
             }
         }
         if !collisions.is_empty() {
             return Err(collisions);
         }
-        merged.copy(&self.base, copied..self.base.lines.len());
+        merged.copy(&self.base, copied..self.base.lines.len(), None);
+        merged
+            .into_document(&self.base)
+            .ok_or_else(|| clusters.iter().map(|cluster| self.collision(cluster)).collect())
+    }
 
-        // Separate lines can still meet: one side opens a fence above the other's new heading.
-        let document = merged.lines.concat();
-        if outline::headings(&document).iter().map(|heading| heading.line - 1).eq(merged.headings) {
-            return Ok(document);
+    fn resolve(&self, cluster: &Cluster) -> Option<Passage<'_>> {
+        let [theirs, ours] = [THEIRS, OURS].map(|side| self.version(cluster, side));
+        let changed = |side| cluster.hunks.iter().any(|(by, _)| *by == side);
+        // One made the other's change, and added to it.
+        let includes = |long: &Passage<'_>, short: &Passage<'_>| {
+            long.lines == short.lines
+                || (!short.lines.is_empty() && long.lines.starts_with(&short.lines) && {
+                    let base = &self.base.lines[cluster.base.clone()];
+                    !base.starts_with(&short.lines)
+                        && long.lines[short.lines.len()..].iter().all(|line| !base.contains(line))
+                })
+        };
+        if !changed(OURS) || (changed(THEIRS) && includes(&theirs, &ours)) {
+            Some(theirs)
+        } else if !changed(THEIRS) || includes(&ours, &theirs) {
+            Some(ours)
+        } else {
+            cluster.base.is_empty().then(|| theirs.join(ours))
         }
-        Err(clusters.iter().map(|cluster| self.collision(cluster)).collect())
     }
 
     fn clusters(&self) -> Vec<Cluster> {
@@ -149,15 +133,15 @@ impl<'t> Merger<'t> {
     }
 
     /// The cluster's place as one side has it.
-    fn version(&self, cluster: &Cluster, side: usize) -> Passage<'t> {
+    fn version(&self, cluster: &Cluster, side: usize) -> Passage<'_> {
         let mut version = Passage::default();
         let mut copied = cluster.base.start;
         for (_, hunk) in cluster.hunks.iter().filter(|(by, _)| *by == side) {
-            version.copy(&self.base, copied..hunk.base.start);
-            version.copy(&self.sides[side], hunk.side.clone());
+            version.copy(&self.base, copied..hunk.base.start, None);
+            version.copy(&self.sides[side], hunk.side.clone(), Some((side, cluster.base.start)));
             copied = hunk.base.end;
         }
-        version.copy(&self.base, copied..cluster.base.end);
+        version.copy(&self.base, copied..cluster.base.end, None);
         version
     }
 
@@ -186,6 +170,10 @@ mod tests {
     fn changes_that_do_not_collide_both_land() {
         check("a|b|", "A|b|", "a|B|", Some("A|B|"));
         check("# A|a|b|", "# A|a|# B|b|", "# A|a|Z|", Some("# A|a|# B|Z|"));
+        check("a|", "a|x|y|", "a|x|z|", Some("a|x|y|z|"));
+        check("a|", "a|```|y|```|", "a|```|z|```|", Some("a|```|y|```|```|z|```|"));
+        check("a|b|", "a|B|c|", "a|B|", Some("a|B|c|"));
+        check("# A|a|b|", "# Z|a|b|# N|n|", "# A|a|B|", Some("# Z|a|B|# N|n|"));
         check("a", "a|x", "a|y", Some("a|x|y|"));
         check("a|", "a|x|", "a|x|y|", Some("a|x|y|"));
         check("# A|a|", "# Z|a|", "# A|a|y|", Some("# Z|a|y|"));
@@ -194,6 +182,8 @@ mod tests {
     #[test]
     fn an_addition_stays_in_its_section() {
         check("# A|a|", "# A|a|# B|b|", "# A|a|y|", Some("# A|a|y|# B|b|"));
+        check("# A|a|", "# A|a|# B|b|", "# A|a|## C|c|", Some("# A|a|## C|c|# B|b|"));
+        check("# A|a|", "# Z|a|", "# A|a|## C|c|", Some("# Z|a|## C|c|"));
         check("# L|a|# L|b|", "# L|x|# L|a|# L|b|", "# L|a|# L|b|y|", Some("# L|x|# L|a|# L|b|y|"));
     }
 
@@ -201,6 +191,9 @@ mod tests {
     fn collisions_are_refused() {
         check("a|b|", "a|X|", "a|Y|", None);
         check("a|b|", "a|", "a|Y|", None);
+        check("# A|a|# B|b|", "# A|a|", "# A|a|# B|b|## C|", None);
+        check("# A|# B|b|", "# Z|z|# B|b|", "# A|y|# B|b|", None);
+        check("# A|# B|", "# A|# N|x|# B|", "# A|# B|# N|y|", None);
         check("# A|a|# B|b|", "# A|a|", "# A|a|# B|b|y|", None);
         check("# A|a|", "# A|a|```|", "# A|a|# B|", None);
     }

@@ -5,6 +5,7 @@ pub mod front_matter;
 mod hunks;
 pub mod merge;
 pub mod outline;
+mod passage;
 pub mod selector;
 pub mod splice;
 #[cfg(test)]

@@ -29,21 +29,36 @@ pub struct Spliced {
     pub erased: bool,
 }
 
-/// Adds `text` at the end, as whole lines.
+/// Adds `text` at the end, as whole lines. What must stand between the two for the headings
+/// of both to survive is added too: a blank line, or the end of a block that was left open.
 pub fn append(document: &str, text: &str) -> String {
-    let mut joined = document.to_owned();
+    let mut above = document.to_owned();
     if text.is_empty() {
-        return joined;
+        return above;
     }
-    end_line(&mut joined);
-    // An underline would turn the paragraph above it into a heading.
-    let follows_text = lines(&joined).next_back().is_some_and(|line| !is_blank(line));
-    if follows_text && lines(text).take_while(|line| !is_blank(line)).any(is_underline) {
-        joined.push('\n');
+    end_line(&mut above);
+    let joined = |gap: &str| {
+        let mut joined = [&above, gap, text].concat();
+        end_line(&mut joined);
+        joined
+    };
+    if above.is_empty()
+        || !lines(text).any(|line| line.trim_start().starts_with('#') || is_underline(line))
+    {
+        return joined("");
     }
-    joined.push_str(text);
-    end_line(&mut joined);
-    joined
+    let names = |headings: Vec<Heading>| headings.into_iter().map(|heading| heading.text);
+    let expected: Vec<_> =
+        names(outline::headings(&above)).chain(names(outline::headings_from(text, 0))).collect();
+    let gaps = ["", "\n"]
+        .map(str::to_owned)
+        .into_iter()
+        .chain(std::iter::once_with(|| closer(&above).unwrap_or_default() + "\n"));
+    // An indented rule is still a rule, but cannot close front matter.
+    let mut attempts = gaps.chain(["\n ".to_owned()]).map(|gap| joined(&gap));
+    attempts
+        .find(|joined| names(outline::headings(joined)).eq(expected.iter().map(String::as_str)))
+        .unwrap_or_else(|| joined(""))
 }
 
 /// Writes `input` to the section that `selector` picks, adding that section if `create` is set.
@@ -81,7 +96,7 @@ fn write(
     let old = Padded::of(&document[heading.content()]);
     let new = Padded::of(below_heading.unwrap_or(input));
     let mut spliced = Spliced {
-        document: document.to_owned(),
+        document: String::new(),
         section: sections.selectors[index].clone(),
         closed_with: None,
         created: false,
@@ -92,7 +107,7 @@ fn write(
         Operation::Append => new.core.is_empty(),
     };
     if changes_nothing {
-        return Ok(spliced);
+        return Ok(Spliced { document: document.to_owned(), ..spliced });
     }
 
     let mut content = match operation {
@@ -160,10 +175,11 @@ fn add_heading(
     input: &str,
 ) -> Result<(String, usize)> {
     let selector = text::single_line("section name", selector, limits::TITLE)?;
-    let (parent, name) = match selector.rsplit_once(" > ") {
-        Some((parent, name)) => (Some(&sections.headings[sections.select(parent)?]), name),
-        None => (None, selector.as_str()),
-    };
+    let (parent, name) =
+        match selector.rsplit_once(" > ").or_else(|| tight_path(sections, &selector)) {
+            Some((parent, name)) => (Some(&sections.headings[sections.select(parent)?]), name),
+            None => (None, selector.as_str()),
+        };
     let (asked_level, name) = match name.split_once(' ') {
         Some((hashes, name)) if hashes.len() <= 6 && hashes.bytes().all(|byte| byte == b'#') => {
             (Some(hashes.len()), name)
@@ -197,6 +213,14 @@ fn add_heading(
     let closing = if name.trim_end_matches('#').ends_with(' ') { " #" } else { "" };
     let added = format!("{}{} {name}{closing}\n\n", &above[kept..], "#".repeat(level));
     Ok((replace(document, &sections.headings, at..at, &added)?, above.len()))
+}
+
+/// `API>Risks` is a path if `API` exists. `Vec<T>` and `a->b` are names.
+fn tight_path<'s>(sections: &Sections, selector: &'s str) -> Option<(&'s str, &'s str)> {
+    selector
+        .rsplit_once('>')
+        .filter(|(parent, name)| !name.is_empty() && sections.select(parent).is_ok())
+        .map(|(parent, name)| (parent, name.trim()))
 }
 
 /// The level of the document's sections. A lone first heading above deeper ones is its title.
@@ -331,7 +355,10 @@ mod tests {
     }
 
     #[test]
-    fn an_appended_rule_does_not_make_a_heading() {
+    fn an_append_neither_makes_nor_hides_a_heading() {
+        assert_eq!(append("</details>", "# B"), "</details>\n\n# B\n");
+        assert_eq!(append("```\ncode", "# B"), "```\ncode\n```\n# B\n");
+        assert_eq!(append("---\n# A\n", "---"), "---\n# A\n\n ---\n");
         assert_eq!(append("text", "---\nmore"), "text\n\n---\nmore\n");
     }
 

@@ -56,6 +56,22 @@ impl fmt::Display for ItemId {
     }
 }
 
+/// The refusal of an id that two clones both minted. `twins` are keys with a description.
+pub fn ambiguous<'t>(
+    id: impl fmt::Display,
+    noun: &str,
+    twins: impl Iterator<Item = (String, &'t str)>,
+) -> Error {
+    let choices: String = twins
+        .map(|(key, about)| format!("\n  {key} {}", super::text::abbreviate(about, 80)))
+        .collect();
+    Error::usage(
+        "ambiguous_id",
+        format!("{id} names more than one {noun}:{choices}"),
+        "run the command again with one of those keys",
+    )
+}
+
 /// A revision as typed: `12`, `r12`, or seven or more digits of a commit id.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Revision {

@@ -20,6 +20,17 @@ const SHORTEN: &str = "shorten it and run the command again";
 
 pub const PAD: Limit =
     Limit::bytes("a pad", 1_000_000, "summarise the text, or split it with `padlog pad create`");
+pub const ENTRY: Limit = Limit::bytes(
+    "a journal entry",
+    50_000,
+    "summarise it, or put it in a pad with `padlog pad create`",
+);
+pub const JOURNAL_FILE: Limit =
+    Limit::bytes("a file to lint", 1_000_000, "check that it is a journal");
+pub const FACT: Limit =
+    Limit::characters("a fact", 4_000, "shorten it, or put it in a pad with `padlog pad create`");
+pub const PATH: Limit = Limit::characters("a path or glob", 1_024, SHORTEN);
+pub const INTENT: Limit = Limit::characters("an intent", 4_000, SHORTEN);
 pub const TITLE: Limit = Limit::characters("a title", 200, SHORTEN);
 pub const NAME: Limit = Limit::characters("a name", 200, SHORTEN);
 pub const REASON: Limit = Limit::characters("a reason", 4_000, SHORTEN);
@@ -57,6 +68,18 @@ impl Limit {
         let message = format!("{noun} holds at most {most} {unit}, and this would be {size}");
         Error::usage("too_large", message, self.hint)
     }
+}
+
+/// Refuses more than `most` of something, such as claims in a session.
+pub fn check_count(count: usize, most: usize, what: &str, hint: &str) -> Result<()> {
+    if count <= most {
+        return Ok(());
+    }
+    Err(Error::usage(
+        "too_large",
+        format!("at most {} {what}, and this would be {}", grouped(most), grouped(count)),
+        hint,
+    ))
 }
 
 /// `1000000` as `1,000,000`.

@@ -1,12 +1,18 @@
 //! Data and rules. Nothing here does I/O.
 
+pub mod activity;
 pub mod clock;
 pub mod duration;
+pub mod evidence;
+pub mod fact;
 pub mod identity;
 pub mod ids;
+pub mod journal;
 pub mod keyword;
 pub mod limits;
 pub mod pad;
+pub mod pattern;
 pub mod secrets;
+pub mod session;
 pub mod text;
 pub mod words;

@@ -65,16 +65,17 @@ pub fn squeeze(text: &str) -> String {
 
 /// One line of at most `most` characters, ending in `…` if something was left out.
 pub fn abbreviate(text: &str, most: usize) -> String {
-    let line = squeeze(text);
-    if line.chars().count() <= most {
-        return line;
-    }
-    line.chars().take(most.saturating_sub(1)).chain(['…']).collect()
+    shorten(&squeeze(text), most)
 }
 
 /// `1 line`, `2 lines`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", super::limits::grouped(count), if count == 1 { "" } else { "s" })
+    let count_text = super::limits::grouped(count);
+    match noun.strip_suffix('y') {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{count_text} {stem}ies"),
+        _ => format!("{count_text} {noun}s"),
+    }
 }
 
 /// `text` as one word of a shell command, for hints that people paste.
@@ -95,6 +96,31 @@ pub fn is_terminal_control(c: char) -> bool {
 /// Escapes the controls that JSON allows in a string as they are. The value stays the same.
 pub fn inert_json(json: &str) -> Cow<'_, str> {
     escape(json, |c| c > '~' && is_terminal_control(c), |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+/// `value` as the rest of a line. One that would not survive there becomes a JSON string.
+pub fn quoted(value: &str) -> Cow<'_, str> {
+    if !value.starts_with('"') && value.trim() == value && !value.contains(char::is_control) {
+        return value.into();
+    }
+    inert_json(&serde_json::Value::from(value).to_string()).into_owned().into()
+}
+
+/// The reverse of [`quoted`].
+pub fn unquoted(written: &str) -> String {
+    written
+        .starts_with('"')
+        .then(|| serde_json::from_str(written).ok())
+        .flatten()
+        .unwrap_or_else(|| written.to_owned())
+}
+
+/// The first `most` characters, ending in `…` if something was left out. Lines stay lines.
+pub fn shorten(text: &str, most: usize) -> String {
+    if text.chars().nth(most).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
 }
 
 /// Replaces each character that `is_unsafe` with its `spelling`.

@@ -1,7 +1,11 @@
 //! Responses as text for a terminal or a model.
 
+mod fact;
+mod journal;
 mod pad;
 mod page;
+mod presence;
+mod resume;
 
 pub use page::{Page, Style, inert};
 

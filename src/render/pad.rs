@@ -1,10 +1,10 @@
 //! Pads as text.
 
 use super::{Page, Render, Style};
-use crate::api::pad::{Diff, Found, HistoryEntry, Mode, Reading, Summary, Written};
+use crate::api::pad::{Attached, Diff, Found, HistoryEntry, Mode, Reading, Summary, Written};
 
 /// `#7 Title  [active] r12`, with the line left open.
-fn heading<'p>(pad: &Summary, page: &'p mut Page) -> &'p mut Page {
+pub(super) fn heading<'p>(pad: &Summary, page: &'p mut Page) -> &'p mut Page {
     page.styled(Style::Name, format_args!("#{}", pad.label))
         .text(" ")
         .styled(Style::Strong, &pad.title)
@@ -85,5 +85,11 @@ impl Render for HistoryEntry {
 impl Render for Diff {
     fn render(&self, page: &mut Page) {
         page.diff(&self.diff);
+    }
+}
+
+impl Render for Attached {
+    fn render(&self, page: &mut Page) {
+        heading(&self.pad, page).text("  ").styled(Style::Good, "attached").end();
     }
 }

@@ -7,8 +7,11 @@ use std::fmt::{Display, Write};
 use anstyle::AnsiColor;
 use jiff::Timestamp;
 
+use super::Render;
 use crate::markdown::lines;
 use crate::model::text::{escape, is_terminal_control};
+
+const LISTED: usize = 20;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Style {
@@ -82,6 +85,50 @@ impl Page {
             self.text(if line == "\n" { "" } else { indent }).block(line);
         }
         self
+    }
+
+    /// Ends the current line with the first of `text`, and indents the rest below it.
+    pub fn hanging(&mut self, text: &str) -> &mut Self {
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        self.block(first).indented("    ", rest)
+    }
+
+    /// Adds the first of `items` with commas between them, and counts the rest.
+    pub fn list(&mut self, items: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        let mut items = items.into_iter();
+        let shown: Vec<_> = items.by_ref().take(LISTED).map(|item| item.to_string()).collect();
+        match items.count() {
+            0 => self.text(shown.join(", ")),
+            more => self.text(format_args!("{} and {more} more", shown.join(", "))),
+        }
+    }
+
+    /// Adds `items` under a title, or nothing if there are none.
+    pub fn section(&mut self, title: &str, items: &[impl Render]) -> &mut Self {
+        if !items.is_empty() {
+            self.styled(Style::Strong, format_args!("{title}:")).end().nested(items);
+        }
+        self
+    }
+
+    pub fn nested(&mut self, items: &[impl Render]) -> &mut Self {
+        let mut inner = Self::new(self.color, self.now);
+        items.iter().for_each(|item| item.render(&mut inner));
+        for line in lines(&inner.text) {
+            self.text.extend([if line == "\n" { "" } else { "  " }, line]);
+        }
+        self
+    }
+
+    /// Drops whole lines from the end until the page has at most `most` characters.
+    pub fn clamp(&mut self, most: usize) {
+        const CUT: &str = "[cut to fit]\n";
+        if let Some((end, _)) =
+            self.text.char_indices().nth(most - CUT.len()).filter(|_| !self.color)
+        {
+            self.text.truncate(self.text[..end].rfind('\n').map_or(0, |at| at + 1));
+            self.text.push_str(CUT);
+        }
     }
 
     pub fn diff(&mut self, diff: &str) -> &mut Self {

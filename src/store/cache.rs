@@ -11,6 +11,7 @@ use std::path::Path;
 use super::{Oid, Store};
 use crate::error::{Error, Result};
 
+pub const FOLDER: &str = "cache";
 const BUFFER: usize = 64 * 1024;
 /// Bounds what a damaged length can make us allocate.
 const LARGEST_VALUE: usize = 16 * 1024 * 1024;
@@ -25,7 +26,7 @@ impl Store {
         derive: impl Fn(Oid) -> Result<Vec<u8>>,
         mut visit: impl FnMut(usize, &[u8]),
     ) -> Vec<(usize, Error)> {
-        let path = self.local_dir().join("cache").join(name);
+        let path = self.local_dir().join(FOLDER).join(name);
         let mut missing: HashMap<Oid, Vec<usize>> = HashMap::with_capacity(ids.len());
         for (place, id) in ids.iter().enumerate() {
             missing.entry(*id).or_default().push(place);
@@ -47,8 +48,8 @@ impl Store {
                 None
             }
         });
-        if let (Some(first), Ok(database)) = (derived.next(), self.database()) {
-            let _ = database.disk.replace(&path, |file| {
+        if let Some(first) = derived.next() {
+            let _ = self.disk().replace(&path, |file| {
                 let mut out = BufWriter::with_capacity(BUFFER, file);
                 let mut kept: HashSet<_> =
                     ids.iter().filter(|id| !missing.contains_key(id)).collect();

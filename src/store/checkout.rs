@@ -16,6 +16,8 @@ pub struct Checkout {
     repository: gix::Repository,
     /// The top of the working tree. In a bare repository, the repository itself.
     pub root: PathBuf,
+    /// Where the command runs, which relative paths start from.
+    pub(super) directory: PathBuf,
     pub(super) common_dir: PathBuf,
     head: OnceCell<Head>,
 }
@@ -54,6 +56,7 @@ impl Checkout {
         Ok(Self {
             root: real(repository.workdir().unwrap_or(repository.git_dir()))?,
             common_dir: real(repository.common_dir())?,
+            directory: directory.to_owned(),
             head: OnceCell::new(),
             repository,
         })

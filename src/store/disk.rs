@@ -95,7 +95,11 @@ impl Disk {
 }
 
 /// The start of the name of a file that [`Disk::replace`] is still writing.
-pub const TEMPORARY: &str = ".tmp-";
+const TEMPORARY: &str = ".tmp-";
+
+pub fn is_temporary(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
+}
 
 impl Unflushed {
     pub fn add(&mut self, directory: &Path) {

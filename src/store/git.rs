@@ -32,6 +32,17 @@ impl Git {
         Self(command)
     }
 
+    /// Git as the user would run it in `directory`, with a hook's index if there is one.
+    pub fn in_checkout(directory: &Path) -> Self {
+        let mut command = Command::new("git");
+        command
+            .env("LC_ALL", "C")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .stdin(Stdio::null())
+            .current_dir(directory);
+        Self(command)
+    }
+
     /// Prepares for a ref update: durable, and without the user's hooks, which may call padlog.
     pub fn updating(mut self) -> Self {
         self.0.args([

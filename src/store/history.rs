@@ -24,6 +24,8 @@ pub struct Snapshot {
     /// What the subject says after the action.
     pub summary: String,
     pub actor: String,
+    /// The actor's session id. A commit made by hand has none.
+    pub session: Option<String>,
     pub reason: Option<String>,
     pub time: Timestamp,
 }
@@ -44,6 +46,13 @@ impl Store {
 
     pub(super) fn file_id(&self, snapshot: &Snapshot, path: &str) -> Result<Option<Oid>> {
         self.database()?.objects.entry(snapshot.tree, path)
+    }
+
+    /// The entries of `folder`, by name. The root is `""`.
+    pub(super) fn files(&self, snapshot: &Snapshot, folder: &str) -> Result<Vec<(String, Oid)>> {
+        let Some(tree) = self.file_id(snapshot, folder)? else { return Ok(Vec::new()) };
+        let entries = self.database()?.objects.tree(tree)?.entries.into_iter();
+        Ok(entries.map(|entry| (entry.filename.to_string(), Oid(entry.oid))).collect())
     }
 
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
@@ -157,6 +166,7 @@ impl Snapshot {
             action,
             summary: summary.to_owned(),
             actor: trailers.get("Actor").unwrap_or_else(|| commit.author.name.to_string()),
+            session: trailers.get("Session"),
             reason: trailers.get("Reason"),
             time: trailers.parsed("Time").or_else(committed).unwrap_or_default(),
         })

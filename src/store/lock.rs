@@ -27,7 +27,7 @@ impl Lock {
         let mut file = fd_lock::RwLock::new(open(directory, &path, disk).at(&path)?);
         match file.try_write().map(sign) {
             Ok(()) => Ok(Self { _file: file }),
-            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+            Err(error) if error.kind() == ErrorKind::WouldBlock && !patience.is_zero() => {
                 Self::wait(file, &path, patience)
             }
             Err(error) => Err(error).at(&path),

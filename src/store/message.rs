@@ -1,40 +1,48 @@
 //! The commit message of a revision: a subject for people, and trailers for padlog.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 
 use jiff::Timestamp;
 
 use super::checkout::Head;
 use crate::model::identity::Identity;
-use crate::model::text::abbreviate;
+use crate::model::text::{abbreviate, quoted, unquoted};
 
 /// The version of the on-disk format that this build reads and writes.
 pub const FORMAT: u64 = 1;
 const LONGEST_SUMMARY: usize = 60;
 
 /// Who changes a document, when, and how.
-#[derive(Clone, Copy, Debug)]
-pub struct Change<'a> {
-    pub actor: &'a Identity,
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub actor: Identity,
     pub time: Timestamp,
-    pub action: &'a str,
+    pub action: &'static str,
     /// What follows the action in the subject.
-    pub summary: &'a str,
-    pub reason: Option<&'a str>,
+    pub summary: String,
+    pub reason: Option<String>,
+    /// The key of the pad that the actor is attached to.
+    pub pad: Option<String>,
 }
 
-pub fn compose(change: &Change<'_>, revision: u64, head: &Head, nonce: &str) -> String {
-    let summary = abbreviate(&printable(change.summary), LONGEST_SUMMARY);
+impl Change {
+    pub fn new(actor: Identity, time: Timestamp, action: &'static str, summary: &str) -> Self {
+        Self { actor, time, action, summary: summary.to_owned(), reason: None, pad: None }
+    }
+}
+
+pub fn compose(change: &Change, revision: u64, head: &Head, nonce: &str) -> String {
+    let summary = abbreviate(&printable(&change.summary), LONGEST_SUMMARY);
     let colon = if summary.is_empty() { "" } else { ": " };
     let mut message = format!("r{revision} {}{colon}{summary}\n\n", change.action);
     for (key, value) in [
         ("Format", Some(&*FORMAT.to_string())),
         ("Revision", Some(&revision.to_string())),
         ("Action", Some(change.action)),
-        ("Reason", change.reason),
+        ("Reason", change.reason.as_deref()),
         ("Actor", Some(&change.actor.name)),
         ("Session", Some(&change.actor.id)),
+        ("Pad", change.pad.as_deref()),
         ("Time", Some(&change.time.to_string())),
         ("Branch", head.branch.as_deref()),
         ("Head", head.commit.as_deref()),
@@ -52,14 +60,6 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// A value that would not survive as the rest of a line becomes a JSON string.
-fn quoted(value: &str) -> Cow<'_, str> {
-    if !value.starts_with('"') && value.trim() == value && !value.contains(char::is_control) {
-        return value.into();
-    }
-    crate::model::text::inert_json(&serde_json::Value::from(value).to_string()).into_owned().into()
-}
-
 /// The last paragraph of a message. The subject never counts, so its text forges nothing.
 pub struct Trailers<'m>(&'m str);
 
@@ -73,11 +73,7 @@ impl<'m> Trailers<'m> {
             .0
             .lines()
             .find_map(|line| line.strip_prefix("Padlog-")?.strip_prefix(key)?.strip_prefix(": "))?;
-        if value.starts_with('"') {
-            serde_json::from_str(value).ok()
-        } else {
-            Some(value.to_owned())
-        }
+        Some(unquoted(value))
     }
 
     pub fn parsed<T: std::str::FromStr>(&self, key: &str) -> Option<T> {
@@ -97,7 +93,7 @@ mod tests {
         #[test]
         fn no_text_can_forge_a_trailer(text in "(\n|\r|\"| |\u{1b}|\u{9b}|é|Padlog-Revision: 99|Padlog-Head: x){1,8}") {
             let actor = Identity { id: text.clone(), name: text.clone() };
-            let change = Change { actor: &actor, time: Timestamp::UNIX_EPOCH, action: "trash", summary: &text, reason: Some(&text) };
+            let change = Change { actor, time: Timestamp::UNIX_EPOCH, action: "trash", summary: text.clone(), reason: Some(text.clone()), pad: None };
             let message = compose(&change, 7, &Head::default(), "nonce");
             let trailers = Trailers::of(&message);
             prop_assert_eq!(trailers.parsed("Revision"), Some(7));

@@ -3,21 +3,28 @@
 //! A reader resolves a ref once and then reads immutable objects, with no lock. A writer goes
 //! through [`Store::write`].
 
+mod activity;
 mod cache;
 mod checkout;
 mod database;
 mod disk;
+pub mod facts;
 mod failure;
 mod git;
 mod history;
+pub mod journals;
+mod jsonl;
 mod lock;
 mod message;
+mod names;
 mod objects;
 pub mod pad_index;
 pub mod pads;
+mod presence;
 mod refs;
 mod separate;
 mod transaction;
+mod worktree;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -29,6 +36,7 @@ pub use history::Snapshot;
 pub use message::Change;
 pub use objects::Oid;
 pub use transaction::Transaction;
+pub use worktree::Changes;
 
 use crate::error::{Error, Result};
 use crate::model::ids;
@@ -65,6 +73,10 @@ impl Store {
     /// Where the lock, the caches and other files without history live.
     fn local_dir(&self) -> PathBuf {
         self.directory.join("padlog")
+    }
+
+    fn disk(&self) -> disk::Disk {
+        self.database.get().map(|database| database.disk).unwrap_or_default()
     }
 
     fn database(&self) -> Result<&Database> {

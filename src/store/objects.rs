@@ -36,7 +36,7 @@ impl fmt::Display for Oid {
 }
 
 /// A path in a tree with its new content, or `None` to remove it.
-pub type FileEdit<'a> = (&'a str, Option<&'a [u8]>);
+pub type FileEdit = (String, Option<Vec<u8>>);
 
 pub struct Objects {
     repository: gix::Repository,
@@ -85,7 +85,7 @@ impl Objects {
     /// The object at `path` below the tree `root`.
     pub fn entry(&self, root: Oid, path: &str) -> Result<Option<Oid>> {
         let mut id = root;
-        for name in path.split('/') {
+        for name in path.split_terminator('/') {
             match self.tree(id)?.entries.iter().find(|entry| entry.filename == name) {
                 Some(entry) => id = Oid(entry.oid),
                 None => return Ok(None),
@@ -114,7 +114,7 @@ impl Batch<'_> {
     }
 
     /// Adds the tree that results from `edits` to the tree `base`.
-    pub fn add_tree(&mut self, base: Option<Oid>, edits: &[FileEdit<'_>]) -> Result<Oid> {
+    pub fn add_tree(&mut self, base: Option<Oid>, edits: &[FileEdit]) -> Result<Oid> {
         let objects = self.objects;
         let root = base.map(|id| objects.tree(id)).transpose()?.unwrap_or_default();
         let mut editor = Editor::new(root, &objects.repository.objects, objects.hash());

@@ -7,7 +7,7 @@ use super::refs::PREFIX;
 use super::{Change, Oid, Snapshot, Store, Transaction, failure};
 use crate::error::{Error, Result};
 use crate::markdown::front_matter;
-use crate::model::ids::ItemId;
+use crate::model::ids::{self, ItemId};
 use crate::model::pad::{Header, Pad, State};
 use crate::model::text;
 
@@ -48,15 +48,10 @@ impl Store {
             found.extend(self.pad_on(twin)?.filter(|pad| id.accepts(&pad.pad.header.uid)));
         }
         if found.len() > 1 {
-            let choices: String = found
-                .iter()
-                .map(|one| format!("\n  {} {}", one.id, one.pad.header.title))
-                .collect();
-            let message = format!("{id} names {} pads:{choices}", found.len());
-            return Err(Error::usage(
-                "ambiguous_id",
-                message,
-                "run the command again with one of those keys",
+            return Err(ids::ambiguous(
+                id,
+                "pad",
+                found.iter().map(|one| (one.id.to_string(), &*one.pad.header.title)),
             ));
         }
         found.pop().ok_or_else(|| {
@@ -106,14 +101,14 @@ impl Store {
 }
 
 impl Transaction<'_> {
-    pub fn create_pad(&self, pad: Pad, change: &Change<'_>) -> Result<StoredPad> {
+    pub fn create_pad(&self, pad: Pad, change: &Change) -> Result<StoredPad> {
         let highest = self.pad_ids()?.last().map_or(0, |id| id.number);
         let id = ItemId { number: highest.saturating_add(1), uid_prefix: String::new() };
         let yaml = with_header("", &pad.header)?;
         self.commit_pad(id, None, pad, yaml, change)
     }
 
-    pub fn update_pad(&self, tip: &StoredPad, pad: Pad, change: &Change<'_>) -> Result<StoredPad> {
+    pub fn update_pad(&self, tip: &StoredPad, pad: Pad, change: &Change) -> Result<StoredPad> {
         let yaml = if pad.header == tip.pad.header {
             tip.yaml.clone()
         } else {
@@ -128,11 +123,15 @@ impl Transaction<'_> {
         parent: Option<&Snapshot>,
         pad: Pad,
         yaml: String,
-        change: &Change<'_>,
+        change: &Change,
     ) -> Result<StoredPad> {
         let document = front_matter::join(&yaml, &pad.body);
-        let snapshot =
-            self.commit(&ref_name(&id), parent, &[(FILE, Some(document.as_bytes()))], change)?;
+        let snapshot = self.commit(
+            &ref_name(&id),
+            parent,
+            &[(FILE.to_owned(), Some(document.into_bytes()))],
+            change,
+        )?;
         Ok(StoredPad { id, snapshot, pad, yaml })
     }
 }
@@ -159,7 +158,7 @@ pub(super) fn about(id: &ItemId, mut error: Error) -> Error {
     if error.code == "damaged" {
         let name = format!("{PREFIX}{}", ref_name(id));
         error.hint = format!(
-            "find a good revision with `git log {name}`, and go back to it with `git update-ref {name} COMMIT`"
+            "find a good revision with `git log {name}` (or, if its commit is gone, `git fsck --unreachable`), and go back to it with `git update-ref {name} COMMIT`"
         );
     }
     error

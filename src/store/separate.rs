@@ -73,7 +73,7 @@ fn check_vacant(directory: &Path) -> Result<()> {
         let name = entry.at(directory)?.file_name();
         let name = name.to_string_lossy();
         let is_ours = ["padlog", "objects", "refs", "config", "HEAD"].contains(&&*name)
-            || name.starts_with(disk::TEMPORARY);
+            || disk::is_temporary(Path::new(&*name));
         // The lock's directory is made before all else.
         if name != "lost+found" && !(is_ours && directory.join("padlog").is_dir()) {
             return Err(occupied(directory));

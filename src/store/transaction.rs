@@ -4,8 +4,10 @@
 //! ref by compare-and-swap and make that durable. A crash at any point leaves the ref at the
 //! old revision or at the whole new one.
 
+use std::cell::Cell;
 use std::ops::Deref;
 
+use super::git::Git;
 use super::lock::Lock;
 use super::message::{self, Change};
 use super::objects::FileEdit;
@@ -20,6 +22,7 @@ const REF_MOVED: &str = "ref_moved";
 /// Proof that the lock is held. It reads like the store.
 pub struct Transaction<'s> {
     store: &'s Store,
+    has_committed: Cell<bool>,
     _lock: Lock,
 }
 
@@ -27,13 +30,12 @@ impl Store {
     /// Runs `work` under the lock. It must read what it depends on through the transaction, and
     /// commit last: it runs again if plain git moves the ref in between.
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
-        let disk = self.database.get().map(|database| database.disk).unwrap_or_default();
-        let lock = Lock::take(&self.local_dir(), disk, self.patience)?;
+        let lock = Lock::take(&self.local_dir(), self.disk(), self.patience)?;
         if self.database.get().is_none() {
             let created = separate::create(&self.directory, self.checkout.object_hash())?;
             self.database.get_or_init(|| created);
         }
-        let transaction = Transaction { store: self, _lock: lock };
+        let transaction = Transaction::new(self, lock);
         for _ in 1..ATTEMPTS {
             match work(&transaction) {
                 Err(error) if error.code == REF_MOVED => {}
@@ -42,16 +44,38 @@ impl Store {
         }
         work(&transaction)
     }
+
+    /// The lock if it is free this instant, for upkeep that a reader may as well skip.
+    pub fn try_write(&self) -> Option<Transaction<'_>> {
+        self.database.get()?;
+        let lock = Lock::take(&self.local_dir(), self.disk(), std::time::Duration::ZERO);
+        lock.ok().map(|lock| Transaction::new(self, lock))
+    }
 }
 
-impl Transaction<'_> {
+impl<'s> Transaction<'s> {
+    fn new(store: &'s Store, lock: Lock) -> Self {
+        Self { store, has_committed: Cell::new(false), _lock: lock }
+    }
+
+    pub fn has_committed(&self) -> bool {
+        self.has_committed.get()
+    }
+
+    /// Deletes the ref `name` if its tip is still `tip`.
+    pub(super) fn delete(&self, name: &str, tip: &Snapshot) -> Result<()> {
+        // A deletion may have to rewrite `packed-refs`, which is git's to do.
+        let arguments = ["update-ref", "-d", &format!("{PREFIX}{name}"), &tip.commit.to_string()];
+        Git::at(&self.directory).updating().run(&arguments).map(drop)
+    }
+
     /// Adds a revision to the ref `name`, whose tip is `parent`. It is durable on return.
     pub(super) fn commit(
         &self,
         name: &str,
         parent: Option<&Snapshot>,
-        edits: &[FileEdit<'_>],
-        change: &Change<'_>,
+        edits: &[FileEdit],
+        change: &Change,
     ) -> Result<Snapshot> {
         let database = self.database()?;
         let revision = parent.map_or(0, |parent| parent.revision) + 1;
@@ -71,7 +95,10 @@ impl Transaction<'_> {
         let snapshot = Snapshot::of(id, &commit)?;
         batch.flush()?;
         match database.refs.swap(name, parent.map(|parent| parent.commit), id)? {
-            Swap::Done => Ok(snapshot),
+            Swap::Done => {
+                self.has_committed.set(true);
+                Ok(snapshot)
+            }
             Swap::Moved => Err(Error::unavailable(
                 REF_MOVED,
                 format!("another program keeps moving {PREFIX}{name}"),
@@ -90,7 +117,7 @@ impl Deref for Transaction<'_> {
 }
 
 /// The session is the author, so no git identity is needed.
-fn signature(change: &Change<'_>) -> gix::actor::Signature {
+fn signature(change: &Change) -> gix::actor::Signature {
     let name = message::printable(&change.actor.name).replace('<', "(").replace('>', ")");
     let mailbox = change.actor.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     gix::actor::Signature {

@@ -16,6 +16,10 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let error = repo.pipe("pad append 1 --from -", b"fine\ncaf\xe9").fails(2);
     assert_has(&error, &["line 2"]);
     assert!(draft_in(&error).starts_with("fine\ncaf"));
+    assert_eq!(
+        draft_in(&repo.pipe("pad append 1 --revision latest", "precious").fails(2)),
+        "precious"
+    );
     assert_has(&repo.fails(2, "pad append 1 --from missing.md"), &["missing.md"]);
 }
 

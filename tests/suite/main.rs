@@ -1,16 +1,22 @@
 //! The real binary, with real git as the oracle.
 
+mod claims;
 mod concurrency;
 mod conventions;
+mod facts;
 mod identity;
+mod journals;
 mod layering;
 mod pad_editor;
 mod pad_history;
 mod pad_reading;
 mod pad_writing;
 mod repositories;
+mod resume;
 mod sandbox;
+mod sessions;
 mod storage;
+mod two_agents;
 
 #[test]
 fn every_test_file_is_listed() {

@@ -107,6 +107,16 @@ fn a_stale_write_merges_unless_it_collides() {
 }
 
 #[test]
+fn a_merged_append_goes_to_the_section_that_its_writer_saw() {
+    let repo = Sandbox::new();
+    repo.pipe("pad create Days", "# Log\nmon\n# Log\ntue\n# Old\nx\n").ok();
+    repo.pipe("pad replace 1 --revision 1", "# Log\nsun\n# Log\nmon\n# Log\ntue\n# New\nx\n").ok();
+    repo.ok("pad append 1 --section 'Log [2]' --text more --revision 1 --merge");
+    repo.ok("pad append 1 --section Old --text y --revision 1 --merge");
+    assert_eq!(repo.body(1), "# Log\nsun\n# Log\nmon\n# Log\ntue\nmore\n# New\nx\ny\n");
+}
+
+#[test]
 fn a_section_that_two_writers_create_is_not_doubled() {
     let repo = Sandbox::with_plan();
     repo.ok("pad edit-section 1 Next --create --text theirs --revision 1");

@@ -1,12 +1,12 @@
 //! A sealed place to run the real binary and real git: temporary home, cleared environment.
 
 use std::fs;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use serde_json::Value;
 
@@ -87,6 +87,23 @@ impl Sandbox {
 
     pub fn session(&self, name: &str) -> Self {
         self.with("PADLOG_SESSION", name)
+    }
+
+    /// The same, with the clock this many minutes past a fixed start.
+    pub fn minute(&self, minutes: i64) -> Self {
+        let time = jiff::Timestamp::from_second(1_772_355_600 + minutes * 60).unwrap();
+        self.with("PADLOG_NOW", time.to_string())
+    }
+
+    /// Starts a command that keeps printing.
+    pub fn follow(&self, arguments: &[&str]) -> Stream {
+        let mut child = self.command(BINARY, arguments).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, receiver) = mpsc::channel();
+        std::thread::spawn(move || {
+            lines.map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Stream { child, receiver }
     }
 
     pub fn worktree(&self, name: &str) -> Self {
@@ -242,6 +259,13 @@ impl Outcome {
         self.stdout
     }
 
+    /// The output of a command whose answer is "no".
+    #[track_caller]
+    pub fn no(self) -> String {
+        assert_eq!(self.code, 1, "{}\n{}{}", self.command, self.stdout, self.stderr);
+        self.stdout
+    }
+
     /// The message of a failure with this exit code.
     #[track_caller]
     pub fn fails(self, code: i32) -> String {
@@ -285,4 +309,22 @@ pub fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> V
         let threads: Vec<_> = (0..count).map(begin).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
+}
+
+pub struct Stream {
+    child: std::process::Child,
+    receiver: mpsc::Receiver<String>,
+}
+
+impl Stream {
+    pub fn line(&self) -> String {
+        self.receiver.recv_timeout(std::time::Duration::from_secs(60)).unwrap()
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
 }

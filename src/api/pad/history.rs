@@ -69,6 +69,7 @@ impl Api {
         let mut known = Some(tip.commit);
         let mut entries = Vec::new();
         let mut earlier = 0;
+        let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
         for snapshot in self.store.history(&tip).take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
             let snapshot = snapshot?;
             if request.full || request.patch || known != Some(snapshot.commit) {
@@ -86,8 +87,10 @@ impl Api {
                     format!("see `padlog pad diff {id} r{earlier} r{} --full`", snapshot.revision);
                 Ok(bounds::EXCERPT.unless(request.full).excerpt(&patch, &rest))
             };
+            let patch = request.patch.then(patch).transpose()?;
+            room = room.saturating_sub(patch.as_ref().map_or(0, String::len));
             entries.push(HistoryEntry {
-                patch: request.patch.then(patch).transpose()?,
+                patch,
                 body: request.full.then(|| loaded.pad.body.clone()),
                 revision: snapshot.revision,
                 commit: snapshot.commit.to_string(),
@@ -99,6 +102,9 @@ impl Api {
                 title: loaded.pad.header.title.clone(),
                 created_at: snapshot.time,
             });
+            if room == 0 {
+                break;
+            }
         }
         let total = entries.len() + earlier as usize;
         Ok(self.listing(entries, total, "older revision"))
@@ -142,7 +148,7 @@ impl Api {
 }
 
 /// A line for a new title or state, then a unified diff of the body.
-pub(super) fn describe_change(old: Option<&StoredPad>, new: &StoredPad) -> String {
+pub fn describe_change(old: Option<&StoredPad>, new: &StoredPad) -> String {
     let mut text = String::new();
     if let Some((before, after)) = old.map(|old| (&old.pad.header, &new.pad.header)) {
         if before.title != after.title {

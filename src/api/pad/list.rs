@@ -81,7 +81,7 @@ impl Api {
         Ok(self.listing(found, hits.len(), "pad"))
     }
 
-    fn all_pads(&self) -> Result<Vec<Listed>> {
+    pub(in crate::api) fn all_pads(&self) -> Result<Vec<Listed>> {
         let index = self.store.pad_index()?;
         self.warn_of(&index.failures);
         Ok(index.pads)

@@ -1,5 +1,6 @@
 //! Pads: Markdown documents with revisions.
 
+mod attach;
 mod history;
 mod lifecycle;
 mod list;
@@ -8,6 +9,8 @@ mod revise;
 mod stale;
 mod write;
 
+pub use attach::Attached;
+pub(super) use history::describe_change;
 pub use history::{Diff, DiffRequest, HistoryEntry, HistoryRequest};
 use jiff::Timestamp;
 pub use lifecycle::TransitionRequest;

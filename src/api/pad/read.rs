@@ -67,6 +67,8 @@ impl Api {
         let mut stored = self.store.pad(&request.id)?;
         if let Some(revision) = &request.at {
             stored = self.pad_at(&stored, revision)?;
+        } else if let Some(session) = &self.session {
+            self.store.mark_read(&session.id, &stored.pad.header.uid, stored.snapshot.revision);
         }
         let (id, body) = (&stored.id, &stored.pad.body);
         let bound = bounds::DOCUMENT.unless(request.full);

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::Summary;
+use super::{Summary, attach};
 use crate::api::Api;
+use crate::api::turn::Turn;
 use crate::error::{Error, Result};
 use crate::model::ids::{ItemId, Revision};
 use crate::model::limits;
@@ -83,54 +84,54 @@ impl Api {
         rules: Rules<'_>,
         edit: impl Fn(&StoredPad) -> Result<Edited>,
     ) -> Result<Written> {
-        let outcome = self.store.write(|transaction| {
-            let tip = transaction.pad(&target.id)?;
-            let unseen = target.revision.as_ref().filter(|seen| !tip.snapshot.is(seen));
-            let base = match unseen {
-                None => None,
-                Some(seen) if !target.merge => return Ok(Err((tip, seen))),
-                Some(seen) => match transaction.find_revision(&tip.snapshot, seen)? {
-                    Some(base) => Some(transaction.pad_at(&tip.id, base)?),
-                    None => return Ok(Err((tip, seen))),
-                },
-            };
+        let mut missed = None;
+        let outcome = self.act(|turn| {
+            let tip = turn.pad(&target.id)?;
+            let mut base = None;
+            if let Some(seen) = target.revision.as_ref().filter(|seen| !tip.snapshot.is(seen)) {
+                let found =
+                    if target.merge { turn.find_revision(&tip.snapshot, seen)? } else { None };
+                let Some(found) = found else {
+                    missed = Some((tip, seen));
+                    return Err(Error::stale("stale_revision", "", ""));
+                };
+                base = Some(turn.pad_at(&tip.id, found)?);
+            }
             if rules.needs_active {
                 require_active(&tip)?;
             }
             if rules.needs_revision && target.revision.is_none() {
                 return Err(revision_required(rules.action, &tip));
             }
-            let mut edited = match &base {
-                Some(base) if !rules.commutes => self.rebase(edit(base)?, base, &tip)?,
-                _ => edit(&tip)?,
+            let edited = match &base {
+                None => edit(&tip)?,
+                Some(base) => match rules.commutes.then(|| edit(&tip)) {
+                    Some(Ok(edited)) => edited,
+                    // Its section may have been renamed since, which a merge can follow.
+                    Some(Err(_)) | None => self.rebase(edit(base)?, base, &tip)?,
+                },
             };
             let unchanged = edited.pad == tip.pad;
             let stored = if unchanged {
                 tip
             } else {
-                if edited.pad.body != tip.pad.body {
-                    limits::PAD.check(&edited.pad.body)?;
-                }
-                let change =
-                    Change { reason: rules.reason, ..self.change(rules.action, &edited.summary) };
-                transaction.update_pad(&tip, edited.pad, &change)?
+                commit(turn, &tip, edited.pad, rules, &edited.summary)?
             };
-            if let Some(warning) = edited.warning.take() {
-                self.warn(warning);
-            }
+            edited.warning.into_iter().for_each(|warning| self.warn(warning));
             let dropped_sections = edited.dropped_sections;
-            Ok(Ok(Written {
+            Ok(Written {
                 pad: (&stored).into(),
                 unchanged,
                 merged: base.is_some(),
                 dropped_sections,
                 action: rules.action,
-            }))
-        })?;
+            })
+        });
         // The explanation walks history, which other writers should not have to wait for.
-        let written = outcome.map_err(|(tip, seen)| self.stale(&tip, seen, rules.needs_active))?;
-        self.warn_of_dropped(&written);
-        Ok(written)
+        if let Some((tip, seen)) = missed {
+            return Err(self.stale(&tip, seen, rules.needs_active));
+        }
+        outcome.inspect(|written| self.warn_of_dropped(written))
     }
 
     fn warn_of_dropped(&self, written: &Written) {
@@ -142,6 +143,30 @@ impl Api {
             ));
         }
     }
+}
+
+fn commit(
+    turn: &mut Turn<'_>,
+    tip: &StoredPad,
+    pad: Pad,
+    rules: Rules<'_>,
+    summary: &str,
+) -> Result<StoredPad> {
+    if pad.body != tip.pad.body {
+        limits::PAD.check(&pad.body)?;
+    }
+    let is_put_away = pad.header.state != State::Active;
+    if is_put_away {
+        attach::require_unattended(turn, tip)?;
+    }
+    let change =
+        Change { reason: rules.reason.map(str::to_owned), ..turn.change(rules.action, summary) };
+    let stored = turn.update_pad(tip, pad, &change)?;
+    attach::log(turn, &stored, rules.action);
+    if is_put_away {
+        attach::detach_all(turn, &stored.pad.header.uid);
+    }
+    Ok(stored)
 }
 
 pub(super) fn require_active(tip: &StoredPad) -> Result<()> {

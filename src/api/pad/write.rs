@@ -40,8 +40,8 @@ impl Api {
         let title = checked_title(&request.title, request.secrets)?;
         let body = checked_text(&request.text)?;
         request.secrets.check("text", &body, "")?;
-        let stored = self.store.write(|transaction| {
-            let change = self.change("create", &title);
+        let stored = self.act(|turn| {
+            let change = turn.change("create", &title);
             let header = Header {
                 uid: random_id()?,
                 title: title.clone(),
@@ -49,7 +49,9 @@ impl Api {
                 previous_state: None,
                 created_at: change.time,
             };
-            transaction.create_pad(Pad { header, body: body.clone() }, &change)
+            let stored = turn.create_pad(Pad { header, body: body.clone() }, &change)?;
+            super::attach::log(turn, &stored, "create");
+            Ok(stored)
         })?;
         Ok(Written {
             pad: (&stored).into(),
@@ -67,7 +69,10 @@ impl Api {
     }
 
     pub fn append_to_pad(&self, request: &TextRequest) -> Result<Written> {
-        let rules = Rules { needs_revision: false, commutes: true, ..Rules::overwrite("append") };
+        // A selector such as `Log [2]` may mean another section by now.
+        let commutes =
+            !request.section.as_ref().is_some_and(|selector| selector.trim_end().ends_with(']'));
+        let rules = Rules { needs_revision: false, commutes, ..Rules::overwrite("append") };
         self.write_text(request, rules, Operation::Append)
     }
 

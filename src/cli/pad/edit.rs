@@ -50,7 +50,7 @@ impl Edit {
         target.revision = Some(Revision::Commit(opened.pad.commit));
         let save = || {
             editor.edit(&path)?;
-            let text = input::decode(&input::read_file(&path, limits::PAD)?, limits::PAD)?;
+            let text = input::read_text(&path, limits::PAD)?;
             // An untouched draft has nothing to collide with.
             target.merge |= text == opened.content;
             let request = TextRequest {

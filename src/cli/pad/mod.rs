@@ -40,6 +40,12 @@ enum Command {
     Find(read::Find),
     /// Print a pad, its outline, one section or its last lines
     Read(read::Read),
+    /// Attach this session to a pad, so that its claims and changes count toward it
+    #[command(after_help = "Example:\n  padlog pad use 7")]
+    Use {
+        /// The pad's id or key
+        id: ItemId,
+    },
     /// Add text to the end of a pad or of one section
     Append(write::Append),
     /// Replace what is below one heading
@@ -78,6 +84,7 @@ pub fn run(call: &Call, arguments: Args) -> Result<ExitCode> {
         Command::List(command) => command.run(call),
         Command::Find(command) => command.run(call),
         Command::Read(command) => command.run(call),
+        Command::Use { id } => call.answer(|api| api.use_pad(&id)),
         Command::Append(command) => command.run(call),
         Command::EditSection(command) => command.run(call),
         Command::Replace(command) => command.run(call),

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use super::Mergeable;
 use crate::api::Api;
 use crate::api::pad::{CreateRequest, TextRequest, Written};
-use crate::cli::Call;
 use crate::cli::input::{Secrets, TextInput};
+use crate::cli::{Call, prose};
 use crate::error::Result;
 use crate::model::limits;
 
@@ -17,6 +17,7 @@ Examples:
   printf '# Goal\\n\\n# Decisions\\n' | padlog pad create \"OAuth rollout\"")]
 pub struct Create {
     /// One line of at most 200 characters
+    #[arg(allow_hyphen_values = true, value_parser = prose::word)]
     title: String,
     #[command(flatten)]
     input: TextInput,
@@ -112,6 +113,7 @@ pub struct EditSection {
     #[command(flatten)]
     new: NewText,
     /// The heading's text, or a selector from `pad read --headings`
+    #[arg(allow_hyphen_values = true, value_parser = prose::word)]
     section: String,
     /// Add the section if it is missing
     #[arg(long)]
@@ -160,6 +162,7 @@ pub struct Rename {
     #[command(flatten)]
     target: Mergeable,
     /// The new title
+    #[arg(allow_hyphen_values = true, value_parser = prose::word)]
     title: String,
     #[command(flatten)]
     secrets: Secrets,

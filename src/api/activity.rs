@@ -1,0 +1,90 @@
+//! Searching what sessions did lately.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Api, Listing};
+use crate::error::{Error, Result};
+use crate::model::activity::{Event, Kind};
+use crate::model::duration;
+use crate::model::words::{Query, fold};
+
+const DEFAULT_LIMIT: usize = 50;
+
+#[derive(Debug, Default)]
+pub struct ActivityRequest {
+    pub query: Option<String>,
+    pub kind: Option<Kind>,
+    pub path: Option<String>,
+    /// A length of time, a date, or an RFC 3339 time.
+    pub since: Option<String>,
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ActivityView {
+    pub kind: Kind,
+    pub by: String,
+    /// The path or glob that it was about.
+    pub target: Option<String>,
+    pub summary: String,
+    pub worktree: String,
+    pub scratchpad_id: Option<u64>,
+    pub created_at: Timestamp,
+}
+
+impl From<Event> for ActivityView {
+    fn from(Event { time, kind, by, path, summary, worktree, pad, .. }: Event) -> Self {
+        Self {
+            kind,
+            by,
+            target: path.map(|path| path.text),
+            summary,
+            worktree,
+            scratchpad_id: pad.map(|pad| pad.id),
+            created_at: time,
+        }
+    }
+}
+
+impl Api {
+    /// Newest first.
+    pub fn activity(&self, request: &ActivityRequest) -> Result<Listing<ActivityView>> {
+        let query = request.query.as_deref().map(Query::parse).transpose()?;
+        let path =
+            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let since = request.since.as_deref().map(|since| self.time_named(since)).transpose()?;
+        let words = |event: &Event| {
+            let path = event.path.as_ref().map_or("", |path| &path.text);
+            fold(&format!("{} {} {path} {}", event.kind, event.by, event.summary))
+        };
+        let mut matching = self.store.activity().filter(|event| {
+            since.is_none_or(|since| event.time >= since)
+                && request.kind.is_none_or(|kind| event.kind == kind)
+                && path.as_ref().is_none_or(|path| {
+                    event.path.as_ref().is_some_and(|own| own.overlap(path).is_some())
+                })
+                && query.as_ref().is_none_or(|query| query.matches(words(event).as_bytes()))
+        });
+        let shown: Vec<_> = matching
+            .by_ref()
+            .take(request.limit.unwrap_or(DEFAULT_LIMIT))
+            .map(Into::into)
+            .collect();
+        let total = shown.len() + matching.count();
+        if total == 0 {
+            self.hint("no activity matches");
+        }
+        Ok(self.listing(shown, total, "older event"))
+    }
+
+    fn time_named(&self, typed: &str) -> Result<Timestamp> {
+        let ago = || self.now().checked_sub(duration::parse(typed).ok()?).ok();
+        let midnight = || format!("{typed}T00:00:00Z").parse().ok();
+        ago().or_else(|| typed.parse().ok()).or_else(midnight).ok_or_else(|| {
+            let hint =
+                "give a length such as 30m or 2h, a date such as 2026-03-01, or an RFC 3339 time";
+            Error::usage("bad_duration", format!("\"{typed}\" is not a time"), hint)
+        })
+    }
+}

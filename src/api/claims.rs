@@ -1,0 +1,249 @@
+//! Advisory claims on paths, and checks against them.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Api;
+use super::facts::FactView;
+use crate::error::{Error, Result};
+use crate::model::activity::Kind;
+use crate::model::pattern::Pattern;
+use crate::model::session::{CLAIM_TTL, Claim, Moment, Session};
+use crate::model::text::{abbreviate, counted};
+use crate::model::{limits, text};
+pub use crate::store::Changes;
+
+const MOST_CLAIMS: usize = 1_000;
+const CONFLICTS_SHOWN: usize = 30;
+
+#[derive(Debug)]
+pub struct ClaimRequest {
+    pub patterns: Vec<String>,
+    pub reason: Option<String>,
+    pub ttl: Option<Duration>,
+    /// Lifts the bound on the conflicts.
+    pub full: bool,
+}
+
+/// What a preflight checks.
+#[derive(Debug)]
+pub enum Delivery {
+    Paths(Vec<String>),
+    Changes(Changes),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ClaimView {
+    pub pattern: String,
+    pub by: String,
+    pub reason: Option<String>,
+    pub scratchpad_id: Option<u64>,
+    pub worktree: String,
+    pub same_worktree: bool,
+    pub mine: bool,
+    pub created_at: Timestamp,
+    /// When it lapses if its holder does nothing more. It is null once it has lapsed.
+    pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Conflict {
+    /// The other session's claim.
+    #[serde(flatten)]
+    pub claim: ClaimView,
+    /// What the caller asked about.
+    pub target: String,
+    /// A path that both cover.
+    pub path: String,
+    /// Whether it makes the answer "no", rather than being a warning.
+    pub blocking: bool,
+}
+
+/// The answer of `claim`, `check` and `preflight`.
+#[derive(Debug, Serialize)]
+pub struct Clearance {
+    pub clear: bool,
+    /// How many paths or globs were checked.
+    pub checked: usize,
+    /// The claims that were recorded.
+    pub claims: Vec<ClaimView>,
+    pub conflicts: Vec<Conflict>,
+    pub facts: Vec<FactView>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Released {
+    pub released: Vec<String>,
+}
+
+impl Api {
+    /// Records the claims whether or not they overlap. Under the lock, the later of two claimers
+    /// always sees the earlier.
+    pub fn claim(&self, request: &ClaimRequest) -> Result<Clearance> {
+        let patterns = self.patterns(&request.patterns)?;
+        let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
+        let reason =
+            reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
+        let ttl = request
+            .ttl
+            .map_or_else(|| self.store.checkout.duration("padlog.claimTtl"), |ttl| Ok(Some(ttl)))?;
+        let (claims, sessions, moment) = self.act(|turn| {
+            let mut views = Vec::new();
+            for pattern in &patterns {
+                let is_same = |claim: &mut Claim| {
+                    claim.pattern.text == pattern.text && claim.worktree == self.worktree
+                };
+                let earlier = turn.session.claims.extract_if(.., is_same).last();
+                let claim = Claim {
+                    pattern: pattern.clone(),
+                    reason: reason.clone().or_else(|| earlier?.reason),
+                    worktree: self.worktree.clone(),
+                    pad: turn.attached_pad(),
+                    created_at: turn.moment.now,
+                    ttl: ttl.unwrap_or(CLAIM_TTL),
+                    lapsed: false,
+                };
+                turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
+                views.push(self.claim_view(&turn.session, &claim, turn.moment));
+                turn.session.claims.push(claim);
+            }
+            let claims = &mut turn.session.claims;
+            if claims.len() > MOST_CLAIMS {
+                claims.retain(|claim| !claim.lapsed);
+            }
+            limits::check_count(
+                claims.len(),
+                MOST_CLAIMS,
+                "claims fit in a session",
+                "claim a directory or a quoted glob instead",
+            )?;
+            Ok((views, turn.live_sessions(turn.moment), turn.moment))
+        })?;
+        let clearance = self.clearance(&patterns, &sessions, moment, false, request.full);
+        Ok(Clearance { claims, facts: self.facts_on(&patterns), ..clearance })
+    }
+
+    /// Releases the caller's claims with exactly these patterns, or all if none is given.
+    pub fn release(&self, typed: &[String]) -> Result<Released> {
+        let patterns = self.patterns(typed)?;
+        self.act(|turn| {
+            let claims = &mut turn.session.claims;
+            let is_named = |claim: &Claim, pattern: &Pattern| claim.pattern.text == pattern.text;
+            if let Some(unknown) =
+                patterns.iter().find(|pattern| !claims.iter().any(|claim| is_named(claim, pattern)))
+            {
+                let held: Vec<_> = claims.iter().map(|claim| &*claim.pattern.text).collect();
+                let held =
+                    if held.is_empty() { "none".into() } else { abbreviate(&held.join(", "), 600) };
+                return Err(Error::not_found(
+                    "claim_not_found",
+                    format!("you have no claim on {unknown}; you have {held}"),
+                    "give a pattern as it was claimed, or release all with `padlog release --all`",
+                ));
+            }
+            let is_released = |claim: &mut Claim| {
+                patterns.is_empty() || patterns.iter().any(|pattern| is_named(claim, pattern))
+            };
+            let released: Vec<_> =
+                claims.extract_if(.., is_released).map(|claim| claim.pattern).collect();
+            for pattern in &released {
+                turn.log(Kind::Release, Some(pattern), "");
+            }
+            Ok(Released { released: released.into_iter().map(|pattern| pattern.text).collect() })
+        })
+    }
+
+    pub fn check(&self, typed: &[String], full: bool) -> Result<Clearance> {
+        let (patterns, moment) = (self.patterns(typed)?, self.moment()?);
+        let clearance =
+            self.clearance(&patterns, &self.store.live_sessions(moment), moment, false, full);
+        Ok(Clearance { facts: self.facts_on(&patterns), ..clearance })
+    }
+
+    /// Delivery is where worktrees meet, so here a claim from any of them counts.
+    pub fn preflight(&self, delivery: &Delivery, full: bool) -> Result<Clearance> {
+        let patterns = match delivery {
+            Delivery::Paths(typed) => self.patterns(typed)?,
+            Delivery::Changes(changes) => {
+                self.store.checkout.changed_paths(changes)?.into_iter().map(Pattern::file).collect()
+            }
+        };
+        let moment = self.moment()?;
+        Ok(self.clearance(&patterns, &self.store.live_sessions(moment), moment, true, full))
+    }
+
+    pub(super) fn claim_view(&self, holder: &Session, claim: &Claim, moment: Moment) -> ClaimView {
+        let expiry = holder.last_seen.checked_add(claim.ttl.min(moment.session_ttl)).ok();
+        ClaimView {
+            pattern: claim.pattern.text.clone(),
+            by: holder.name.clone(),
+            reason: claim.reason.clone(),
+            scratchpad_id: claim.pad.as_ref().map(|pad| pad.id),
+            worktree: claim.worktree.clone(),
+            same_worktree: claim.worktree == self.worktree,
+            mine: holder.id == self.identity.id,
+            created_at: claim.created_at,
+            expires_at: expiry.filter(|_| holder.holds(claim, moment)),
+        }
+    }
+
+    fn patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
+        let mut patterns = typed
+            .iter()
+            .map(|typed| self.store.checkout.pattern(typed))
+            .collect::<Result<Vec<_>>>()?;
+        let mut seen = std::collections::HashSet::new();
+        patterns.retain(|pattern| seen.insert(pattern.text.clone()));
+        Ok(patterns)
+    }
+
+    fn clearance(
+        &self,
+        targets: &[Pattern],
+        sessions: &[Session],
+        moment: Moment,
+        any_worktree: bool,
+        full: bool,
+    ) -> Clearance {
+        let mut conflicts = Vec::new();
+        for holder in sessions.iter().filter(|session| session.id != self.identity.id) {
+            for claim in holder.held_claims(moment) {
+                conflicts.extend(targets.iter().filter_map(|target| {
+                    let path = target.overlap(&claim.pattern)?;
+                    let claim = self.claim_view(holder, claim, moment);
+                    Some(Conflict {
+                        blocking: any_worktree || claim.same_worktree,
+                        claim,
+                        target: target.text.clone(),
+                        path,
+                    })
+                }));
+            }
+        }
+        conflicts.sort_by_key(|conflict| !conflict.blocking);
+        if !full && conflicts.len() > CONFLICTS_SHOWN {
+            self.hint(format!(
+                "{} left out; add --full to see all",
+                counted(conflicts.len() - CONFLICTS_SHOWN, "overlap")
+            ));
+            conflicts.truncate(CONFLICTS_SHOWN);
+        }
+        if let Some(Conflict { claim, .. }) = conflicts.first().filter(|conflict| conflict.blocking)
+        {
+            self.hint(format!(
+                "claims are advisory; agree on the work with `padlog ping {} TEXT`",
+                text::shell_word(&claim.by)
+            ));
+        }
+        let clear = !conflicts.iter().any(|conflict| conflict.blocking);
+        Clearance {
+            clear,
+            checked: targets.len(),
+            claims: Vec::new(),
+            conflicts,
+            facts: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Facts as they are shown: always with their freshness in the reader's checkout.
+
+mod write;
+
+use jiff::Timestamp;
+use serde::Serialize;
+pub use write::FactRequest;
+
+use super::evidence::{Checked, Checker};
+use super::{Api, Listing, bounds};
+use crate::error::Result;
+use crate::model::evidence::Freshness;
+use crate::model::fact::Fact;
+use crate::model::ids;
+use crate::model::pattern::Pattern;
+use crate::model::text::{counted, shell_word};
+use crate::model::words::{Query, fold};
+use crate::store::facts::StoredFacts;
+
+const DEFAULT_LIMIT: usize = 20;
+const FILTERED_LIMIT: usize = 100;
+const BESIDE_A_CLAIM: usize = 10;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FactView {
+    pub id: u64,
+    pub key: String,
+    pub uid: String,
+    pub body: String,
+    pub path: Option<String>,
+    pub tags: Vec<String>,
+    pub pinned: bool,
+    pub retired: bool,
+    pub retired_reason: Option<String>,
+    pub superseded: bool,
+    pub superseded_by: Option<u64>,
+    pub branch: Option<String>,
+    pub freshness: Freshness,
+    pub citations: Vec<Checked>,
+    pub by: String,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Default)]
+pub struct FactsRequest {
+    pub query: Option<String>,
+    pub path: Option<String>,
+    pub tags: Vec<String>,
+    /// Includes forgotten and superseded facts.
+    pub all: bool,
+    /// Keeps only facts whose evidence has changed or is missing.
+    pub stale: bool,
+    pub limit: Option<usize>,
+    pub full: bool,
+}
+
+impl Api {
+    /// Pinned facts first, then the newest.
+    pub fn facts(&self, request: &FactsRequest) -> Result<Listing<FactView>> {
+        let query = request.query.as_deref().map(Query::parse).transpose()?;
+        let path =
+            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let tags: Vec<_> = split_tags(&request.tags).map(fold).collect();
+        let mut checker = self.checker();
+        let mut facts = self.stored_facts()?.facts.all;
+        facts.reverse();
+        facts.retain(|fact| {
+            let statement = &fact.statement;
+            (request.all || fact.is_current())
+                && tags.iter().all(|tag| statement.tags.iter().any(|own| fold(own) == *tag))
+                && path.as_ref().is_none_or(|path| is_about(fact, path))
+                && query.as_ref().is_none_or(|query| query.matches(words(fact).as_bytes()))
+                && (!request.stale
+                    || statement
+                        .citations
+                        .iter()
+                        .any(|cited| checker.check(cited).freshness.is_stale()))
+        });
+        facts.sort_by_key(|fact| !(fact.statement.pinned && fact.is_current()));
+
+        let total = facts.len();
+        let is_filtered =
+            query.is_some() || path.is_some() || !tags.is_empty() || request.all || request.stale;
+        let shown = match request.limit {
+            Some(limit) => limit,
+            None if request.full => total,
+            None => fitting(&facts, if is_filtered { FILTERED_LIMIT } else { DEFAULT_LIMIT }),
+        };
+        match total {
+            0 if is_filtered => self.hint("no fact matches"),
+            0 => self.hint("there are no facts yet; record one with `padlog fact TEXT`"),
+            _ if request.stale => self.hint(
+                "if one still holds, run `padlog fact --confirm ID`; if not, update or forget it",
+            ),
+            _ => {}
+        }
+        let views = facts.into_iter().take(shown).map(|fact| view(fact, &mut checker)).collect();
+        Ok(self.listing(views, total, "fact"))
+    }
+
+    /// The facts to show beside a claim or a check. They are extras, so trouble is a warning.
+    pub(super) fn facts_on(&self, patterns: &[Pattern]) -> Vec<FactView> {
+        let is_wanted =
+            |subject: &Pattern| patterns.iter().any(|pattern| pattern.overlap(subject).is_some());
+        let (mut facts, total) =
+            self.or_warn(self.store.facts_about(is_wanted, false, BESIDE_A_CLAIM));
+        facts.truncate(fitting(&facts, BESIDE_A_CLAIM));
+        if let Some(first) = patterns.first().filter(|_| total > facts.len()) {
+            let more = counted(total - facts.len(), "more fact");
+            self.hint(format!(
+                "{more} left out; see `padlog facts --path {}`",
+                shell_word(&first.text)
+            ));
+        }
+        self.fact_views(facts)
+    }
+
+    pub(super) fn fact_views(&self, facts: Vec<Fact>) -> Vec<FactView> {
+        let mut checker = self.checker();
+        facts.into_iter().map(|fact| view(fact, &mut checker)).collect()
+    }
+
+    fn stored_facts(&self) -> Result<StoredFacts> {
+        let stored = self.store.facts()?;
+        self.warn_of_lines(&stored.problems);
+        Ok(stored)
+    }
+}
+
+fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
+    let Fact { uid, created_at, by, statement, retired, superseded_by } = fact;
+    let citations: Vec<_> =
+        statement.citations.iter().map(|citation| checker.check(citation)).collect();
+    FactView {
+        id: statement.id,
+        key: ids::key(statement.id, &uid),
+        uid,
+        body: statement.body,
+        path: statement.path.map(|path| path.text),
+        tags: statement.tags,
+        pinned: statement.pinned,
+        retired: retired.is_some(),
+        retired_reason: retired,
+        superseded: superseded_by.is_some(),
+        superseded_by,
+        branch: statement.branch,
+        freshness: citations
+            .iter()
+            .map(|checked| checked.freshness)
+            .max()
+            .unwrap_or(Freshness::Uncited),
+        citations,
+        by,
+        created_at,
+    }
+}
+
+/// How many of the first `most` facts fit in one response.
+fn fitting(facts: &[Fact], most: usize) -> usize {
+    bounds::DOCUMENT.count(facts.iter().take(most).map(|fact| fact.statement.body.len()))
+}
+
+/// A pinned fact with no path of its own is about every path.
+fn is_about(fact: &Fact, path: &Pattern) -> bool {
+    let mut subjects = fact.subjects().peekable();
+    (fact.statement.pinned && subjects.peek().is_none())
+        || subjects.any(|subject| subject.overlap(path).is_some())
+}
+
+fn words(fact: &Fact) -> String {
+    let subjects: Vec<_> = fact.subjects().map(|subject| subject.text).collect();
+    fold(&format!(
+        "{} {} {}",
+        fact.statement.body,
+        fact.statement.tags.join(" "),
+        subjects.join(" ")
+    ))
+}
+
+fn split_tags(typed: &[String]) -> impl Iterator<Item = &str> {
+    typed
+        .iter()
+        .flat_map(|tags| tags.split(|c: char| c == ',' || c.is_whitespace()))
+        .filter(|tag| !tag.is_empty())
+}

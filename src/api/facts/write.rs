@@ -1,0 +1,228 @@
+//! Recording, updating, confirming and forgetting facts. Nothing is ever deleted.
+
+use super::{FactView, split_tags, view};
+use crate::api::Api;
+use crate::api::turn::Turn;
+use crate::error::{Error, Result};
+use crate::model::activity::Kind;
+use crate::model::evidence::{Citation, Freshness, Place};
+use crate::model::fact::{Action, Event, Fact, Statement};
+use crate::model::ids::{self, ItemId};
+use crate::model::secrets::SecretPolicy;
+use crate::model::{limits, text};
+use crate::store::facts::StoredFacts;
+use crate::store::random_id;
+
+const MOST_TAGS: usize = 50;
+const MOST_CITATIONS: usize = 50;
+
+#[derive(Debug, Default)]
+pub struct FactRequest {
+    pub body: String,
+    pub path: Option<String>,
+    pub tags: Vec<String>,
+    pub pin: Option<bool>,
+    pub cite: Vec<Place>,
+    /// The fact that this one supersedes, and inherits its path, tags and pin from.
+    pub update: Option<ItemId>,
+    pub secrets: SecretPolicy,
+}
+
+impl Api {
+    pub fn add_fact(&self, request: &FactRequest) -> Result<FactView> {
+        let body = text::required("fact", &request.body, limits::FACT)?;
+        let path =
+            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let tags = checked_tags(&request.tags)?;
+        request.secrets.check(
+            "tags and path",
+            &format!("{} {}", tags.join(" "), request.path.as_deref().unwrap_or_default()),
+            "",
+        )?;
+        let citations = self.citations(&request.cite)?;
+        self.change_facts(|turn, stored| {
+            let old = request.update.as_ref().map(|id| find(&stored, id).and_then(require_current)).transpose()?;
+            let inherited = old.map(|old| old.statement.clone()).unwrap_or_default();
+            request.secrets.check("fact", &body, &inherited.body)?;
+            if !inherited.citations.is_empty() && citations.is_empty() {
+                self.hint("the old fact's evidence is not inherited; pin new evidence with `padlog fact --confirm ID --cite FILE:FROM-TO`");
+            }
+            let statement = Statement {
+                id: stored.facts.all.iter().map(|fact| fact.statement.id).max().unwrap_or(0).saturating_add(1),
+                body: body.clone(),
+                path: path.clone().or(inherited.path),
+                tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
+                pinned: request.pin.unwrap_or(inherited.pinned),
+                citations: citations.clone(),
+                supersedes: old.map(|old| old.uid.clone()),
+                branch: turn.session.branch.clone(),
+            };
+            let summary = format!("#{} {body}", statement.id);
+            record(turn, stored, Action::Add(statement), &summary)
+        })
+    }
+
+    /// Pins a fact to `places`, or if there are none, to where its citations stand now.
+    pub fn confirm_fact(&self, id: &ItemId, places: &[Place]) -> Result<FactView> {
+        let given = self.citations(places)?;
+        self.change_facts(|turn, stored| {
+            let fact = require_current(find(&stored, id)?)?;
+            let citations = if given.is_empty() { self.pinned_anew(fact)? } else { given.clone() };
+            if citations == fact.statement.citations {
+                return Ok(fact.clone());
+            }
+            let action = Action::Confirm { fact: fact.uid.clone(), citations };
+            record(turn, stored, action, &format!("#{id} confirmed"))
+        })
+    }
+
+    pub fn forget_fact(
+        &self,
+        id: &ItemId,
+        reason: &str,
+        secrets: SecretPolicy,
+    ) -> Result<FactView> {
+        let reason = text::required("reason", reason, limits::REASON)?;
+        secrets.check("reason", &reason, "")?;
+        self.change_facts(|turn, stored| match find(&stored, id)? {
+            fact if fact.retired.is_some() => Ok(fact.clone()),
+            fact => {
+                let action = Action::Forget { fact: fact.uid.clone(), reason: reason.clone() };
+                record(turn, stored, action, &format!("#{id} {reason}"))
+            }
+        })
+    }
+
+    pub fn restore_fact(&self, id: &ItemId) -> Result<FactView> {
+        self.change_facts(|turn, stored| match find(&stored, id)? {
+            fact if fact.retired.is_none() => Ok(fact.clone()),
+            fact => {
+                let action = Action::Restore { fact: fact.uid.clone() };
+                record(turn, stored, action, &format!("#{id} restored"))
+            }
+        })
+    }
+
+    fn change_facts(
+        &self,
+        change: impl Fn(&mut Turn<'_>, StoredFacts) -> Result<Fact>,
+    ) -> Result<FactView> {
+        let fact = self.act(|turn| change(turn, self.stored_facts()?))?;
+        Ok(view(fact, &mut self.checker()))
+    }
+
+    fn citations(&self, typed: &[Place]) -> Result<Vec<Citation>> {
+        limits::check_count(
+            typed.len(),
+            MOST_CITATIONS,
+            "citations fit in a fact",
+            "split the fact",
+        )?;
+        let mut checker = self.checker();
+        let cite = |place: &Place| {
+            checker.cite(&Place {
+                file: self.store.checkout.relative(&place.file)?,
+                lines: place.lines,
+            })
+        };
+        typed.iter().map(cite).collect()
+    }
+
+    fn pinned_anew(&self, fact: &Fact) -> Result<Vec<Citation>> {
+        let hint = format!(
+            "say where the evidence is now: `padlog fact --confirm {} --cite FILE:FROM-TO`",
+            fact.statement.id
+        );
+        if fact.statement.citations.is_empty() {
+            return Err(Error::usage(
+                "uncited",
+                format!("fact {} cites nothing", fact.statement.id),
+                hint,
+            ));
+        }
+        let mut checker = self.checker();
+        let mut citations = Vec::new();
+        for citation in &fact.statement.citations {
+            let checked = checker.check(citation);
+            let place = checked.place();
+            citations
+                .push(checker.cite(&place).map_err(|error| Error { hint: hint.clone(), ..error })?);
+            // Changed lines may have moved too, and only the caller can tell.
+            if checked.freshness == Freshness::Changed && place.lines.is_some() {
+                let lines = String::from_utf8_lossy(
+                    checker.source(&place.file)?.text(place.lines).unwrap_or_default(),
+                );
+                self.hint(format!(
+                    "{place} now reads \"{}\"; if that is not it, {hint}",
+                    text::abbreviate(&lines, 120)
+                ));
+            }
+        }
+        Ok(citations)
+    }
+}
+
+fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &str) -> Result<Fact> {
+    let (name, kind) = match &action {
+        Action::Add(Statement { supersedes: None, .. }) => ("add", Kind::Fact),
+        Action::Add(_) => ("update", Kind::Fact),
+        Action::Confirm { .. } => ("confirm", Kind::Fact),
+        Action::Forget { .. } => ("forget", Kind::Forget),
+        Action::Restore { .. } => ("restore", Kind::Fact),
+    };
+    let change = turn.change(name, summary);
+    let event =
+        Event { uid: random_id()?, time: change.time, actor: change.actor.name.clone(), action };
+    let fact = turn.add_fact_event(stored, event, &change)?;
+    turn.log(kind, fact.subjects().next().as_ref(), summary);
+    Ok(fact)
+}
+
+fn find<'s>(stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
+    let found: Vec<_> = stored
+        .facts
+        .all
+        .iter()
+        .filter(|fact| fact.statement.id == id.number && id.accepts(&fact.uid))
+        .collect();
+    match found[..] {
+        [fact] => Ok(fact),
+        [] => Err(Error::not_found(
+            "fact_not_found",
+            format!("there is no fact {id}"),
+            "see the facts with `padlog facts --all`",
+        )),
+        _ => Err(ids::ambiguous(
+            id,
+            "fact",
+            found.iter().map(|fact| (ids::key(id.number, &fact.uid), &*fact.statement.body)),
+        )),
+    }
+}
+
+fn require_current(fact: &Fact) -> Result<&Fact> {
+    let id = fact.statement.id;
+    let (problem, hint) = match fact.superseded_by {
+        Some(newer) => (
+            format!("is superseded by fact {newer}"),
+            format!("look at fact {newer} with `padlog facts`, and change that one"),
+        ),
+        None if fact.retired.is_some() => {
+            ("is forgotten".into(), format!("bring it back with `padlog forget --undo {id}`"))
+        }
+        None => return Ok(fact),
+    };
+    Err(Error::refused("wrong_state", format!("fact {id} {problem}"), hint))
+}
+
+fn checked_tags(typed: &[String]) -> Result<Vec<String>> {
+    let mut tags: Vec<String> = Vec::new();
+    for tag in split_tags(typed) {
+        let tag = text::required("tag", tag, limits::NAME)?;
+        if !tags.contains(&tag) {
+            tags.push(tag);
+        }
+        limits::check_count(tags.len(), MOST_TAGS, "tags fit on a fact", "give fewer tags")?;
+    }
+    Ok(tags)
+}

@@ -1,0 +1,123 @@
+//! Journals: each session's notes to itself and to whoever comes after it.
+
+mod lint;
+mod read;
+mod recovery;
+mod upkeep;
+mod write;
+
+pub use lint::{Lint, LintTarget};
+pub use read::{JournalReading, JournalRow, ReadJournalRequest};
+pub use recovery::{Past, RecoveryCue};
+pub use upkeep::{Archived, Cleared, Swept};
+pub use write::Added;
+
+use super::Api;
+use crate::error::{Error, Result};
+use crate::model::journal::Journal;
+use crate::model::session::Session;
+use crate::model::text::abbreviate;
+use crate::model::words::fold;
+use crate::store::journals::{Shelf, shelf_key};
+
+/// Whose journal is meant.
+#[derive(Clone, Debug, Default)]
+pub enum Whose {
+    #[default]
+    Mine,
+    Name(String),
+    /// A session's id.
+    Owner(String),
+}
+
+/// A session as far as it is still known: by its record, by its journals, or by both.
+pub(super) struct Peer {
+    pub id: String,
+    pub name: String,
+    pub session: Option<Session>,
+    pub shelf: Shelf,
+}
+
+impl Api {
+    pub(super) fn own_shelf(&self) -> Result<Shelf> {
+        self.store.shelf(&shelf_key(&self.identity.id))
+    }
+
+    pub(super) fn peer(&self, whose: &Whose) -> Result<Peer> {
+        let (typed, session) = match whose {
+            Whose::Mine => {
+                let (id, name) = (self.identity.id.clone(), self.identity.name.clone());
+                return Ok(Peer {
+                    session: self.store.session(&id),
+                    shelf: self.own_shelf()?,
+                    id,
+                    name,
+                });
+            }
+            Whose::Name(name) => (name.trim(), self.store.session_named(name.trim())),
+            Whose::Owner(id) => (
+                id.trim(),
+                self.store
+                    .session(&fold(id.trim()))
+                    .or_else(|| self.store.session_named(id.trim())),
+            ),
+        };
+        if let Some(session) = session {
+            return self.peer_of(session);
+        }
+        // Records are dropped sooner than journals, which know their owners' names too.
+        let wanted = fold(typed);
+        let mut named: Option<Peer> = None;
+        let mut known = Vec::new();
+        for key in self.store.shelf_keys()? {
+            let Some(peer) = self.or_warn(self.peer_on(&key)) else { continue };
+            known.push(peer.name.clone());
+            let written = |peer: &Peer| peer.shelf.snapshot.as_ref().map(|tip| tip.time);
+            if (peer.id == wanted || fold(&peer.name) == wanted)
+                && named.as_ref().is_none_or(|other| written(other) < written(&peer))
+            {
+                named = Some(peer);
+            }
+        }
+        named.ok_or_else(|| {
+            known.extend(self.store.sessions().into_iter().map(|session| session.name));
+            known.sort();
+            known.dedup();
+            let known =
+                if known.is_empty() { "none".into() } else { abbreviate(&known.join(", "), 400) };
+            Error::not_found(
+                "session_not_found",
+                format!("there is no session {typed}; known sessions: {known}"),
+                "see who is here with `padlog status` or `padlog journal list`",
+            )
+        })
+    }
+
+    pub(super) fn peer_of(&self, session: Session) -> Result<Peer> {
+        let shelf = self.store.shelf(&shelf_key(&session.id))?;
+        Ok(Peer {
+            id: session.id.clone(),
+            name: session.name.clone(),
+            session: Some(session),
+            shelf,
+        })
+    }
+
+    /// The owner of the shelf `key`, if it holds any journal.
+    fn peer_on(&self, key: &str) -> Result<Option<Peer>> {
+        let shelf = self.store.shelf(key)?;
+        let newest = match self.store.live_journal(&shelf)? {
+            None => self
+                .store
+                .archives(&shelf)?
+                .first()
+                .map(|archive| self.store.archived_journal(archive))
+                .transpose()?,
+            live => live,
+        };
+        Ok(newest.map(|volume| {
+            let Journal { session_id: id, name, .. } = volume.journal;
+            Peer { session: self.store.session(&id), id, name, shelf }
+        }))
+    }
+}

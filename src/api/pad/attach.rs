@@ -1,0 +1,87 @@
+//! Attaching a session to a pad.
+
+use serde::Serialize;
+
+use super::Summary;
+use super::revise::wrong_state;
+use crate::api::Api;
+use crate::api::turn::Turn;
+use crate::error::{Error, Result};
+use crate::model::activity::Kind;
+use crate::model::ids::ItemId;
+use crate::model::pad::State;
+use crate::model::session::{Attachment, PadLink};
+use crate::model::text::shell_word;
+use crate::store::pads::StoredPad;
+
+#[derive(Debug, Serialize)]
+pub struct Attached {
+    #[serde(flatten)]
+    pub pad: Summary,
+    pub scratchpad_id: u64,
+    pub attached: bool,
+}
+
+impl Api {
+    /// Attaches the caller in this worktree, in place of any earlier attachment here.
+    pub fn use_pad(&self, id: &ItemId) -> Result<Attached> {
+        self.act(|turn| {
+            let tip = turn.pad(id)?;
+            if tip.pad.header.state != State::Active {
+                return Err(wrong_state(&tip, "only active pads can be used"));
+            }
+            let pad = link(&tip);
+            if turn.read_mark(&turn.session.id, &pad.uid).is_none() {
+                turn.mark_read(&turn.session.id, &pad.uid, tip.snapshot.revision);
+            }
+            if turn.attached_pad().as_ref() != Some(&pad) {
+                turn.session.attachments.retain(|attachment| attachment.worktree != self.worktree);
+                turn.session.attachments.push(Attachment { worktree: self.worktree.clone(), pad });
+                log(turn, &tip, "use");
+            }
+            Ok(Attached { pad: (&tip).into(), scratchpad_id: tip.id.number, attached: true })
+        })
+    }
+}
+
+/// Adds a change to a pad to the activity: under the attached pad, or else under its own.
+pub(super) fn log(turn: &mut Turn<'_>, stored: &StoredPad, action: &str) {
+    let summary = format!(
+        "{action} #{} {} (r{})",
+        stored.id, stored.pad.header.title, stored.snapshot.revision
+    );
+    turn.log(Kind::Pad, None, &summary).pad.get_or_insert_with(|| link(stored));
+}
+
+/// Refuses to put away a pad that another live session is working from.
+pub(super) fn require_unattended(turn: &Turn<'_>, tip: &StoredPad) -> Result<()> {
+    let others =
+        turn.live_sessions(turn.moment).into_iter().filter(|session| session.id != turn.session.id);
+    let names: Vec<_> = others
+        .filter(|session| session.is_attached_to(&tip.pad.header.uid))
+        .map(|session| session.name)
+        .collect();
+    let Some(first) = names.first() else { return Ok(()) };
+    Err(Error::refused(
+        "pad_in_use",
+        format!("pad {} is in use by {}", tip.id, names.join(", ")),
+        format!(
+            "wait until they run `padlog done`, or ask with `padlog ping {} TEXT`",
+            shell_word(first)
+        ),
+    ))
+}
+
+/// Detaches the caller and the sessions that are gone. One that stays attached to a pad that is
+/// put away only sees its state in `resume`, so this is a best effort.
+pub(super) fn detach_all(turn: &mut Turn<'_>, uid: &str) {
+    turn.session.attachments.retain(|attachment| attachment.pad.uid != uid);
+    for mut session in turn.sessions().into_iter().filter(|session| session.is_attached_to(uid)) {
+        session.attachments.retain(|attachment| attachment.pad.uid != uid);
+        let _ = turn.save_session(&session);
+    }
+}
+
+fn link(stored: &StoredPad) -> PadLink {
+    PadLink { id: stored.id.number, uid: stored.pad.header.uid.clone() }
+}

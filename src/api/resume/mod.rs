@@ -1,0 +1,178 @@
+//! The brief that puts an agent back to work.
+
+mod fit;
+mod pad;
+
+pub use fit::MOST_CHARACTERS;
+use jiff::Timestamp;
+pub use pad::AttachedPad;
+use serde::Serialize;
+
+use super::Api;
+use super::evidence::Checked;
+use super::journal::{Past, Peer, Whose};
+use crate::error::Result;
+use crate::model::evidence::Freshness;
+use crate::model::journal::{self, Category, Entry};
+use crate::model::pattern::Pattern;
+use crate::model::session::{Moment, Session};
+use crate::model::text::shell_word;
+
+const MOST_FACTS: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Resume {
+    /// Whose work this is.
+    pub name: String,
+    pub mine: bool,
+    /// The banner for a peer who may be gone.
+    pub stale: Option<String>,
+    pub intent: Option<String>,
+    pub claims: Vec<OwnClaim>,
+    pub plan: Option<Entry>,
+    pub blockers: Vec<Entry>,
+    pub questions: Vec<Entry>,
+    pub pings: Vec<Entry>,
+    /// Handoffs, decisions and notes since the last `done`.
+    pub recent: Vec<Entry>,
+    /// The archive that entries came from.
+    pub archive: Option<String>,
+    pub pad: Option<AttachedPad>,
+    pub facts: Vec<BriefFact>,
+    /// For a session with no past: what others left in this worktree.
+    pub unfinished: Vec<Leftover>,
+    /// For a peer's work: the commands that make it the caller's.
+    pub take_over: Vec<String>,
+    /// How many items were left out or shortened to fit.
+    pub omitted: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OwnClaim {
+    pub pattern: String,
+    pub reason: Option<String>,
+    pub lapsed: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct BriefFact {
+    pub id: u64,
+    pub body: String,
+    pub path: Option<String>,
+    pub freshness: Freshness,
+    pub citations: Vec<Checked>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Leftover {
+    pub name: String,
+    pub intent: Option<String>,
+    /// Its open handoff, blocker or plan, or else its last entry.
+    pub entry: Option<Entry>,
+    pub last_seen_at: Option<Timestamp>,
+    pub take_over: Vec<String>,
+}
+
+impl Api {
+    /// It changes nothing, and as text or JSON it has at most [`MOST_CHARACTERS`].
+    pub fn resume(&self, whose: &Whose) -> Result<Resume> {
+        let moment = self.moment()?;
+        let peer = self.peer(whose)?;
+        let past = self.or_warn(self.past(&peer));
+        let session = peer.session.clone().unwrap_or_default();
+        let mine = peer.id == self.identity.id;
+        let open = |categories: &[Category]| -> Vec<_> {
+            journal::open(&past.entries)
+                .filter(|entry| categories.contains(&entry.category))
+                .cloned()
+                .collect()
+        };
+        let claim = |claim: &crate::model::session::Claim| OwnClaim {
+            pattern: claim.pattern.text.clone(),
+            reason: claim.reason.clone(),
+            lapsed: !session.holds(claim, moment),
+        };
+        let mut recent = open(&[Category::Handoff, Category::Decision, Category::Note]);
+        recent.sort_by_key(|entry| std::cmp::Reverse(entry.category));
+        let mut resume = Resume {
+            name: peer.name.clone(),
+            mine,
+            stale: self.stale_banner(&peer, moment),
+            intent: session.intent.clone(),
+            claims: session.claims.iter().rev().map(claim).collect(),
+            plan: open(&[Category::Plan]).into_iter().next(),
+            blockers: open(&[Category::Blocker]),
+            questions: open(&[Category::Question]),
+            pings: past.entries.iter().filter(|entry| entry.is_ping()).cloned().collect(),
+            recent,
+            archive: past.archive.as_ref().map(|archive| archive.basename.clone()),
+            pad: self.or_warn(self.attached_pad(&session)),
+            take_over: if mine { Vec::new() } else { take_over(&session) },
+            ..Resume::default()
+        };
+        (resume.facts, resume.omitted) = self.relevant_facts(&session);
+        if mine
+            && past.entries.iter().all(Entry::is_ping)
+            && resume.claims.is_empty()
+            && resume.pad.is_none()
+        {
+            resume.unfinished = self.leftovers(moment)?;
+        }
+        Ok(fit::fit(&resume))
+    }
+
+    /// Pinned facts and those about the session's claims, and how many more there are.
+    fn relevant_facts(&self, session: &Session) -> (Vec<BriefFact>, usize) {
+        let is_claimed = |subject: &Pattern| {
+            session.claims.iter().any(|claim| claim.pattern.overlap(subject).is_some())
+        };
+        let (facts, total) = self.or_warn(self.store.facts_about(is_claimed, true, MOST_FACTS));
+        let omitted = total - facts.len();
+        let brief = |fact: super::facts::FactView| BriefFact {
+            id: fact.id,
+            body: fact.body,
+            path: fact.path,
+            freshness: fact.freshness,
+            citations: fact.citations,
+        };
+        (self.fact_views(facts).into_iter().map(brief).collect(), omitted)
+    }
+
+    fn leftovers(&self, moment: Moment) -> Result<Vec<Leftover>> {
+        let leftover = |(peer, past): (Peer, Past)| {
+            let session = peer.session.as_ref();
+            let brief = format!("padlog resume --name {}", shell_word(&peer.name));
+            Leftover {
+                intent: session.and_then(|session| session.intent.clone()),
+                entry: journal::headline(&past.entries)
+                    .or_else(|| journal::open(&past.entries).next())
+                    .cloned(),
+                last_seen_at: session.map(|session| session.last_seen),
+                take_over: [brief]
+                    .into_iter()
+                    .chain(session.into_iter().flat_map(take_over))
+                    .collect(),
+                name: peer.name,
+            }
+        };
+        Ok(self.unfinished_here(moment)?.into_iter().map(leftover).collect())
+    }
+}
+
+/// The commands that give the caller the task, pad and claims of `session`. None is ever
+/// shortened, so one with a long text has a placeholder instead.
+fn take_over(session: &Session) -> Vec<String> {
+    let intent =
+        session.intent.as_deref().filter(|intent| intent.len() <= 200 && !intent.contains('\n'));
+    let task = format!("padlog task {}", intent.map_or("INTENT".into(), shell_word));
+    let pad =
+        session.attached_pad(&session.worktree).map(|pad| format!("padlog pad use {}", pad.id));
+    let patterns: Vec<_> =
+        session.claims.iter().map(|claim| shell_word(&claim.pattern.text)).collect();
+    let claim = match patterns.join(" ") {
+        none if none.is_empty() => None,
+        many if many.len() > 200 => Some("padlog claim GLOB".to_owned()),
+        patterns => Some(format!("padlog claim {patterns}")),
+    };
+    [task].into_iter().chain(pad).chain(claim).collect()
+}

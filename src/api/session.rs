@@ -1,0 +1,105 @@
+//! Starting and ending a task.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::Api;
+use super::turn::Turn;
+use crate::error::{Error, Result};
+use crate::model::activity::Kind;
+use crate::model::session::Session;
+use crate::model::{limits, text};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SessionView {
+    pub id: String,
+    pub name: String,
+    pub intent: Option<String>,
+    pub branch: Option<String>,
+    pub worktree: String,
+    pub same_worktree: bool,
+    pub last_seen_at: Timestamp,
+    pub scratchpad_id: Option<u64>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finished {
+    pub name: String,
+    /// The patterns of the claims that it released.
+    pub released: Vec<String>,
+    /// The ids of the pads that it left.
+    pub detached: Vec<u64>,
+    /// The name of the journal's archive.
+    pub archived: Option<String>,
+}
+
+impl Api {
+    pub fn announce_task(&self, intent: &str, name: Option<&str>) -> Result<SessionView> {
+        let intent = text::required("intent", intent, limits::INTENT)?;
+        let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
+        self.act(|turn| {
+            if let Some(name) = &name {
+                rename(turn, name)?;
+            }
+            turn.session.intent = Some(intent.clone());
+            turn.session.intent_at = Some(turn.moment.now);
+            turn.log(Kind::Task, None, &intent);
+            Ok(self.session_view(&turn.session))
+        })
+    }
+
+    /// Releases the caller's claims, detaches it, and archives its journal.
+    pub fn finish(&self) -> Result<Finished> {
+        let name = self.identity.name.clone();
+        if self.session.is_none() && self.store.live_journal(&self.own_shelf()?)?.is_none() {
+            return Ok(Finished {
+                name,
+                released: Vec::new(),
+                detached: Vec::new(),
+                archived: None,
+            });
+        }
+        self.act(|turn| {
+            let archived = self.archive_shelf(turn, &self.own_shelf()?, None)?;
+            if let Some(intent) =
+                turn.session.intent.clone().or_else(|| archived.is_some().then(String::new))
+            {
+                turn.log(Kind::Done, None, &intent);
+            }
+            let session = &mut turn.session;
+            (session.ended, session.intent) = (true, None);
+            let held = session.claims.drain(..).filter(|claim| !claim.lapsed);
+            let released = held.map(|claim| claim.pattern.text).collect();
+            let detached =
+                session.attachments.drain(..).map(|attachment| attachment.pad.id).collect();
+            Ok(Finished { name: name.clone(), released, detached, archived })
+        })
+    }
+
+    pub(super) fn session_view(&self, session: &Session) -> SessionView {
+        SessionView {
+            id: session.id.clone(),
+            name: session.name.clone(),
+            intent: session.intent.clone(),
+            branch: session.branch.clone(),
+            worktree: session.worktree.clone(),
+            same_worktree: session.worktree == self.worktree,
+            last_seen_at: session.last_seen,
+            scratchpad_id: session.attached_pad(&session.worktree).map(|pad| pad.id),
+        }
+    }
+}
+
+fn rename(turn: &mut Turn<'_>, name: &str) -> Result<()> {
+    let holder = turn.session_named(name).filter(|holder| holder.id != turn.session.id);
+    if let Some(holder) = holder.filter(|holder| holder.is_live(turn.moment)) {
+        let message = format!("the name {name} belongs to a live session in {}", holder.worktree);
+        return Err(Error::refused(
+            "name_taken",
+            message,
+            "choose another --name; `padlog status` lists those in use",
+        ));
+    }
+    name.clone_into(&mut turn.session.name);
+    Ok(())
+}

@@ -1,0 +1,163 @@
+//! Who is working, where, and on what.
+
+use serde::Serialize;
+
+use super::Api;
+use super::activity::ActivityView;
+use super::claims::ClaimView;
+use super::facts::FactView;
+use super::pad::Summary;
+use super::session::SessionView;
+use crate::error::Result;
+use crate::model::journal::Entry;
+use crate::model::pad::State;
+use crate::model::session::Session;
+use crate::model::text::{counted, shorten};
+
+const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
+const LONGEST_TEXT: usize = 300;
+const MOST_EVENTS: usize = 100;
+
+#[derive(Debug, Default)]
+pub struct StatusRequest {
+    /// Lifts the bounds.
+    pub full: bool,
+    /// Includes the caller's own activity, for someone who watches.
+    pub own_activity: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    /// The caller's name.
+    pub name: String,
+    /// The caller's session, if it is live.
+    pub session: Option<SessionView>,
+    /// The other live sessions.
+    pub sessions: Vec<SessionView>,
+    pub claims: Vec<ClaimView>,
+    pub pings: Vec<Entry>,
+    pub activity: Vec<ActivityView>,
+    pub scratchpads: Vec<PadInUse>,
+    pub facts: Vec<FactView>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PadInUse {
+    #[serde(flatten)]
+    pub pad: Summary,
+    /// The names of the live sessions that are attached.
+    pub attached: Vec<String>,
+}
+
+/// Keeps the start of each list, and counts the rest.
+struct Trimmer {
+    full: bool,
+    left_out: Vec<String>,
+}
+
+impl Trimmer {
+    fn most(&self, most: usize) -> usize {
+        if self.full { usize::MAX } else { most }
+    }
+
+    fn keep<T>(&mut self, items: impl IntoIterator<Item = T>, most: usize, noun: &str) -> Vec<T> {
+        let mut items = items.into_iter();
+        let kept = items.by_ref().take(self.most(most)).collect();
+        self.note(items.count(), noun);
+        kept
+    }
+
+    fn note(&mut self, left_out: usize, noun: &str) {
+        self.left_out.extend((left_out > 0).then(|| counted(left_out, noun)));
+    }
+}
+
+impl Api {
+    /// A damaged document costs only its own part of the answer.
+    pub fn status(&self, request: &StatusRequest) -> Result<Status> {
+        let moment = self.moment()?;
+        let mut trim = Trimmer { full: request.full, left_out: Vec::new() };
+        let live = self.store.live_sessions(moment);
+        let is_own = |session: &&Session| session.id == self.identity.id;
+
+        let mut claims: Vec<_> = live
+            .iter()
+            .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
+            .collect();
+        claims.sort_by_key(|(holder, claim)| {
+            (is_own(holder), claim.worktree != self.worktree, std::cmp::Reverse(claim.created_at))
+        });
+        let journal =
+            self.or_warn(self.own_shelf().and_then(|shelf| self.store.live_journal(&shelf)));
+        let pings =
+            journal.into_iter().flat_map(|volume| volume.journal.entries).filter(Entry::is_ping);
+        let recent = self.store.activity().take_while(|event| moment.since(event.time) < RECENT);
+        let activity = recent
+            .take(trim.most(MOST_EVENTS))
+            .filter(|event| request.own_activity || event.session != self.identity.id);
+        let (facts, pinned) = self.or_warn(self.store.facts_about(|_| false, true, trim.most(5)));
+        trim.note(pinned - facts.len(), "pinned fact");
+
+        let mut status = Status {
+            name: self.identity.name.clone(),
+            session: live.iter().find(is_own).map(|session| self.session_view(session)),
+            sessions: trim.keep(
+                live.iter()
+                    .filter(|session| !is_own(session))
+                    .map(|session| self.session_view(session)),
+                20,
+                "session",
+            ),
+            claims: trim.keep(
+                claims.into_iter().map(|(holder, claim)| self.claim_view(holder, claim, moment)),
+                30,
+                "claim",
+            ),
+            pings: trim.keep(pings, 5, "older ping"),
+            activity: activity
+                .take(if request.full { MOST_EVENTS } else { 8 })
+                .map(Into::into)
+                .collect(),
+            scratchpads: trim.keep(self.pads_in_use(&live), 10, "pad"),
+            facts: self.fact_views(facts),
+        };
+        if !request.full {
+            status.texts().for_each(|text| *text = shorten(text, LONGEST_TEXT));
+        }
+        if !trim.left_out.is_empty() {
+            self.hint(format!(
+                "{} left out; `padlog status --full` shows all",
+                trim.left_out.join(", ")
+            ));
+        }
+        Ok(status)
+    }
+
+    /// Active pads, those that someone is attached to first.
+    fn pads_in_use(&self, live: &[Session]) -> Vec<PadInUse> {
+        let active = self
+            .or_warn(self.all_pads())
+            .into_iter()
+            .filter(|pad| pad.header.state == State::Active);
+        let in_use = |pad: Summary| {
+            let attached = live.iter().filter(|session| session.is_attached_to(&pad.uid));
+            PadInUse { attached: attached.map(|session| session.name.clone()).collect(), pad }
+        };
+        let mut pads: Vec<_> = active.map(Summary::from).map(in_use).collect();
+        pads.sort_by_key(|pad| pad.attached.is_empty());
+        pads
+    }
+}
+
+impl Status {
+    fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let intents = self
+            .session
+            .iter_mut()
+            .chain(&mut self.sessions)
+            .filter_map(|session| session.intent.as_mut());
+        let reasons = self.claims.iter_mut().filter_map(|claim| claim.reason.as_mut());
+        let pings = self.pings.iter_mut().map(|ping| &mut ping.text);
+        intents.chain(reasons).chain(pings).chain(self.facts.iter_mut().map(|fact| &mut fact.body))
+    }
+}

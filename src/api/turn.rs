@@ -1,0 +1,130 @@
+//! A write by a session: what it changes in the store, in its own record, and in the activity.
+
+use std::ops::Deref;
+
+use super::Api;
+use crate::error::Result;
+use crate::model::activity::{Event, Kind};
+use crate::model::identity::Identity;
+use crate::model::ids;
+use crate::model::pattern::Pattern;
+use crate::model::session::{Moment, PadLink, Session};
+use crate::model::text::abbreviate;
+use crate::store::{Change, Transaction};
+
+const LONGEST_SUMMARY: usize = 200;
+
+/// The caller's turn at the lock. It reads like the transaction.
+pub struct Turn<'t> {
+    transaction: &'t Transaction<'t>,
+    /// Saved when the turn succeeds.
+    pub session: Session,
+    pub moment: Moment,
+    events: Vec<Event>,
+}
+
+impl Api {
+    /// Runs `work` under the lock. Success registers the caller's session, or renews it.
+    pub(super) fn act<T>(&self, mut work: impl FnMut(&mut Turn<'_>) -> Result<T>) -> Result<T> {
+        self.store.write(|transaction| {
+            let moment = self.moment()?;
+            let stored = transaction.session(&self.identity.id);
+            let Identity { id, name } = self.identity.clone();
+            let mut session = stored.clone().unwrap_or(Session { id, name, ..Session::default() });
+            session.name = self.own_name(&session);
+            session.beat(moment);
+            session.ended = false;
+            session.worktree.clone_from(&self.worktree);
+            session.branch.clone_from(&transaction.checkout.head().branch);
+            let mut turn = Turn { transaction, session, moment, events: Vec::new() };
+            let outcome = work(&mut turn)?;
+            match turn.finish(stored) {
+                // The revision is durable, so this must not read as a failure.
+                Err(error) if transaction.has_committed() => {
+                    self.warn(format!("the change is stored, but the session is not: {error}"))
+                }
+                finished => finished?,
+            }
+            Ok(outcome)
+        })
+    }
+
+    /// Renews the caller's session if it has one, without waiting and without failing.
+    pub fn heartbeat(&self) {
+        let (Some(mut session), Ok(moment)) = (self.session.clone(), self.moment()) else { return };
+        if session.ended {
+            return;
+        }
+        let claims = session.claims.clone();
+        session.beat(moment);
+        if session.claims == claims {
+            let _ = self.store.touch_session(&session);
+        } else if let Some(transaction) = self.store.try_write()
+            && let Some(mut session) =
+                transaction.session(&session.id).filter(|session| !session.ended)
+        {
+            // A claim has lapsed, and the heartbeat alone would bring it back.
+            session.beat(moment);
+            let _ = transaction.save_session(&session);
+        }
+    }
+
+    /// The session's name, with a number if it is another's: a new session may have drawn the
+    /// same one, and a session that was gone may have lost its own.
+    fn own_name(&self, Session { id, name, .. }: &Session) -> String {
+        let mut names = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}-{n}")));
+        names
+            .find(|name| self.store.session_named(name).is_none_or(|holder| holder.id == *id))
+            .unwrap_or_default()
+    }
+}
+
+impl Turn<'_> {
+    pub fn attached_pad(&self) -> Option<PadLink> {
+        self.session.attached_pad(&self.session.worktree).cloned()
+    }
+
+    pub fn change(&self, action: &'static str, summary: &str) -> Change {
+        let pad = self.attached_pad().map(|pad| ids::key(pad.id, &pad.uid));
+        Change { pad, ..Change::new(self.session.identity(), self.moment.now, action, summary) }
+    }
+
+    /// Adds to the activity, under the attached pad.
+    pub fn log(&mut self, kind: Kind, path: Option<&Pattern>, summary: &str) -> &mut Event {
+        let event = Event {
+            time: self.moment.now,
+            kind,
+            session: self.session.id.clone(),
+            by: self.session.name.clone(),
+            path: path.cloned(),
+            summary: abbreviate(summary, LONGEST_SUMMARY),
+            worktree: self.session.worktree.clone(),
+            pad: self.attached_pad(),
+        };
+        self.events.push_mut(event)
+    }
+
+    fn finish(&self, stored: Option<Session>) -> Result<()> {
+        if stored.is_none() {
+            self.prune_presence(self.moment);
+        }
+        if stored.as_ref().is_none_or(|stored| stored.name != self.session.name) {
+            self.save_name(&self.session)?;
+        }
+        let is_unchanged = stored.is_some_and(|stored| {
+            Session { last_seen: self.session.last_seen, ..stored } == self.session
+        });
+        if !is_unchanged || self.touch_session(&self.session).is_err() {
+            self.save_session(&self.session)?;
+        }
+        self.record(&self.events)
+    }
+}
+
+impl<'t> Deref for Turn<'t> {
+    type Target = Transaction<'t>;
+
+    fn deref(&self) -> &Transaction<'t> {
+        self.transaction
+    }
+}

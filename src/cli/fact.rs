@@ -1,0 +1,130 @@
+//! `fact`, `facts` and `forget`.
+
+use std::process::ExitCode;
+
+use super::input::{Secrets, Words};
+use super::{Call, positive, prose};
+use crate::api::facts::{FactRequest, FactsRequest};
+use crate::error::Result;
+use crate::model::evidence::Place;
+use crate::model::ids::ItemId;
+use crate::model::limits;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  padlog fact \"AuthService validates callbacks\" --path 'src/auth/**' --cite src/auth/mod.rs:40-52
+  padlog fact \"Callback validation moved to OAuthService\" --update 12
+  padlog fact --confirm 12")]
+pub struct Fact {
+    #[command(flatten)]
+    words: Words,
+    /// The file, directory or glob that it is about
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+    /// A tag; repeat it or use commas for more
+    #[arg(long = "tag", value_name = "T", allow_hyphen_values = true, alias = "tags")]
+    tags: Vec<String>,
+    /// Show it in every status
+    #[arg(long, overrides_with = "no_pin")]
+    pin: bool,
+    /// Do not inherit the pin in an update
+    #[arg(long)]
+    no_pin: bool,
+    /// Pin it to these lines by their content; repeat it for more
+    #[arg(long, value_name = "FILE[:FROM[-TO]]")]
+    cite: Vec<Place>,
+    /// Supersede this fact, inheriting its path, tags and pin
+    #[arg(long, value_name = "ID")]
+    update: Option<ItemId>,
+    /// Say that this fact still holds, and pin its evidence anew
+    #[arg(long, value_name = "ID", conflicts_with_all = ["first", "from", "text", "path", "tags", "pin", "no_pin", "update"])]
+    confirm: Option<ItemId>,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Fact {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { words, path, tags, pin, no_pin, cite, update, confirm, secrets } = self;
+        if let Some(id) = confirm {
+            return call.answer(|api| api.confirm_fact(&id, &cite));
+        }
+        let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
+        words.into_input().answer(call, limits::FACT, |api, body| {
+            api.add_fact(&FactRequest { body, path, tags, pin, cite, update, secrets })
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  padlog facts oauth --path src/auth\n  padlog facts --stale")]
+pub struct Facts {
+    /// Words to look for in the text, tags and paths
+    query: Vec<String>,
+    /// Only facts that overlap this path or glob, and pinned ones that have no path
+    #[arg(long, value_name = "GLOB")]
+    path: Option<String>,
+    /// Only facts with this tag
+    #[arg(long = "tag", value_name = "T", allow_hyphen_values = true)]
+    tags: Vec<String>,
+    /// Include forgotten and superseded facts
+    #[arg(long)]
+    all: bool,
+    /// Only facts whose cited lines have changed or are missing
+    #[arg(long)]
+    stale: bool,
+    /// Show at most N [default: 20, or 100 with a filter]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    limit: Option<usize>,
+    /// Show all that match
+    #[arg(long)]
+    full: bool,
+}
+
+impl Facts {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { query, path, tags, all, stale, limit, full } = self;
+        call.answer(|api| {
+            api.facts(&FactsRequest {
+                query: prose::optional(&query),
+                path,
+                tags,
+                all,
+                stale,
+                limit,
+                full,
+            })
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  padlog forget 17 \"the old provider was removed\"\n  padlog forget --undo 17"
+)]
+pub struct Forget {
+    /// The fact's id or key
+    id: ItemId,
+    /// Why it no longer holds
+    #[arg(required_unless_present = "undo", allow_hyphen_values = true, value_parser = prose::word)]
+    reason: Option<String>,
+    #[arg(hide = true)]
+    more: Vec<String>,
+    /// Bring a forgotten fact back
+    #[arg(long, conflicts_with = "reason")]
+    undo: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Forget {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| match self.reason {
+            Some(first) => {
+                api.forget_fact(&self.id, &prose::join(first, &self.more), self.secrets.policy())
+            }
+            None => api.restore_fact(&self.id),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! The working loop: `task`, `claim`, `release`, `check`, `preflight` and `done`.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use super::{Call, prose};
+use crate::api::claims::{Changes, ClaimRequest, Delivery};
+use crate::error::Result;
+use crate::model::duration;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  padlog task \"implement OAuth callback validation\" --name Mira"
+)]
+pub struct Task {
+    /// What you are about to do
+    #[arg(allow_hyphen_values = true, value_parser = prose::word)]
+    intent: String,
+    #[arg(hide = true)]
+    more: Vec<String>,
+    /// The name that others see you by from now on
+    #[arg(long, allow_hyphen_values = true)]
+    name: Option<String>,
+}
+
+impl Task {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| {
+            api.announce_task(&prose::join(self.intent, &self.more), self.name.as_deref())
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The claim is always recorded. It exits 1 if a live session in this worktree has an overlapping one.
+
+Example:
+  padlog claim 'src/auth/**' --reason \"callback and token validation\"")]
+pub struct Claim {
+    /// Files, directories or quoted globs
+    #[arg(required = true, value_name = "GLOB")]
+    patterns: Vec<String>,
+    /// Why, for whoever runs into it
+    #[arg(long, value_name = "WHY", allow_hyphen_values = true)]
+    reason: Option<String>,
+    /// How long it lasts while you run no command [default: padlog.claimTtl, 30m]
+    #[arg(long, value_name = "TIME", value_parser = duration::parse)]
+    ttl: Option<Duration>,
+    /// Show every overlap, however many
+    #[arg(long)]
+    full: bool,
+}
+
+impl Claim {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { patterns, reason, ttl, full } = self;
+        call.answer(|api| api.claim(&ClaimRequest { patterns, reason, ttl, full }))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  padlog release 'src/auth/**'")]
+pub struct Release {
+    /// Patterns as they were claimed
+    #[arg(required_unless_present = "all", value_name = "GLOB")]
+    patterns: Vec<String>,
+    /// Release all of your claims
+    #[arg(long, conflicts_with = "patterns")]
+    all: bool,
+}
+
+impl Release {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| api.release(&self.patterns))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It exits 1 if a live session in this worktree has claimed one of them.
+
+Example:
+  padlog check src/auth/token.rs")]
+pub struct Check {
+    /// Files, directories or quoted globs
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<String>,
+    /// Show every overlap, however many
+    #[arg(long)]
+    full: bool,
+}
+
+impl Check {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| api.check(&self.paths, self.full))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It exits 1 if another live session, in any worktree, has claimed part of it.
+
+Examples:
+  padlog preflight --staged
+  padlog preflight --base main")]
+pub struct Preflight {
+    /// These paths
+    #[arg(value_name = "PATH", group = "delivery")]
+    paths: Vec<String>,
+    /// What is staged [default]
+    #[arg(long, group = "delivery")]
+    staged: bool,
+    /// The commits that the upstream branch lacks
+    #[arg(long, group = "delivery")]
+    upstream: bool,
+    /// The commits since this branch left REF
+    #[arg(long, value_name = "REF", group = "delivery")]
+    base: Option<String>,
+    /// Show every overlap, however many
+    #[arg(long)]
+    full: bool,
+}
+
+impl Preflight {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let delivery = match self.base.or_else(|| self.upstream.then(|| "@{upstream}".into())) {
+            Some(base) => Delivery::Changes(Changes::Since(base)),
+            None if self.paths.is_empty() => Delivery::Changes(Changes::Staged),
+            None => Delivery::Paths(self.paths),
+        };
+        call.answer(|api| api.preflight(&delivery, self.full))
+    }
+}

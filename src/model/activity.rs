@@ -1,0 +1,33 @@
+//! What sessions did lately.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::keyword::keywords;
+use super::pattern::Pattern;
+use super::session::PadLink;
+
+keywords! {
+    Kind, "kind of activity" {
+        Task = "task",
+        Claim = "claim",
+        Release = "release",
+        Done = "done",
+        Pad = "pad" | "scratchpad",
+        Fact = "fact" | "note",
+        Forget = "forget",
+        Ping = "ping",
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    pub time: Timestamp,
+    pub kind: Kind,
+    pub session: String,
+    pub by: String,
+    pub path: Option<Pattern>,
+    pub summary: String,
+    pub worktree: String,
+    pub pad: Option<PadLink>,
+}

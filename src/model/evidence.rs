@@ -1,0 +1,186 @@
+//! Pinning a statement to lines of code by their content, and finding those lines again.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::keyword::keywords;
+use super::{ids, text};
+use crate::error::{Error, Result};
+
+keywords! {
+    /// In the order from least to most doubtful.
+    Freshness, "freshness" {
+        Uncited = "uncited",
+        Current = "current",
+        Changed = "changed",
+        Missing = "missing",
+    }
+}
+
+impl Freshness {
+    pub fn is_stale(self) -> bool {
+        self > Self::Current
+    }
+}
+
+/// Counted from 1, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lines {
+    pub from: usize,
+    pub to: usize,
+}
+
+/// `FILE[:FROM[-TO]]`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    /// Absent for the whole file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Lines>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Citation {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Of the lines, each ended by LF.
+    pub sha256: String,
+    /// The sum of the lines' CRC-32s, which finds moved lines in one pass.
+    pub checksum: u32,
+}
+
+/// A file's lines, whatever its line ends and BOM.
+pub struct Source {
+    bytes: Vec<u8>,
+    /// Where each line starts, and then the length.
+    starts: Vec<usize>,
+}
+
+impl Source {
+    pub fn new(file: &[u8]) -> Self {
+        let mut bytes = text::decode(file).map(String::into_bytes).unwrap_or_else(|_| {
+            // Code in an old encoding still has lines.
+            let unix = |(at, byte): (usize, &u8)| match byte {
+                b'\r' => (file.get(at + 1) != Some(&b'\n')).then_some(b'\n'),
+                _ => Some(*byte),
+            };
+            file.iter().enumerate().filter_map(unix).collect()
+        });
+        if bytes.last().is_some_and(|last| *last != b'\n') {
+            bytes.push(b'\n');
+        }
+        let starts =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1)).collect();
+        Self { bytes, starts }
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Those lines, or all, if the file has them.
+    pub fn text(&self, lines: Option<Lines>) -> Option<&[u8]> {
+        let Some(Lines { from, to }) = lines else { return Some(&self.bytes) };
+        self.bytes.get(
+            *self.starts.get(from.checked_sub(1)?)?..*self.starts.get(to).filter(|_| from <= to)?,
+        )
+    }
+
+    pub fn cite(&self, place: Place) -> Option<Citation> {
+        let text = self.text(place.lines)?;
+        let checksum = line_checksums(text).fold(0, u32::wrapping_add);
+        Some(Citation { sha256: sha256(text), checksum, place })
+    }
+
+    /// Where the cited text is now: the copy nearest to where it was.
+    pub fn locate(&self, citation: &Citation) -> Option<Place> {
+        let is_at = |lines| self.text(lines).is_some_and(|text| sha256(text) == citation.sha256);
+        if is_at(citation.place.lines) {
+            return Some(citation.place.clone());
+        }
+        let Lines { from, to } = citation.place.lines?;
+        let length = to.checked_sub(from)?.checked_add(1)?;
+        let running = line_checksums(&self.bytes).scan(0_u32, |sum, line| {
+            *sum = sum.wrapping_add(line);
+            Some(*sum)
+        });
+        let sums: Vec<_> = [0].into_iter().chain(running).collect();
+        let mut candidates: Vec<_> = (length..sums.len())
+            .filter(|end| sums[*end].wrapping_sub(sums[end - length]) == citation.checksum)
+            .map(|to| Lines { from: to + 1 - length, to })
+            .collect();
+        candidates.sort_by_key(|lines| lines.from.abs_diff(from));
+        // Only the same lines in another order have the same sum, so few candidates fail.
+        let found = candidates.into_iter().take(100).find(|lines| is_at(Some(*lines)))?;
+        Some(Place { file: citation.place.file.clone(), lines: Some(found) })
+    }
+}
+
+fn line_checksums(text: &[u8]) -> impl Iterator<Item = u32> {
+    text.split_inclusive(|byte| *byte == b'\n').map(crc32fast::hash)
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    ids::hex(&Sha256::digest(bytes))
+}
+
+impl FromStr for Place {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        let is_range = |(_, range): &(&str, &str)| {
+            !range.is_empty() && range.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        };
+        let Some((file, range)) = typed.rsplit_once(':').filter(is_range) else {
+            return Ok(Self { file: typed.to_owned(), lines: None });
+        };
+        let (from, to) = range.split_once('-').unwrap_or((range, range));
+        match (from.parse(), to.parse()) {
+            (Ok(from @ 1..), Ok(to)) if from <= to => {
+                Ok(Self { file: file.to_owned(), lines: Some(Lines { from, to }) })
+            }
+            _ => Err(Error::usage(
+                "bad_input",
+                format!("\"{range}\" is not a range of lines"),
+                "cite FILE, FILE:12 or FILE:12-20, counting from 1",
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.lines {
+            None => f.write_str(&self.file),
+            Some(Lines { from, to }) if from == to => write!(f, "{}:{from}", self.file),
+            Some(Lines { from, to }) => write!(f, "{}:{from}-{to}", self.file),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn cited_lines_are_found_exactly_when_they_are_there(
+            cited in "([ab]\n){1,3}",
+            later in "([abc]\n){0,8}",
+            line_end in prop::sample::select(vec!["\n", "\r\n"]),
+        ) {
+            let lines = Lines { from: 2, to: 1 + cited.len() / 2 };
+            let citation = Source::new(format!("top\n{cited}").as_bytes()).cite(Place { file: "f".into(), lines: Some(lines) }).unwrap();
+            let source = Source::new(later.trim_end().replace('\n', line_end).as_bytes());
+            let found = source.locate(&citation).map(|place| source.text(place.lines).unwrap());
+            prop_assert_eq!(found, later.contains(&cited).then_some(cited.as_bytes()));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Facts: lasting knowledge about the repository, as a log of events.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Citation;
+use super::pattern::Pattern;
+
+/// One line of the log.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Event {
+    /// For an `add`, this is the fact's uid too.
+    pub uid: String,
+    pub time: Timestamp,
+    pub actor: String,
+    #[serde(flatten)]
+    pub action: Action,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Action {
+    Add(Statement),
+    Forget { fact: String, reason: String },
+    Restore { fact: String },
+    Confirm { fact: String, citations: Vec<Citation> },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Statement {
+    pub id: u64,
+    pub body: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<Pattern>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tags: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub citations: Vec<Citation>,
+    /// The uid of the fact that this one updates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub supersedes: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+}
+
+/// A fact as the events leave it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fact {
+    pub uid: String,
+    pub created_at: Timestamp,
+    pub by: String,
+    pub statement: Statement,
+    /// Why it was forgotten.
+    pub retired: Option<String>,
+    pub superseded_by: Option<u64>,
+}
+
+impl Fact {
+    pub fn is_current(&self) -> bool {
+        self.retired.is_none() && self.superseded_by.is_none()
+    }
+
+    /// Its path and the files that it cites.
+    pub fn subjects(&self) -> impl Iterator<Item = Pattern> {
+        let cited =
+            self.statement.citations.iter().map(|citation| Pattern::file(&citation.place.file));
+        self.statement.path.clone().into_iter().chain(cited)
+    }
+}
+
+/// All facts, oldest first.
+#[derive(Debug, Default)]
+pub struct Facts {
+    pub all: Vec<Fact>,
+    places: HashMap<String, usize>,
+}
+
+impl Facts {
+    /// Returns the fact that the event is about, if that exists.
+    pub fn apply(&mut self, Event { uid, time, actor, action }: Event) -> Option<&Fact> {
+        match action {
+            Action::Add(statement) => {
+                if let Some(old) = statement.supersedes.as_ref().and_then(|uid| self.by_uid(uid)) {
+                    old.superseded_by = Some(statement.id);
+                }
+                self.places.insert(uid.clone(), self.all.len());
+                self.all.push(Fact {
+                    uid,
+                    created_at: time,
+                    by: actor,
+                    statement,
+                    retired: None,
+                    superseded_by: None,
+                });
+                self.all.last()
+            }
+            Action::Forget { fact, reason } => {
+                self.change(&fact, |fact| fact.retired = Some(reason))
+            }
+            Action::Restore { fact } => self.change(&fact, |fact| fact.retired = None),
+            Action::Confirm { fact, citations } => {
+                self.change(&fact, |fact| fact.statement.citations = citations)
+            }
+        }
+    }
+
+    fn change(&mut self, uid: &str, change: impl FnOnce(&mut Fact)) -> Option<&Fact> {
+        let fact = self.by_uid(uid)?;
+        change(fact);
+        Some(fact)
+    }
+
+    fn by_uid(&mut self, uid: &str) -> Option<&mut Fact> {
+        self.all.get_mut(*self.places.get(uid)?)
+    }
+}

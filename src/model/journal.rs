@@ -1,0 +1,68 @@
+//! A session's journal, and what in it is still open.
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::keyword::keywords;
+
+/// The most bytes that a journal's file holds, unless it has a single entry.
+pub const CAP: usize = 51_200;
+
+keywords! {
+    Category, "category" {
+        Note = "note",
+        Plan = "plan",
+        Decision = "decision",
+        Blocker = "blocker",
+        Question = "question",
+        Done = "done",
+        Handoff = "handoff",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Entry {
+    pub category: Category,
+    pub text: String,
+    pub created_at: Timestamp,
+    /// The sender, if this is a ping.
+    pub from: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Journal {
+    pub name: String,
+    pub session_id: String,
+    /// Where its owner last wrote to it.
+    pub worktree: String,
+    pub started: Timestamp,
+    /// How many entries the cap has moved out.
+    pub pruned: usize,
+    /// Who archived it, if that was not its owner's own doing.
+    pub swept_by: Option<String>,
+    /// Lines of the header that this version does not know.
+    pub unknown: Vec<String>,
+    /// Newest first.
+    pub entries: Vec<Entry>,
+}
+
+impl Entry {
+    pub fn is_ping(&self) -> bool {
+        self.from.is_some()
+    }
+}
+
+/// The owner's own entries since the last `done`, newest first.
+pub fn open(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
+    entries
+        .iter()
+        .filter(|entry| !entry.is_ping())
+        .take_while(|entry| entry.category != Category::Done)
+}
+
+/// The newest open entry that says where the work stands, as a note does not.
+pub fn headline(entries: &[Entry]) -> Option<&Entry> {
+    open(entries).find(|entry| {
+        matches!(entry.category, Category::Handoff | Category::Blocker | Category::Plan)
+    })
+}

@@ -1,0 +1,184 @@
+//! Glob syntax: `*`, `?`, `**`, `{a,b}` and classes.
+//!
+//! Web frameworks put brackets in real names, as in `app/[id]/page.tsx`. So brackets are a class
+//! only if they hold nothing but ranges, or if their path segment has a wildcard too.
+
+use std::ops::RangeInclusive;
+
+use crate::error::{Error, Result};
+
+/// Bounds the work of comparing two globs, which grows with the product of their sizes.
+const MOST_EXPANDED_BYTES: usize = 4_096;
+
+/// One item of a sequence, or any number of any items.
+#[derive(Clone, Debug)]
+pub enum Step<T> {
+    One(T),
+    Many,
+}
+
+#[derive(Clone, Debug)]
+pub enum Character {
+    Exactly(char),
+    Class { ranges: Vec<RangeInclusive<char>>, negated: bool },
+}
+
+pub type Segment = Vec<Step<Character>>;
+
+/// What a glob's braces expand to.
+#[derive(Debug)]
+pub struct Glob(pub Vec<Vec<Step<Segment>>>);
+
+impl Glob {
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(Self(expand(text)?.iter().map(|path| parse_path(path)).collect()))
+    }
+
+    pub fn literal(path: &str) -> Self {
+        Self(vec![literal_path(path)])
+    }
+
+    /// `directory` and all below it.
+    pub fn tree(directory: &str) -> Self {
+        let itself = literal_path(directory);
+        let below = itself.iter().cloned().chain(anything()).collect();
+        Self(vec![itself, below])
+    }
+
+    pub fn is_literal(&self) -> bool {
+        let is_exact = |step: &Step<Character>| matches!(step, Step::One(Character::Exactly(_)));
+        let is_plain = |step: &Step<Segment>| matches!(step, Step::One(segment) if segment.iter().all(is_exact));
+        matches!(&self.0[..], [only] if only.iter().all(is_plain))
+    }
+}
+
+impl Character {
+    pub const ANY: Self = Self::Class { ranges: Vec::new(), negated: true };
+
+    pub fn admits(&self, c: char) -> bool {
+        match self {
+            Self::Exactly(exactly) => c == *exactly,
+            Self::Class { ranges, negated } => {
+                c != '/' && ranges.iter().any(|range| range.contains(&c)) != *negated
+            }
+        }
+    }
+}
+
+/// One segment or more.
+fn anything() -> [Step<Segment>; 2] {
+    [Step::Many, Step::One(vec![Step::Many])]
+}
+
+fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+fn literal_path(path: &str) -> Vec<Step<Segment>> {
+    segments(path)
+        .map(|name| Step::One(name.chars().map(|c| Step::One(Character::Exactly(c))).collect()))
+        .collect()
+}
+
+fn parse_path(path: &str) -> Vec<Step<Segment>> {
+    let mut steps: Vec<_> = segments(path)
+        .map(|text| if text == "**" { Step::Many } else { Step::One(parse_segment(text)) })
+        .collect();
+    if steps.pop_if(|last| matches!(last, Step::Many)).is_some() {
+        steps.extend(anything());
+    }
+    steps
+}
+
+fn parse_segment(text: &str) -> Segment {
+    let has_wildcard = text.contains(['*', '?']);
+    let mut steps = Vec::new();
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        let bracketed = chars.as_str().split_once(']').filter(|_| c == '[');
+        let class =
+            bracketed.and_then(|(inside, rest)| Some((parse_class(inside, has_wildcard)?, rest)));
+        steps.push(match (c, class) {
+            (_, Some((class, rest))) => {
+                chars = rest.chars();
+                Step::One(class)
+            }
+            ('*', _) => Step::Many,
+            ('?', _) => Step::One(Character::ANY),
+            ('\\', _) => Step::One(Character::Exactly(chars.next().unwrap_or(c))),
+            _ => Step::One(Character::Exactly(c)),
+        });
+    }
+    steps
+}
+
+fn parse_class(inside: &str, allow_singles: bool) -> Option<Character> {
+    let members = inside.strip_prefix(['!', '^']).unwrap_or(inside);
+    let chars: Vec<_> = members.chars().collect();
+    let (mut rest, mut ranges) = (&chars[..], Vec::new());
+    loop {
+        let (range, after) = match rest {
+            [from, '-', to, after @ ..] => (*from..=*to, after),
+            [single, after @ ..] if allow_singles => (*single..=*single, after),
+            [] if !ranges.is_empty() => {
+                return Some(Character::Class { ranges, negated: members != inside });
+            }
+            _ => return None,
+        };
+        ranges.push(range);
+        rest = after;
+    }
+}
+
+fn expand(text: &str) -> Result<Vec<String>> {
+    let (mut pending, mut expanded) = (vec![text.to_owned()], Vec::new());
+    let mut size = 0;
+    while let Some(text) = pending.pop() {
+        match first_braces(&text) {
+            Some(marks) => {
+                let (before, after) = (&text[..marks[0]], &text[marks[marks.len() - 1] + 1..]);
+                pending.extend(
+                    marks
+                        .windows(2)
+                        .rev()
+                        .map(|pair| [before, &text[pair[0] + 1..pair[1]], after].concat()),
+                );
+            }
+            None => {
+                size += text.len() + 1;
+                expanded.push(text);
+            }
+        }
+        if size > MOST_EXPANDED_BYTES {
+            let message =
+                format!("the braces in that glob expand to more than {MOST_EXPANDED_BYTES} bytes");
+            return Err(Error::usage(
+                "too_large",
+                message,
+                "use `*`, or give several simpler globs",
+            ));
+        }
+    }
+    Ok(expanded)
+}
+
+/// The offsets of the opening brace, the commas and the closing brace of the first group to
+/// close. Braces with no comma, as in `{{name}}`, are text.
+fn first_braces(text: &str) -> Option<Vec<usize>> {
+    let mut open: Vec<Vec<usize>> = Vec::new();
+    let mut bytes = text.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match (byte, open.last_mut()) {
+            (b'\\', _) => drop(bytes.next()),
+            (b'{', _) => open.push(vec![at]),
+            (b',', Some(marks)) => marks.push(at),
+            (b'}', Some(marks)) if marks.len() > 1 => {
+                marks.push(at);
+                return open.pop();
+            }
+            (b'}', _) => drop(open.pop()),
+            _ => {}
+        }
+    }
+    None
+}

@@ -1,0 +1,174 @@
+//! A file, a directory or a glob, relative to the repository root, and whether two overlap.
+
+mod glob;
+mod overlap;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use self::glob::Glob;
+use super::keyword::keywords;
+use super::limits;
+use crate::error::Result;
+
+/// The whole repository.
+pub const ROOT: &str = ".";
+
+keywords! {
+    Shape, "kind of path" {
+        File = "file",
+        /// It covers all below it.
+        Directory = "directory",
+        Glob = "glob",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Pattern {
+    pub text: String,
+    pub shape: Shape,
+}
+
+impl Pattern {
+    pub fn file(path: impl Into<String>) -> Self {
+        Self { text: path.into(), shape: Shape::File }
+    }
+
+    /// Reads a normalised path. `on_disk` is what exists under that very name, and
+    /// `slashed` is whether it was typed with a slash at its end.
+    pub fn new(mut text: String, on_disk: Option<Shape>, slashed: bool) -> Result<Self> {
+        limits::PATH.check(&text)?;
+        let name = text.rsplit('/').next().unwrap_or_default();
+        let shape = match on_disk {
+            Some(shape) => shape,
+            None if !Glob::parse(&text)?.is_literal() => Shape::Glob,
+            // What does not exist yet is a file if it has an extension.
+            None if !slashed && name.contains('.') => Shape::File,
+            None => Shape::Directory,
+        };
+        if shape == Shape::Glob && slashed {
+            text.push_str("/**");
+        }
+        Ok(Self { text, shape })
+    }
+
+    /// A path that both cover, if there is one.
+    pub fn overlap(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = (self.fixed_start(), other.fixed_start());
+        if !contains(ours, theirs) && !contains(theirs, ours) {
+            return None;
+        }
+        match (self.shape, other.shape) {
+            (Shape::Glob, _) | (_, Shape::Glob) => {
+                overlap::example(&self.glob(theirs)?, &other.glob(ours)?)
+            }
+            _ => Some(if contains(ours, theirs) { &other.text } else { &self.text }.clone()),
+        }
+    }
+
+    /// The leading directories that hold no wildcard. It is empty for the root.
+    fn fixed_start(&self) -> &str {
+        match self.shape {
+            Shape::Glob => {
+                let plain = &self.text[..self.text.find(['*', '?', '[', '{', '\\']).unwrap_or(0)];
+                plain.rsplit_once('/').map_or("", |(directories, _)| directories)
+            }
+            _ if self.text == ROOT => "",
+            _ => &self.text,
+        }
+    }
+
+    fn glob(&self, other_start: &str) -> Option<Glob> {
+        match self.shape {
+            Shape::Glob => Glob::parse(&self.text).ok(),
+            // The other pattern goes through it, so it is a directory whatever it looks like.
+            Shape::File if !contains(&self.text, other_start) => Some(Glob::literal(&self.text)),
+            _ => Some(Glob::tree(self.fixed_start())),
+        }
+    }
+}
+
+/// Whether `path` is `directory` or lies below it.
+pub fn contains(directory: &str, path: &str) -> bool {
+    directory.is_empty()
+        || path.strip_prefix(directory).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn pattern(text: &str) -> Pattern {
+        let on_disk = (text == ROOT).then_some(Shape::Directory);
+        Pattern::new(text.trim_end_matches('/').into(), on_disk, text.ends_with('/')).unwrap()
+    }
+
+    #[test]
+    fn overlap_is_exact() {
+        for (one, other, example) in [
+            ("src/*.rs", "src/x/y.md", None),
+            ("**/*.md", "src/**", Some("src/x.md")),
+            ("**/*.md", "**/*.rs", None),
+            ("**/*.md", "src/main.rs", None),
+            ("**/*.md", "docs", Some("docs/x.md")),
+            ("src/auth", "src/auth/token.rs", Some("src/auth/token.rs")),
+            ("src/auth", "src/authz", None),
+            ("v1.2", "v1.2/*.md", Some("v1.2/x.md")),
+            (".", "a/b.rs", Some("a/b.rs")),
+            ("crates/*/", "crates/a/src/lib.rs", Some("crates/a/src/lib.rs")),
+            ("app/[id]/page.tsx", "app/i/page.tsx", None),
+            ("app/[id]/**", "app/[id]/page.tsx", Some("app/[id]/page.tsx")),
+            ("src/*.[ch]", "src/a.{h,rs}", Some("src/a.h")),
+            ("v[0-9].md", "v[!0-4].md", Some("v5.md")),
+            ("caf?.md", "café.md", Some("café.md")),
+        ] {
+            assert_eq!(
+                pattern(one).overlap(&pattern(other)).as_deref(),
+                example,
+                "{one} and {other}"
+            );
+            assert_eq!(pattern(other).overlap(&pattern(one)).is_some(), example.is_some());
+        }
+    }
+
+    #[test]
+    fn braces_that_would_explode_are_refused() {
+        for text in ["{a,b}".repeat(40), "{a,".repeat(240) + &"}".repeat(240) + &"{a,b}".repeat(4)]
+        {
+            assert_eq!(Pattern::new(text, None, false).unwrap_err().code, "too_large");
+        }
+    }
+
+    const GLOB: &str =
+        "(\\*\\*/)?(([ab?]|\\{a,bb\\}|\\[a-a\\]){1,2}/){0,1}(\\*\\*/)?[ab]?\\*[ab?]?(/\\*\\*)?";
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn globset_agrees(one in GLOB, other in GLOB, paths in prop::collection::vec("([ab]{1,2}/){0,3}[ab]{1,3}", 30)) {
+            let matchers = [&one, &other].map(|glob| {
+                globset::GlobBuilder::new(glob).literal_separator(true).build().unwrap().compile_matcher()
+            });
+            let both_match = |path: &String| matchers.iter().all(|matcher| matcher.is_match(path));
+            match pattern(&one).overlap(&pattern(&other)) {
+                Some(example) => prop_assert!(both_match(&example), "{}", example),
+                None => prop_assert!(!paths.iter().any(both_match)),
+            }
+            for path in &paths {
+                let covered = pattern(&one).overlap(&Pattern::file(path)).is_some();
+                let is_its_directory = contains(path, pattern(&one).fixed_start());
+                prop_assert_eq!(covered, matchers[0].is_match(path) || is_its_directory, "{}", path);
+            }
+        }
+    }
+}

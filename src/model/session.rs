@@ -1,0 +1,123 @@
+//! A session's presence: its task, claims and attachments, and how long they last.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::identity::Identity;
+use super::pattern::Pattern;
+
+pub const SESSION_TTL: Duration = Duration::from_secs(15 * 60);
+pub const CLAIM_TTL: Duration = Duration::from_secs(30 * 60);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    pub id: String,
+    pub name: String,
+    pub intent: Option<String>,
+    /// When the intent was announced.
+    pub intent_at: Option<Timestamp>,
+    /// Where it last wrote.
+    pub worktree: String,
+    pub branch: Option<String>,
+    /// Whether it said `done`.
+    pub ended: bool,
+    pub claims: Vec<Claim>,
+    /// At most one for each worktree.
+    pub attachments: Vec<Attachment>,
+    /// Kept outside the record, so that a reader can renew it without the lock.
+    #[serde(skip)]
+    pub last_seen: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub pattern: Pattern,
+    pub reason: Option<String>,
+    pub worktree: String,
+    /// The attachment that it was made under.
+    pub pad: Option<PadLink>,
+    pub created_at: Timestamp,
+    /// How long the holder may be idle.
+    pub ttl: Duration,
+    /// The holder was once idle for too long. Coming back does not undo that, because someone
+    /// may have been told in between that the path was free.
+    pub lapsed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub worktree: String,
+    pub pad: PadLink,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PadLink {
+    pub id: u64,
+    pub uid: String,
+}
+
+/// The moment at which presence is judged.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub now: Timestamp,
+    pub session_ttl: Duration,
+}
+
+impl Moment {
+    /// A time in the future counts by its distance too, so a clock set back frees claims
+    /// rather than holding them for hours.
+    pub fn since(self, time: Timestamp) -> Duration {
+        self.now.duration_since(time).unsigned_abs()
+    }
+
+    pub fn is_recent(self, time: Timestamp) -> bool {
+        self.since(time) < self.session_ttl
+    }
+}
+
+impl Session {
+    pub fn identity(&self) -> Identity {
+        Identity { id: self.id.clone(), name: self.name.clone() }
+    }
+
+    pub fn is_live(&self, moment: Moment) -> bool {
+        !self.ended && moment.is_recent(self.last_seen)
+    }
+
+    pub fn holds(&self, claim: &Claim, moment: Moment) -> bool {
+        !claim.lapsed && self.is_live(moment) && moment.since(self.last_seen) < claim.ttl
+    }
+
+    pub fn held_claims(&self, moment: Moment) -> impl Iterator<Item = &Claim> {
+        self.claims.iter().filter(move |claim| self.holds(claim, moment))
+    }
+
+    /// Notes a sign of life, which renews the claims that have not lapsed by now.
+    pub fn beat(&mut self, moment: Moment) {
+        let held: Vec<_> = self.claims.iter().map(|claim| self.holds(claim, moment)).collect();
+        for (claim, held) in self.claims.iter_mut().zip(held) {
+            claim.lapsed = !held;
+        }
+        self.last_seen = moment.now;
+    }
+
+    pub fn attached_pad(&self, worktree: &str) -> Option<&PadLink> {
+        self.attachments
+            .iter()
+            .find(|attachment| attachment.worktree == worktree)
+            .map(|attachment| &attachment.pad)
+    }
+
+    pub fn is_attached_to(&self, uid: &str) -> bool {
+        self.attachments.iter().any(|attachment| attachment.pad.uid == uid)
+    }
+}
+
+impl PadLink {
+    pub fn item_id(&self) -> super::ids::ItemId {
+        super::ids::ItemId { number: self.id, uid_prefix: self.uid.clone() }
+    }
+}

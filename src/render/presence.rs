@@ -1,0 +1,143 @@
+//! Sessions, claims, activity and the status as text.
+
+use super::{Page, Render, Style};
+use crate::api::activity::ActivityView;
+use crate::api::claims::{ClaimView, Clearance, Conflict, Released};
+use crate::api::session::{Finished, SessionView};
+use crate::api::status::{PadInUse, Status};
+use crate::model::text::{counted, squeeze};
+
+impl Render for SessionView {
+    fn render(&self, page: &mut Page) {
+        page.styled(Style::Name, &self.name);
+        if let Some(intent) = &self.intent {
+            page.text(": ").text(squeeze(intent));
+        }
+        let place = if self.same_worktree { "this worktree" } else { &self.worktree };
+        let branch = self.branch.as_deref().unwrap_or("no branch");
+        page.styled(Style::Quiet, format_args!("  ({branch}, {place}) "))
+            .ago(self.last_seen_at)
+            .end();
+    }
+}
+
+/// `by bob in ../other: the reason`.
+fn holder(claim: &ClaimView, page: &mut Page) {
+    page.text("by ").styled(Style::Name, if claim.mine { "you" } else { &claim.by });
+    if !claim.same_worktree {
+        page.text(" in ").text(&claim.worktree);
+    }
+    if let Some(pad) = claim.scratchpad_id {
+        page.text(format_args!(" for #{pad}"));
+    }
+    if let Some(reason) = &claim.reason {
+        page.text(": ").text(squeeze(reason));
+    }
+    page.end();
+}
+
+impl Render for ClaimView {
+    fn render(&self, page: &mut Page) {
+        holder(self, page.styled(Style::Strong, &self.pattern).text("  "));
+    }
+}
+
+impl Render for Conflict {
+    fn render(&self, page: &mut Page) {
+        let (style, label) =
+            if self.blocking { (Style::Bad, "overlap: ") } else { (Style::Warning, "warning: ") };
+        page.styled(style, label)
+            .text(&self.path)
+            .text(" is in ")
+            .styled(Style::Strong, &self.claim.pattern);
+        holder(&self.claim, page.text(", claimed "));
+    }
+}
+
+impl Render for Clearance {
+    fn render(&self, page: &mut Page) {
+        if !self.claims.is_empty() {
+            page.styled(Style::Good, "claimed ")
+                .list(self.claims.iter().map(|claim| &claim.pattern))
+                .end();
+        } else if self.conflicts.is_empty() {
+            page.styled(Style::Good, "clear")
+                .text(format_args!(": {} checked", counted(self.checked, "path")))
+                .end();
+        }
+        self.conflicts.iter().for_each(|conflict| conflict.render(page));
+        page.section("Facts", &self.facts);
+    }
+}
+
+impl Render for Released {
+    fn render(&self, page: &mut Page) {
+        match &self.released[..] {
+            [] => page.text("you had no claims"),
+            patterns => page.styled(Style::Good, "released ").list(patterns),
+        }
+        .end();
+    }
+}
+
+impl Render for Finished {
+    fn render(&self, page: &mut Page) {
+        let released = (!self.released.is_empty())
+            .then(|| format!("released {}", counted(self.released.len(), "claim")));
+        let left = self.detached.iter().map(|pad| format!("left pad #{pad}"));
+        let archived =
+            self.archived.iter().map(|basename| format!("archived the journal as {basename}"));
+        let parts: Vec<_> = released.into_iter().chain(left).chain(archived).collect();
+        page.styled(Style::Name, &self.name)
+            .text(" is done")
+            .text(if parts.is_empty() { "" } else { ": " })
+            .list(parts)
+            .end();
+    }
+}
+
+impl Render for ActivityView {
+    fn render(&self, page: &mut Page) {
+        page.ago(self.created_at)
+            .text("  ")
+            .styled(Style::Name, &self.by)
+            .text(format_args!("  {}", self.kind));
+        if let Some(target) = &self.target {
+            page.text(" ").styled(Style::Strong, target);
+        }
+        if !self.summary.is_empty() {
+            page.text(": ").text(&self.summary);
+        }
+        page.end();
+    }
+}
+
+impl Render for PadInUse {
+    fn render(&self, page: &mut Page) {
+        super::pad::heading(&self.pad, page);
+        if !self.attached.is_empty() {
+            page.text("  attached: ").list(&self.attached);
+        }
+        page.end();
+    }
+}
+
+impl Render for Status {
+    fn render(&self, page: &mut Page) {
+        page.text("You are ").styled(Style::Name, &self.name);
+        match self.session.as_ref().and_then(|session| session.intent.as_ref()) {
+            Some(intent) => page.text(": ").text(squeeze(intent)),
+            None => page.text(", with no task."),
+        }
+        .end();
+        if self.sessions.is_empty() {
+            page.text("No other session is live.").end();
+        }
+        page.section("Pings for you", &self.pings)
+            .section("Sessions", &self.sessions)
+            .section("Claims", &self.claims)
+            .section("Pads", &self.scratchpads)
+            .section("Pinned facts", &self.facts)
+            .section("Recent activity", &self.activity);
+    }
+}

@@ -1,0 +1,109 @@
+//! The brief as text.
+
+use super::{Page, Render, Style};
+use crate::api::resume::{AttachedPad, Leftover, MOST_CHARACTERS, OwnClaim, Resume};
+use crate::model::text::{counted, shell_word, squeeze};
+
+impl Render for Resume {
+    fn render(&self, page: &mut Page) {
+        if let Some(banner) = &self.stale {
+            page.styled(Style::Warning, banner).end();
+        }
+        page.text(if self.mine { "You are " } else { "The work of " })
+            .styled(Style::Name, &self.name)
+            .text(".")
+            .end();
+        match &self.intent {
+            Some(intent) => page.styled(Style::Strong, "Task: ").hanging(intent),
+            None if self.mine => {
+                page.text("No task is announced; that is `padlog task INTENT`.").end()
+            }
+            None => page,
+        };
+        if let Some(basename) = &self.archive {
+            page.text(format_args!("The journal was archived as {basename}.")).end();
+        }
+        page.section("Plan", self.plan.as_slice())
+            .section("Blockers", &self.blockers)
+            .section("Questions", &self.questions)
+            .section("Pings", &self.pings)
+            .section("Claims", &self.claims)
+            .section("Pad", self.pad.as_slice())
+            .section("Also in the journal", &self.recent)
+            .section("Facts", &self.facts)
+            .section("Unfinished in this worktree", &self.unfinished)
+            .section("To take it over", &self.take_over);
+        if self.omitted > 0 {
+            let whose = if self.mine {
+                String::new()
+            } else {
+                format!(" --name {}", shell_word(&self.name))
+            };
+            let more =
+                format!("`padlog journal read{whose}`, `padlog pad read ID` and `padlog facts`");
+            page.styled(
+                Style::Quiet,
+                format_args!("{} cut to fit; {more} have the rest.", counted(self.omitted, "item")),
+            )
+            .end();
+        }
+        // The api has made room already. Only indenting thousands of short lines could exceed it.
+        page.clamp(MOST_CHARACTERS);
+    }
+}
+
+impl Render for String {
+    fn render(&self, page: &mut Page) {
+        page.text(self).end();
+    }
+}
+
+impl Render for OwnClaim {
+    fn render(&self, page: &mut Page) {
+        page.styled(Style::Strong, &self.pattern);
+        if let Some(reason) = &self.reason {
+            page.text(": ").text(squeeze(reason));
+        }
+        page.styled(Style::Warning, if self.lapsed { "  (lapsed; claim it again)" } else { "" })
+            .end();
+    }
+}
+
+impl Render for AttachedPad {
+    fn render(&self, page: &mut Page) {
+        page.styled(Style::Name, format_args!("#{} ", self.id)).styled(Style::Strong, &self.title);
+        page.text(format_args!("  [{}] r{}", self.state, self.revision)).end();
+        if !self.outline.is_empty() {
+            page.text("Sections: ").text(self.outline.join(" | ")).end();
+        }
+        page.section(
+            &format!("Changed by others since r{} was read", self.read_revision),
+            &self
+                .changes
+                .iter()
+                .map(|change| {
+                    format!(
+                        "r{} {} by {}: {}",
+                        change.revision, change.action, change.actor, change.summary
+                    )
+                    .trim_end_matches([':', ' '])
+                    .to_owned()
+                })
+                .collect::<Vec<_>>(),
+        );
+        page.diff(&self.diff);
+    }
+}
+
+impl Render for Leftover {
+    fn render(&self, page: &mut Page) {
+        page.styled(Style::Name, &self.name);
+        if let Some(intent) = &self.intent {
+            page.text(": ").text(squeeze(intent));
+        }
+        if let Some(seen) = self.last_seen_at {
+            page.text("  ").ago(seen);
+        }
+        page.end().nested(self.entry.as_slice()).nested(&self.take_over);
+    }
+}

@@ -1,0 +1,125 @@
+//! Facts on disk: `facts.jsonl` on the ref `facts`.
+
+use super::jsonl::Log;
+use super::{Change, Snapshot, Store, Transaction, failure};
+use crate::error::Result;
+use crate::model::fact::{Event, Fact, Facts};
+use crate::model::pattern::{Pattern, Shape};
+
+const REF: &str = "facts";
+const LOG: Log = Log("facts");
+
+#[derive(Debug, Default)]
+pub struct StoredFacts {
+    pub facts: Facts,
+    /// A sentence for each line that could not be read. Such lines stay in the log.
+    pub problems: Vec<String>,
+    snapshot: Option<Snapshot>,
+}
+
+impl Store {
+    pub fn facts(&self) -> Result<StoredFacts> {
+        self.facts_at(self.latest(REF)?)
+    }
+
+    /// The first `most` current facts, pinned and then newest first, that are about a path that
+    /// `is_wanted` or, if `or_pinned`, are pinned; and how many there are in all.
+    ///
+    /// Agents ask on every edit, so this reads an index and parses only what it returns.
+    pub fn facts_about(
+        &self,
+        mut is_wanted: impl FnMut(&Pattern) -> bool,
+        or_pinned: bool,
+        most: usize,
+    ) -> Result<(Vec<Fact>, usize)> {
+        let (mut found, mut total) = (Vec::new(), 0);
+        let tips = Vec::from_iter(self.tip(REF)?);
+        let derive = |tip| index(self.facts_at(Some(self.snapshot(tip)?))?.facts);
+        let mut subject = Pattern::file("");
+        let failures = self.cached("fact-subjects-1", &tips, derive, |_, index| {
+            for record in str::from_utf8(index).unwrap_or_default().split_terminator(END_OF_RECORD)
+            {
+                let Some((keys, json)) = record.rsplit_once('\0') else { continue };
+                let mut matches = |key: &str| match SHAPES
+                    .iter()
+                    .find_map(|(mark, shape)| Some((key.strip_prefix(*mark)?, *shape)))
+                {
+                    Some((text, shape)) => {
+                        text.clone_into(&mut subject.text);
+                        subject.shape = shape;
+                        is_wanted(&subject)
+                    }
+                    None => or_pinned,
+                };
+                if keys.split('\0').any(&mut matches) {
+                    total += 1;
+                    if found.len() < most {
+                        found.extend(serde_json::from_str::<Fact>(json));
+                    }
+                }
+            }
+        });
+        failures.into_iter().next().map_or(Ok((found, total)), |(_, error)| Err(error))
+    }
+
+    fn facts_at(&self, snapshot: Option<Snapshot>) -> Result<StoredFacts> {
+        let mut stored = StoredFacts { snapshot, ..StoredFacts::default() };
+        for segment in LOG.segments(self, stored.snapshot.as_ref())? {
+            segment.read(self, &mut stored.problems, |event| {
+                stored.facts.apply(event);
+            })?;
+        }
+        Ok(stored)
+    }
+}
+
+impl Transaction<'_> {
+    /// Appends `event` to the log that `stored` was read from, and returns the fact it is about.
+    pub fn add_fact_event(
+        &self,
+        mut stored: StoredFacts,
+        event: Event,
+        change: &Change,
+    ) -> Result<Fact> {
+        let edits = LOG.append(self, stored.snapshot.as_ref(), &[&event])?;
+        let fact = stored
+            .facts
+            .apply(event)
+            .cloned()
+            .ok_or_else(|| failure::damaged("the event is about no fact"))?;
+        self.commit(REF, stored.snapshot.as_ref(), &edits, change).map(|_| fact)
+    }
+}
+
+const END_OF_RECORD: &str = "\0\0";
+const PINNED: &str = "p";
+const SHAPES: [(char, Shape); 3] =
+    [('f', Shape::File), ('d', Shape::Directory), ('g', Shape::Glob)];
+
+/// For each fact that can be asked for: its keys and then its JSON, with NUL between them.
+fn index(facts: Facts) -> Result<Vec<u8>> {
+    let mut current: Vec<_> = facts.all.into_iter().rev().filter(Fact::is_current).collect();
+    current.sort_by_key(|fact| !fact.statement.pinned);
+    let mut index = String::new();
+    for fact in current {
+        let key = |subject: Pattern| {
+            Some(format!(
+                "{}{subject}",
+                SHAPES.iter().find(|(_, shape)| *shape == subject.shape)?.0
+            ))
+        };
+        let keys: Vec<_> = fact
+            .statement
+            .pinned
+            .then(|| PINNED.to_owned())
+            .into_iter()
+            .chain(fact.subjects().filter_map(key))
+            .collect();
+        if !keys.is_empty() {
+            let json = serde_json::to_string(&fact)
+                .map_err(|error| failure::damaged(error.to_string()))?;
+            index.extend([&keys.join("\0"), "\0", &json, END_OF_RECORD]);
+        }
+    }
+    Ok(index.into_bytes())
+}

@@ -1,0 +1,238 @@
+//! Journals on disk, one ref `journals/<session>` for each session.
+//!
+//! | In its tree | Holds |
+//! |---|---|
+//! | `journal.md` | The live journal |
+//! | `archived/<session>-<time>.md` | Journals that were archived at that time |
+//! | `pruned/<started>-<n>.md` | What the cap moved out of the journal that started then |
+
+pub mod format;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::objects::FileEdit;
+use super::{Change, Oid, Snapshot, Store, Transaction, failure, names};
+use crate::error::Result;
+use crate::model::journal::{CAP, Entry, Journal};
+use crate::model::text;
+
+const FOLDER: &str = "journals";
+const LIVE: &str = "journal.md";
+const ARCHIVED: &str = "archived";
+const PRUNED: &str = "pruned";
+const TIME: &str = "%Y-%m-%dT%H-%M-%S-%3fZ";
+const TIME_LENGTH: usize = "2026-03-01T09-00-00-000Z".len();
+/// A full journal is cut to this, so that most adds write one file.
+const AFTER_PRUNING: usize = CAP / 8 * 7;
+
+/// All of one session's journals, as of one commit.
+#[derive(Clone, Debug)]
+pub struct Shelf {
+    /// The session's id, encoded.
+    pub key: String,
+    pub snapshot: Option<Snapshot>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Archive {
+    pub basename: String,
+    pub archived_at: Timestamp,
+    blob: Oid,
+}
+
+/// A journal as it was read.
+#[derive(Clone, Debug)]
+pub struct Volume {
+    pub journal: Journal,
+    pub bytes: usize,
+    pub issues: Vec<format::Issue>,
+}
+
+impl Volume {
+    pub fn parse(text: &str) -> Self {
+        let (journal, issues) = format::read(text);
+        Self { journal, bytes: text.len(), issues }
+    }
+}
+
+pub fn shelf_key(session_id: &str) -> String {
+    names::encode(session_id)
+}
+
+/// The name by which git shows a shelf's live journal.
+pub fn live_path(key: &str) -> String {
+    format!("{}{FOLDER}/{key}:{LIVE}", super::refs::PREFIX)
+}
+
+impl Store {
+    pub fn shelf(&self, key: &str) -> Result<Shelf> {
+        Ok(Shelf { key: key.to_owned(), snapshot: self.latest(&format!("{FOLDER}/{key}"))? })
+    }
+
+    pub fn shelf_keys(&self) -> Result<Vec<String>> {
+        let mut keys = self.ref_names(FOLDER)?;
+        keys.sort();
+        keys.dedup();
+        Ok(keys)
+    }
+
+    pub fn live_journal(&self, shelf: &Shelf) -> Result<Option<Volume>> {
+        let Some(snapshot) = &shelf.snapshot else { return Ok(None) };
+        self.file_id(snapshot, LIVE)?.map(|blob| self.volume(blob)).transpose()
+    }
+
+    /// Newest first.
+    pub fn archives(&self, shelf: &Shelf) -> Result<Vec<Archive>> {
+        let archive = |(basename, blob): (String, Oid)| {
+            Some(Archive { archived_at: split_basename(&basename)?.1, basename, blob })
+        };
+        Ok(self.shelved(shelf, ARCHIVED)?.into_iter().rev().filter_map(archive).collect())
+    }
+
+    pub fn archive_named(&self, basename: &str) -> Result<Option<(Shelf, Archive)>> {
+        let Some((key, _)) = split_basename(basename).filter(|(key, _)| names::is_encoded(key))
+        else {
+            return Ok(None);
+        };
+        let shelf = self.shelf(key)?;
+        let found = self.archives(&shelf)?.into_iter().find(|archive| archive.basename == basename);
+        Ok(found.map(|archive| (shelf, archive)))
+    }
+
+    pub fn archived_journal(&self, archive: &Archive) -> Result<Volume> {
+        self.volume(archive.blob)
+    }
+
+    /// What the cap moved out of `journal`, in batches, newest first.
+    pub fn pruned_entries(
+        &self,
+        shelf: &Shelf,
+        journal: &Journal,
+    ) -> Result<impl Iterator<Item = Result<Vec<Entry>>> + use<'_>> {
+        Ok(self
+            .pruned_files(shelf, journal)?
+            .into_iter()
+            .rev()
+            .map(|(_, blob)| Ok(self.volume(blob)?.journal.entries)))
+    }
+
+    fn pruned_files(&self, shelf: &Shelf, journal: &Journal) -> Result<Vec<(String, Oid)>> {
+        let mut files = if journal.pruned > 0 { self.shelved(shelf, PRUNED)? } else { Vec::new() };
+        let started = journal.started.strftime(TIME).to_string();
+        files.retain(|(name, _)| name.starts_with(&started));
+        Ok(files)
+    }
+
+    fn shelved(&self, shelf: &Shelf, folder: &str) -> Result<Vec<(String, Oid)>> {
+        shelf.snapshot.as_ref().map_or(Ok(Vec::new()), |snapshot| self.files(snapshot, folder))
+    }
+
+    fn volume(&self, blob: Oid) -> Result<Volume> {
+        let text = text::decode(&self.blob(blob)?).map_err(|error| {
+            failure::damaged(format!("the journal {blob} is not text: {error}"))
+        })?;
+        Ok(Volume::parse(&text))
+    }
+}
+
+impl Transaction<'_> {
+    /// A time from `now` on that no journal on the shelf started or was archived at.
+    pub fn unused_time(&self, shelf: &Shelf, now: Timestamp) -> Result<Timestamp> {
+        let newest = self.archives(shelf)?.first().map(|archive| archive.archived_at);
+        let after = newest.and_then(|time| time.checked_add(SignedDuration::from_millis(1)).ok());
+        Ok(after.map_or(now, |after| after.max(now)))
+    }
+
+    /// Stores the live journal. Past the cap, its oldest entries move to a file of their own.
+    pub fn save_journal(
+        &self,
+        shelf: &Shelf,
+        mut journal: Journal,
+        change: &Change,
+    ) -> Result<Volume> {
+        let mut edits = Vec::new();
+        let mut text = format::write(&journal);
+        if text.len() > CAP && journal.entries.len() > 1 {
+            let (mut size, mut kept) = (text.len(), journal.entries.len());
+            while size > AFTER_PRUNING && kept > 1 {
+                kept -= 1;
+                size -= format::write_entry(&journal.entries[kept]).len();
+            }
+            let entries = journal.entries.split_off(kept);
+            journal.pruned += entries.len();
+            let name =
+                format!("{PRUNED}/{}-{:08}.md", journal.started.strftime(TIME), journal.pruned);
+            let moved = Journal { entries, pruned: 0, unknown: Vec::new(), ..journal.clone() };
+            edits.push((name, Some(format::write(&moved).into_bytes())));
+            text = format::write(&journal);
+        }
+        let bytes = text.len();
+        edits.push((LIVE.to_owned(), Some(text.into_bytes())));
+        self.commit_shelf(shelf, &edits, change)?;
+        Ok(Volume { journal, bytes, issues: Vec::new() })
+    }
+
+    /// Moves the live journal among the archives, and returns its name there.
+    pub fn archive_journal(
+        &self,
+        shelf: &Shelf,
+        journal: &Journal,
+        change: &Change,
+    ) -> Result<String> {
+        let time = self.unused_time(shelf, change.time.max(journal.started))?;
+        let basename = format!("{}-{}.md", shelf.key, time.strftime(TIME));
+        let archived =
+            (format!("{ARCHIVED}/{basename}"), Some(format::write(journal).into_bytes()));
+        self.commit_shelf(shelf, &[(LIVE.to_owned(), None), archived], change).map(|()| basename)
+    }
+
+    pub fn clear_journal(&self, shelf: &Shelf, journal: &Journal, change: &Change) -> Result<()> {
+        self.commit_shelf(shelf, &self.removal(shelf, LIVE.to_owned(), journal)?, change)
+    }
+
+    pub fn remove_archives(
+        &self,
+        shelf: &Shelf,
+        archives: &[Archive],
+        change: &Change,
+    ) -> Result<()> {
+        let mut edits = Vec::new();
+        for archive in archives {
+            let journal = self.archived_journal(archive)?.journal;
+            edits.extend(self.removal(
+                shelf,
+                format!("{ARCHIVED}/{}", archive.basename),
+                &journal,
+            )?);
+        }
+        self.commit_shelf(shelf, &edits, change)
+    }
+
+    /// Deletes the ref, and with it the history.
+    pub fn drop_shelf(&self, shelf: &Shelf) -> Result<()> {
+        shelf
+            .snapshot
+            .as_ref()
+            .map_or(Ok(()), |tip| self.delete(&format!("{FOLDER}/{}", shelf.key), tip))
+    }
+
+    fn removal(&self, shelf: &Shelf, path: String, journal: &Journal) -> Result<Vec<FileEdit>> {
+        let pruned = self
+            .pruned_files(shelf, journal)?
+            .into_iter()
+            .map(|(name, _)| format!("{PRUNED}/{name}"));
+        Ok(pruned.chain([path]).map(|path| (path, None)).collect())
+    }
+
+    fn commit_shelf(&self, shelf: &Shelf, edits: &[FileEdit], change: &Change) -> Result<()> {
+        self.commit(&format!("{FOLDER}/{}", shelf.key), shelf.snapshot.as_ref(), edits, change)
+            .map(drop)
+    }
+}
+
+fn split_basename(basename: &str) -> Option<(&str, Timestamp)> {
+    let stem = basename.strip_suffix(".md")?;
+    let (key, time) = stem.split_at_checked(stem.len().checked_sub(TIME_LENGTH)?)?;
+    let time = jiff::civil::DateTime::strptime(TIME, time).ok()?;
+    Some((key.strip_suffix('-')?, jiff::tz::Offset::UTC.to_timestamp(time).ok()?))
+}

@@ -1,0 +1,171 @@
+//! Sessions as plain files. They change constantly and have no history worth keeping, so they
+//! are not flushed, and one that cannot be read counts as absent.
+//!
+//! | Below `padlog/` | Holds |
+//! |---|---|
+//! | `sessions/<id>` | The record. Its modification time is the heartbeat |
+//! | `names/<name>` | The id of the session with that name, where the two differ |
+//! | `marks/<id>` | The revision of each pad that the session last read |
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::failure::At;
+use super::{Store, Transaction, disk, names};
+use crate::error::Result;
+use crate::model::session::{Moment, Session};
+use crate::model::words::fold;
+
+const SESSIONS: &str = "sessions";
+const NAMES: &str = "names";
+const MARKS: &str = "marks";
+
+/// Sessions that are not live are kept for `resume`, but no longer and no more than this.
+const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
+const MOST_KEPT: usize = 200;
+const MOST_MARKS: usize = 50;
+
+impl Store {
+    pub fn session(&self, id: &str) -> Option<Session> {
+        read_session(&self.presence_file(SESSIONS, id))
+    }
+
+    /// The session that goes by `name`, or else has it as its id.
+    pub fn session_named(&self, name: &str) -> Option<Session> {
+        let name = fold(name);
+        let id = fs::read_to_string(self.presence_file(NAMES, &name)).ok();
+        let named =
+            id.and_then(|id| self.session(&id)).filter(|session| fold(&session.name) == name);
+        named.or_else(|| self.session(&name))
+    }
+
+    /// Most recently seen first.
+    pub fn live_sessions(&self, moment: Moment) -> Vec<Session> {
+        let recent = self.heartbeats().into_iter().filter(|(seen, _)| moment.is_recent(*seen));
+        recent
+            .filter_map(|(_, path)| read_session(&path))
+            .filter(|session| session.is_live(moment))
+            .collect()
+    }
+
+    /// Most recently seen first.
+    pub fn sessions(&self) -> Vec<Session> {
+        self.heartbeats().iter().filter_map(|(_, path)| read_session(path)).collect()
+    }
+
+    /// Stores the heartbeat alone, which needs no lock.
+    pub fn touch_session(&self, session: &Session) -> Result<()> {
+        let path = self.presence_file(SESSIONS, &session.id);
+        File::open(&path).and_then(|file| set_heartbeat(&file, session)).at(&path)
+    }
+
+    /// The revision of the pad `uid` that `session` last read.
+    pub fn read_mark(&self, session: &str, uid: &str) -> Option<u64> {
+        self.marks(session).into_iter().find_map(|(pad, revision)| (pad == uid).then_some(revision))
+    }
+
+    /// A best effort without the lock. A lost mark only makes `resume` repeat a change.
+    pub fn mark_read(&self, session: &str, uid: &str, revision: u64) {
+        let mark = (uid.to_owned(), revision);
+        let mut marks = self.marks(session);
+        if !marks.contains(&mark) {
+            marks.retain(|(pad, _)| pad != uid);
+            marks.insert(0, mark);
+            marks.truncate(MOST_MARKS);
+            let _ = self.disk().replace(&self.presence_file(MARKS, session), |file| {
+                file.write_all(&serde_json::to_vec(&marks)?)
+            });
+        }
+    }
+
+    fn marks(&self, session: &str) -> Vec<(String, u64)> {
+        let bytes = fs::read(self.presence_file(MARKS, session)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    fn presence_file(&self, folder: &str, key: &str) -> PathBuf {
+        self.local_dir().join(folder).join(names::encode(key))
+    }
+
+    fn heartbeats(&self) -> Vec<(Timestamp, PathBuf)> {
+        let mut files = dated_files(&self.local_dir().join(SESSIONS));
+        files.retain(|(_, path)| !disk::is_temporary(path));
+        files.sort_unstable_by(|a, b| b.cmp(a));
+        files
+    }
+}
+
+impl Transaction<'_> {
+    /// Makes the session's name lead to it, whoever had that name before.
+    pub fn save_name(&self, session: &Session) -> Result<()> {
+        let name = fold(&session.name);
+        let path = self.presence_file(NAMES, &name);
+        if name == session.id {
+            return disk::unless_missing(fs::remove_file(&path)).map(drop).at(&path);
+        }
+        self.disk().replace(&path, |file| file.write_all(session.id.as_bytes())).at(&path)
+    }
+
+    pub fn save_session(&self, session: &Session) -> Result<()> {
+        let path = self.presence_file(SESSIONS, &session.id);
+        let fill = |file: &mut File| {
+            file.write_all(&serde_json::to_vec(session)?)?;
+            set_heartbeat(file, session)
+        };
+        self.disk().replace(&path, fill).at(&path)
+    }
+
+    /// Removes old sessions, what belonged to them, and what killed writers left.
+    pub fn prune_presence(&self, moment: Moment) {
+        let gone = self.heartbeats().into_iter().filter(|(seen, _)| !moment.is_recent(*seen));
+        for (place, (seen, path)) in gone.enumerate() {
+            if place >= MOST_KEPT || moment.since(seen) > KEPT_FOR {
+                let _ = fs::remove_file(path);
+            }
+        }
+        let local = self.local_dir();
+        for folder in [SESSIONS, NAMES, MARKS, super::cache::FOLDER] {
+            for (modified, path) in dated_files(&local.join(folder)) {
+                let name = path.file_name().unwrap_or_default();
+                let is_orphan = match folder {
+                    _ if disk::is_temporary(&path) => {
+                        Timestamp::now().duration_since(modified).as_hours() > 0
+                    }
+                    MARKS => !local.join(SESSIONS).join(name).exists(),
+                    NAMES => {
+                        let owner = fs::read_to_string(&path).ok().and_then(|id| self.session(&id));
+                        owner.is_none_or(|owner| *names::encode(&fold(&owner.name)) != *name)
+                    }
+                    _ => false,
+                };
+                if is_orphan {
+                    let _ = fs::remove_file(path);
+                }
+            }
+        }
+    }
+}
+
+fn set_heartbeat(file: &File, session: &Session) -> io::Result<()> {
+    file.set_modified(session.last_seen.try_into().map_err(io::Error::other)?)
+}
+
+fn read_session(path: &Path) -> Option<Session> {
+    let mut file = File::open(path).ok()?;
+    let last_seen = file.metadata().ok()?.modified().ok()?.try_into().ok()?;
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).ok()?;
+    let session: Session = serde_json::from_slice(&bytes).ok()?;
+    (!session.id.is_empty()).then_some(Session { last_seen, ..session })
+}
+
+fn dated_files(folder: &Path) -> Vec<(Timestamp, PathBuf)> {
+    let dated = |entry: fs::DirEntry| {
+        Some((entry.metadata().ok()?.modified().ok()?.try_into().ok()?, entry.path()))
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().filter_map(dated).collect()
+}
