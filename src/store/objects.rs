@@ -19,6 +19,8 @@ use crate::error::Result;
 
 /// An object moves from a loose file to a pack, or between packs, while `git gc` runs.
 const READ_ATTEMPTS: u32 = 4;
+/// With its framing, an object of this size fills four disk blocks.
+const STORED_UP_TO: u16 = 16_372;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Oid(pub(super) gix::ObjectId);
@@ -146,15 +148,12 @@ impl Batch<'_> {
     }
 
     fn stage(&mut self, directory: &Path, kind: Kind, data: &[u8]) -> io::Result<NamedTempFile> {
-        let mut deflate =
-            gix::zlib::stream::deflate::Write::new(Vec::new(), gix::zlib::Compression::BEST_SPEED);
-        deflate.write_all(&gix::objs::encode::loose_header(kind, data.len() as u64))?;
-        deflate.write_all(data)?;
-        deflate.flush()?;
+        let header = gix::objs::encode::loose_header(kind, data.len() as u64);
+        let encoded = zlib(&header, data)?;
         // `git gc` removes files with this prefix that a killed writer left.
         let mut file =
             self.objects.disk.temporary(directory, "tmp_obj_", 0o444, &mut self.unflushed)?;
-        file.write_all(&deflate.into_inner())?;
+        file.write_all(&encoded)?;
         disk::start_flush(file.as_file());
         Ok(file)
     }
@@ -169,4 +168,24 @@ impl Batch<'_> {
         }
         self.unflushed.flush().at(&self.objects.directory)
     }
+}
+
+/// A zlib stream of `header` and `data`.
+fn zlib(header: &[u8], data: &[u8]) -> io::Result<Vec<u8>> {
+    // Setting up a compressor takes longer than the rest of a small write, and `git gc`
+    // compresses anyway. So a small object is one stored block (RFC 1951, section 3.2.4).
+    if let Ok(length @ ..=STORED_UP_TO) = u16::try_from(header.len() + data.len()) {
+        let mut checksum = adler2::Adler32::new();
+        checksum.write_slice(header);
+        checksum.write_slice(data);
+        let (lengths, checksum) =
+            ([length, !length].map(u16::to_le_bytes), checksum.checksum().to_be_bytes());
+        return Ok([&[0x78, 0x01, 0x01], lengths.as_flattened(), header, data, &checksum].concat());
+    }
+    let mut deflate =
+        gix::zlib::stream::deflate::Write::new(Vec::new(), gix::zlib::Compression::BEST_SPEED);
+    deflate.write_all(header)?;
+    deflate.write_all(data)?;
+    deflate.flush()?;
+    Ok(deflate.into_inner())
 }

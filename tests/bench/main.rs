@@ -4,13 +4,18 @@
 
 mod pads;
 mod table;
+mod team;
 mod workspace;
 
 use table::Table;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let groups = [("pads", pads::everyday as fn(&Table)), ("scale", pads::at_scale)];
+    let groups = [
+        ("pads", pads::everyday as fn(&Table)),
+        ("team", team::everyday),
+        ("scale", pads::at_scale),
+    ];
     let table = Table::start();
     for (name, run) in groups {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

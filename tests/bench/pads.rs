@@ -1,9 +1,7 @@
 //! The rows for pads.
 
 use crate::table::Table;
-use crate::workspace::{Workspace, document};
-
-const CAT_FILE: &str = "`git cat-file -p`";
+use crate::workspace::{CAT_FILE, SQLITE, Workspace, document};
 
 pub fn everyday(table: &Table) {
     let repo = Workspace::new();
@@ -24,7 +22,7 @@ pub fn everyday(table: &Table) {
         let append = repo.job("pad append 2 --text line-{}");
         table.compare(
             (&format!("`pad append`, {storage}"), append),
-            ("`sqlite3` insert", repo.sqlite_insert()),
+            (SQLITE, repo.sqlite_insert()),
             1.5,
         );
         repo.git(&["gc", "-q"]);

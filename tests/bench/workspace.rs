@@ -5,6 +5,9 @@ use std::process::{Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
 
+pub const CAT_FILE: &str = "`git cat-file -p`";
+pub const SQLITE: &str = "`sqlite3` insert";
+
 pub struct Workspace {
     home: tempfile::TempDir,
 }

@@ -1,0 +1,60 @@
+//! The rows for a busy repository: 100 pads, 1,000 facts, and 20 sessions with claims.
+
+use crate::table::Table;
+use crate::workspace::{CAT_FILE, SQLITE, Workspace, document};
+
+pub fn busy() -> Workspace {
+    let repo = Workspace::new();
+    repo.git(&["config", "padlog.sessionTtl", "2h"]);
+    repo.add_pads(1..=100);
+    repo.write("cited.rs", &document(0));
+    for n in 0..1_000 {
+        let (body, path) = (
+            format!("Module {n} retries twice, then gives the error to its caller"),
+            format!("src/m{}/**", n % 100),
+        );
+        let extra: &[&str] =
+            if n % 100 == 0 { &["--pin", "--cite", "cited.rs:3-9"] } else { &["--tag", "retry"] };
+        repo.padlog(&[&["fact", &body, "--path", &path], extra].concat());
+    }
+    for n in 0..20 {
+        let session = if n == 0 { "bench".to_owned() } else { format!("agent-{n}") };
+        let work =
+            |arguments: &[&str]| repo.padlog(&[&["--session", &session], arguments].concat());
+        work(&["task", "rework the retry loop"]);
+        work(&["pad", "use", &(n + 1).to_string()]);
+        work(&["claim", &format!("src/m{n}/**/*.rs"), "--reason", "retry loop", "--ttl", "2h"]);
+        for (index, line) in
+            document(n).lines().filter(|line| line.starts_with('-')).take(30).enumerate()
+        {
+            work(&["journal", "add", if index == 0 { "plan" } else { "note" }, line]);
+        }
+    }
+    repo
+}
+
+pub fn everyday(table: &Table) {
+    let repo = busy();
+    for storage in ["loose", "after gc"] {
+        for (work, line, target) in [
+            ("`journal read`", "journal read", 1.5),
+            ("`check`", "check src/m50/lib.rs", 2.5),
+            ("`status`", "status", 4.0),
+            ("`resume`", "resume", 4.0),
+            ("`resume` with no past", "resume --session newcomer", 4.0),
+        ] {
+            table.compare(
+                (&format!("{work}, {storage}"), repo.job(line)),
+                (CAT_FILE, repo.cat_file()),
+                target,
+            );
+        }
+        let add = repo.job("journal add note line-{} --session agent-1");
+        table.compare(
+            (&format!("`journal add`, {storage}"), add),
+            (SQLITE, repo.sqlite_insert()),
+            1.5,
+        );
+        repo.git(&["gc", "-q"]);
+    }
+}
