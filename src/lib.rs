@@ -7,6 +7,7 @@ mod api;
 mod cli;
 mod error;
 mod host;
+mod import;
 mod markdown;
 mod model;
 mod render;

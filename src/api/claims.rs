@@ -16,6 +16,7 @@ use crate::model::{limits, text};
 pub use crate::store::Changes;
 
 const MOST_CLAIMS: usize = 1_000;
+const LONGEST_REASON: usize = 300;
 const CONFLICTS_SHOWN: usize = 30;
 
 #[derive(Debug)]
@@ -106,7 +107,7 @@ impl Api {
                     lapsed: false,
                 };
                 turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
-                views.push(self.claim_view(&turn.session, &claim, turn.moment));
+                views.push(self.claim_view(&turn.session, &claim, turn.moment, request.full));
                 turn.session.claims.push(claim);
             }
             let claims = &mut turn.session.claims;
@@ -174,12 +175,20 @@ impl Api {
         Ok(self.clearance(&patterns, &self.store.live_sessions(moment), moment, true, full))
     }
 
-    pub(super) fn claim_view(&self, holder: &Session, claim: &Claim, moment: Moment) -> ClaimView {
+    pub(super) fn claim_view(
+        &self,
+        holder: &Session,
+        claim: &Claim,
+        moment: Moment,
+        full: bool,
+    ) -> ClaimView {
         let expiry = holder.last_seen.checked_add(claim.ttl.min(moment.session_ttl)).ok();
         ClaimView {
             pattern: claim.pattern.text.clone(),
             by: holder.name.clone(),
-            reason: claim.reason.clone(),
+            reason: claim.reason.as_deref().map(|reason| {
+                if full { reason.to_owned() } else { text::shorten(reason, LONGEST_REASON) }
+            }),
             scratchpad_id: claim.pad.as_ref().map(|pad| pad.id),
             worktree: claim.worktree.clone(),
             same_worktree: claim.worktree == self.worktree,
@@ -212,7 +221,7 @@ impl Api {
             for claim in holder.held_claims(moment) {
                 conflicts.extend(targets.iter().filter_map(|target| {
                     let path = target.overlap(&claim.pattern)?;
-                    let claim = self.claim_view(holder, claim, moment);
+                    let claim = self.claim_view(holder, claim, moment, full);
                     Some(Conflict {
                         blocking: any_worktree || claim.same_worktree,
                         claim,

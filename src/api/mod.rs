@@ -4,6 +4,7 @@
 //! reads the environment.
 
 pub mod activity;
+pub mod audit;
 mod bounds;
 pub mod claims;
 pub mod evidence;
@@ -69,10 +70,13 @@ impl Api {
         let store = Store::open(&context.directory, context.store.as_deref())?;
         let worktree = store.checkout.root.to_string_lossy().into_owned();
         let derived = Identity::of(&context.caller, &worktree)?;
-        let session = match &context.caller {
-            Caller::Named(_) => store.session_named(&derived.name),
-            _ => store.session(&derived.id),
+        // A session keeps its own record even if another has taken its name meanwhile.
+        let by_name = || {
+            matches!(context.caller, Caller::Named(_))
+                .then(|| store.session_named(&derived.name))
+                .flatten()
         };
+        let session = store.session(&derived.id).or_else(by_name);
         let identity = session.as_ref().map_or(derived, Session::identity);
         Ok(Self {
             store,

@@ -4,8 +4,10 @@ use serde::Serialize;
 
 use super::Api;
 use super::activity::ActivityView;
+use super::audit::RunSummary;
 use super::claims::ClaimView;
 use super::facts::FactView;
+use super::journal::Whose;
 use super::pad::Summary;
 use super::session::SessionView;
 use crate::error::Result;
@@ -39,6 +41,8 @@ pub struct Status {
     pub activity: Vec<ActivityView>,
     pub scratchpads: Vec<PadInUse>,
     pub facts: Vec<FactView>,
+    /// The run that the caller is bound to.
+    pub audit: Option<RunSummary>,
 }
 
 #[derive(Debug, Serialize)]
@@ -87,14 +91,11 @@ impl Api {
         claims.sort_by_key(|(holder, claim)| {
             (is_own(holder), claim.worktree != self.worktree, std::cmp::Reverse(claim.created_at))
         });
-        let journal =
-            self.or_warn(self.own_shelf().and_then(|shelf| self.store.live_journal(&shelf)));
-        let pings =
-            journal.into_iter().flat_map(|volume| volume.journal.entries).filter(Entry::is_ping);
+        let past = self.or_warn(self.peer(&Whose::Mine).and_then(|me| self.past(&me)));
+        let pings = past.entries.into_iter().filter(Entry::is_ping);
         let recent = self.store.activity().take_while(|event| moment.since(event.time) < RECENT);
-        let activity = recent
-            .take(trim.most(MOST_EVENTS))
-            .filter(|event| request.own_activity || event.session != self.identity.id);
+        let activity =
+            recent.filter(|event| request.own_activity || event.session != self.identity.id);
         let (facts, pinned) = self.or_warn(self.store.facts_about(|_| false, true, trim.most(5)));
         trim.note(pinned - facts.len(), "pinned fact");
 
@@ -109,7 +110,9 @@ impl Api {
                 "session",
             ),
             claims: trim.keep(
-                claims.into_iter().map(|(holder, claim)| self.claim_view(holder, claim, moment)),
+                claims
+                    .into_iter()
+                    .map(|(holder, claim)| self.claim_view(holder, claim, moment, request.full)),
                 30,
                 "claim",
             ),
@@ -120,6 +123,7 @@ impl Api {
                 .collect(),
             scratchpads: trim.keep(self.pads_in_use(&live), 10, "pad"),
             facts: self.fact_views(facts),
+            audit: self.run_of(self.session.as_ref()),
         };
         if !request.full {
             status.texts().for_each(|text| *text = shorten(text, LONGEST_TEXT));
@@ -156,8 +160,8 @@ impl Status {
             .iter_mut()
             .chain(&mut self.sessions)
             .filter_map(|session| session.intent.as_mut());
-        let reasons = self.claims.iter_mut().filter_map(|claim| claim.reason.as_mut());
+
         let pings = self.pings.iter_mut().map(|ping| &mut ping.text);
-        intents.chain(reasons).chain(pings).chain(self.facts.iter_mut().map(|fact| &mut fact.body))
+        intents.chain(pings).chain(self.facts.iter_mut().map(|fact| &mut fact.body))
     }
 }

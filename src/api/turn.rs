@@ -4,15 +4,13 @@ use std::ops::Deref;
 
 use super::Api;
 use crate::error::Result;
-use crate::model::activity::{Event, Kind};
+use crate::model::activity::{Event, Kind, LONGEST_SUMMARY};
 use crate::model::identity::Identity;
 use crate::model::ids;
 use crate::model::pattern::Pattern;
 use crate::model::session::{Moment, PadLink, Session};
 use crate::model::text::abbreviate;
 use crate::store::{Change, Transaction};
-
-const LONGEST_SUMMARY: usize = 200;
 
 /// The caller's turn at the lock. It reads like the transaction.
 pub struct Turn<'t> {

@@ -38,9 +38,7 @@ pub struct Words {
 impl Words {
     pub fn into_input(self) -> TextInput {
         match self.first {
-            Some(dash) if dash == "-" && self.more.is_empty() => {
-                TextInput { from: Some(dash.into()), text: None }
-            }
+            Some(dash) if dash == "-" && self.more.is_empty() => TextInput::from_file(dash.into()),
             Some(first) => TextInput { from: None, text: Some(prose::join(first, &self.more)) },
             None => self.input,
         }
@@ -61,8 +59,28 @@ impl Secrets {
 }
 
 impl TextInput {
+    pub fn from_file(path: PathBuf) -> Self {
+        Self { from: Some(path), text: None }
+    }
+
+    /// For a command that can do without text.
+    pub fn or_empty(self) -> Self {
+        if self.is_absent() { Self { from: None, text: Some(String::new()) } } else { self }
+    }
+
+    pub fn refuse_beside(&self, others: &str) -> Result<()> {
+        if self.from.is_none() && self.text.is_none() {
+            return Ok(());
+        }
+        Err(Error::usage(
+            "usage",
+            format!("--from and --text cannot be used with {others}"),
+            "give one or the other",
+        ))
+    }
+
     /// Whether there is no option and nothing is piped in.
-    pub fn is_absent(&self) -> bool {
+    fn is_absent(&self) -> bool {
         self.from.is_none() && self.text.is_none() && io::stdin().is_terminal()
     }
 

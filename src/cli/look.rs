@@ -56,7 +56,7 @@ impl Watch {
 pub struct Activity {
     /// Words to look for
     query: Vec<String>,
-    /// Only task, claim, release, done, pad, fact, forget or ping
+    /// Only task, claim, release, done, pad, fact, forget, ping or audit
     #[arg(long)]
     kind: Option<Kind>,
     /// Only what overlaps this path or glob

@@ -1,5 +1,6 @@
 //! The command line: parse, build a request, call the api, show the response.
 
+mod audit;
 mod draft;
 mod editor;
 mod fact;
@@ -104,6 +105,8 @@ enum Command {
     Ping(journal::Ping),
     #[command(subcommand, hide = true)]
     Agents(Agents),
+    /// Long audits: areas, checked findings, parallel workers and a report
+    Audit(audit::Args),
     /// Search what sessions did lately
     Activity(look::Activity),
     /// Keep the status on screen
@@ -142,6 +145,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Forget(command) => command.run(&call),
         Command::Journal(arguments) => journal::run(&call, arguments),
         Command::Ping(command) | Command::Agents(Agents::Ping(command)) => command.run(&call),
+        Command::Audit(arguments) => audit::run(&call, arguments),
         Command::Activity(command) => command.run(&call),
         Command::Watch(command) => command.run(&call),
     });

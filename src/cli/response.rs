@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::api::{Listing, claims, facts, journal, pad, resume, session, status};
+use crate::api::{Listing, audit, claims, facts, journal, pad, resume, session, status};
+use crate::model::audit::Handoff;
 use crate::model::journal::Entry;
 use crate::render::Render;
 
@@ -23,6 +24,15 @@ pub trait Response: Render + Serialize {
 }
 
 impl Response for Entry {}
+impl Response for Handoff {}
+impl Response for audit::Appended {}
+impl Response for audit::AreaChanged {}
+impl Response for audit::Checklist {}
+impl Response for audit::Leased {}
+impl Response for audit::NoteView {}
+impl Response for audit::Refreshed {}
+impl Response for audit::Report {}
+impl Response for audit::RunStatus {}
 impl Response for claims::Released {}
 impl Response for facts::FactView {}
 impl Response for journal::Added {}

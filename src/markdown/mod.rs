@@ -1,6 +1,7 @@
 //! Markdown as text with offsets: outline, selectors, splices, diffs and merges. No I/O.
 
 pub mod diff;
+pub mod escape;
 pub mod front_matter;
 mod hunks;
 pub mod merge;

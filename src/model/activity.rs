@@ -7,6 +7,8 @@ use super::keyword::keywords;
 use super::pattern::Pattern;
 use super::session::PadLink;
 
+pub const LONGEST_SUMMARY: usize = 200;
+
 keywords! {
     Kind, "kind of activity" {
         Task = "task",
@@ -17,6 +19,7 @@ keywords! {
         Fact = "fact" | "note",
         Forget = "forget",
         Ping = "ping",
+        Audit = "audit",
     }
 }
 

@@ -50,6 +50,9 @@ pub struct Citation {
     pub sha256: String,
     /// The sum of the lines' CRC-32s, which finds moved lines in one pass.
     pub checksum: u32,
+    /// How many other places in the file had the same lines.
+    #[serde(default)]
+    pub twins: usize,
 }
 
 /// A file's lines, whatever its line ends and BOM.
@@ -92,7 +95,9 @@ impl Source {
     pub fn cite(&self, place: Place) -> Option<Citation> {
         let text = self.text(place.lines)?;
         let checksum = line_checksums(text).fold(0, u32::wrapping_add);
-        Some(Citation { sha256: sha256(text), checksum, place })
+        let mut citation = Citation { sha256: sha256(text), checksum, twins: 0, place };
+        citation.twins = self.candidates(&citation).len().saturating_sub(1);
+        Some(citation)
     }
 
     /// Where the cited text is now: the copy nearest to where it was.
@@ -101,21 +106,30 @@ impl Source {
         if is_at(citation.place.lines) {
             return Some(citation.place.clone());
         }
-        let Lines { from, to } = citation.place.lines?;
-        let length = to.checked_sub(from)?.checked_add(1)?;
+        // If a copy has gone, it may be the cited one, and a twin must not stand in for it.
+        let mut candidates =
+            Some(self.candidates(citation)).filter(|found| found.len() > citation.twins)?;
+        let from = citation.place.lines?.from;
+        candidates.sort_by_key(|lines| lines.from.abs_diff(from));
+        let found = candidates.into_iter().take(100).find(|lines| is_at(Some(*lines)))?;
+        Some(Place { file: citation.place.file.clone(), lines: Some(found) })
+    }
+
+    /// The places with the cited checksum: the same lines, at worst in another order.
+    fn candidates(&self, citation: &Citation) -> Vec<Lines> {
+        let Some(length) =
+            citation.place.lines.and_then(|lines| lines.to.checked_sub(lines.from)?.checked_add(1))
+        else {
+            return Vec::new();
+        };
         let running = line_checksums(&self.bytes).scan(0_u32, |sum, line| {
             *sum = sum.wrapping_add(line);
             Some(*sum)
         });
         let sums: Vec<_> = [0].into_iter().chain(running).collect();
-        let mut candidates: Vec<_> = (length..sums.len())
-            .filter(|end| sums[*end].wrapping_sub(sums[end - length]) == citation.checksum)
-            .map(|to| Lines { from: to + 1 - length, to })
-            .collect();
-        candidates.sort_by_key(|lines| lines.from.abs_diff(from));
-        // Only the same lines in another order have the same sum, so few candidates fail.
-        let found = candidates.into_iter().take(100).find(|lines| is_at(Some(*lines)))?;
-        Some(Place { file: citation.place.file.clone(), lines: Some(found) })
+        let ends = (length..sums.len())
+            .filter(|end| sums[*end].wrapping_sub(sums[end - length]) == citation.checksum);
+        ends.map(|to| Lines { from: to + 1 - length, to }).collect()
     }
 }
 
@@ -166,6 +180,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_twin_does_not_stand_in_for_a_changed_line() {
+        let citation = Source::new(b"true\nx\ntrue\n").cite("f:1".parse().unwrap()).unwrap();
+        assert_eq!(Source::new(b"false\nx\ntrue\n").locate(&citation), None);
+        assert_eq!(Source::new(b"y\ntrue\nx\ntrue\n").locate(&citation), "f:2".parse().ok());
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]

@@ -31,6 +31,8 @@ pub const FACT: Limit =
     Limit::characters("a fact", 4_000, "shorten it, or put it in a pad with `padlog pad create`");
 pub const PATH: Limit = Limit::characters("a path or glob", 1_024, SHORTEN);
 pub const INTENT: Limit = Limit::characters("an intent", 4_000, SHORTEN);
+pub const NOTE: Limit = Limit::bytes("an audit note", 64 * 1024, SHORTEN);
+pub const BATCH: Limit = Limit::bytes("a batch", 8_000_000, "split it into several");
 pub const TITLE: Limit = Limit::characters("a title", 200, SHORTEN);
 pub const NAME: Limit = Limit::characters("a name", 200, SHORTEN);
 pub const REASON: Limit = Limit::characters("a reason", 4_000, SHORTEN);

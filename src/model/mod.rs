@@ -1,6 +1,7 @@
 //! Data and rules. Nothing here does I/O.
 
 pub mod activity;
+pub mod audit;
 pub mod clock;
 pub mod duration;
 pub mod evidence;

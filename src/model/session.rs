@@ -27,6 +27,9 @@ pub struct Session {
     pub claims: Vec<Claim>,
     /// At most one for each worktree.
     pub attachments: Vec<Attachment>,
+    /// The key of the audit run that it is bound to.
+    pub run: Option<String>,
+    pub earlier_runs: Vec<String>,
     /// Kept outside the record, so that a reader can renew it without the lock.
     #[serde(skip)]
     pub last_seen: Timestamp,

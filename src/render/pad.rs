@@ -64,15 +64,15 @@ impl Render for Written {
 
 impl Render for HistoryEntry {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Strong, format_args!("r{} ", self.revision))
-            .styled(Style::Quiet, self.commit.get(..8).unwrap_or_default())
-            .text(format_args!("  {}  ", self.created_at.strftime("%F %TZ")))
-            .styled(Style::Name, &self.actor)
-            .text(format_args!("  {}", self.action));
-        match self.reason.as_ref().unwrap_or(&self.summary) {
-            detail if detail.is_empty() => page.end(),
-            detail => page.text(": ").text(detail).end(),
-        };
+        let detail = self.reason.as_ref().unwrap_or(&self.summary);
+        page.revision(
+            self.revision,
+            &self.commit,
+            self.created_at,
+            &self.actor,
+            &self.action,
+            detail,
+        );
         if let Some(patch) = &self.patch {
             page.diff(patch).end();
         }

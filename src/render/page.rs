@@ -144,6 +144,24 @@ impl Page {
         self
     }
 
+    /// Adds the line of one revision in a history.
+    pub fn revision(
+        &mut self,
+        number: u64,
+        commit: &str,
+        time: Timestamp,
+        actor: &str,
+        action: &str,
+        detail: &str,
+    ) -> &mut Self {
+        self.styled(Style::Strong, format_args!("r{number} "))
+            .styled(Style::Quiet, commit.get(..8).unwrap_or_default())
+            .text(format_args!("  {}  ", time.strftime("%F %TZ")))
+            .styled(Style::Name, actor)
+            .text(format_args!("  {action}{}{detail}", if detail.is_empty() { "" } else { ": " }))
+            .end()
+    }
+
     /// Adds how long ago `time` was.
     pub fn ago(&mut self, time: Timestamp) -> &mut Self {
         let age = match self.now.duration_since(time).as_secs() {

@@ -137,6 +137,7 @@ impl Render for Status {
             .section("Sessions", &self.sessions)
             .section("Claims", &self.claims)
             .section("Pads", &self.scratchpads)
+            .section("Audit", self.audit.as_slice())
             .section("Pinned facts", &self.facts)
             .section("Recent activity", &self.activity);
     }

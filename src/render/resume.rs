@@ -29,9 +29,14 @@ impl Render for Resume {
             .section("Pings", &self.pings)
             .section("Claims", &self.claims)
             .section("Pad", self.pad.as_slice())
+            .section("Audit", self.audit.as_slice())
             .section("Also in the journal", &self.recent)
             .section("Facts", &self.facts)
             .section("Unfinished in this worktree", &self.unfinished)
+            .section(
+                "Unfinished audits (join one with `padlog audit use RUN`)",
+                &self.unfinished_audits,
+            )
             .section("To take it over", &self.take_over);
         if self.omitted > 0 {
             let whose = if self.mine {

@@ -64,10 +64,8 @@ impl Store {
 
     fn facts_at(&self, snapshot: Option<Snapshot>) -> Result<StoredFacts> {
         let mut stored = StoredFacts { snapshot, ..StoredFacts::default() };
-        for segment in LOG.segments(self, stored.snapshot.as_ref())? {
-            segment.read(self, &mut stored.problems, |event| {
-                stored.facts.apply(event);
-            })?;
+        for event in LOG.read(self, stored.snapshot.as_ref(), &mut stored.problems)? {
+            stored.facts.apply(event);
         }
         Ok(stored)
     }

@@ -48,6 +48,19 @@ pub fn damaged(message: impl Into<String>) -> Error {
     Error::unavailable("damaged", message, "run `git fsck` to see what is broken")
 }
 
+/// Says which document, on the ref `name`, an error is about.
+pub fn about(document: &str, name: &str, mut error: Error) -> Error {
+    error.message = format!("cannot read {document}: {}", error.message);
+    if error.code == "damaged" {
+        let name = format!("{}{name}", super::refs::PREFIX);
+        error.hint = format!(
+            "find a good revision with `git log {name}` (or, if its commit is gone, `git fsck --unreachable`), \
+             and go back to it with `git update-ref {name} COMMIT`"
+        );
+    }
+    error
+}
+
 /// A library's error with its causes, on one line.
 pub fn causes(error: &gix::Error) -> String {
     error.iter_errors().map(ToString::to_string).collect::<Vec<_>>().join(": ")

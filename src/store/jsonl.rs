@@ -39,6 +39,20 @@ impl Log {
         Ok(segments)
     }
 
+    /// All records, oldest first.
+    pub fn read<T: DeserializeOwned>(
+        self,
+        store: &Store,
+        snapshot: Option<&Snapshot>,
+        problems: &mut Vec<String>,
+    ) -> Result<Vec<T>> {
+        let mut records = Vec::new();
+        for segment in self.segments(store, snapshot)? {
+            segment.read(store, problems, |record| records.push(record))?;
+        }
+        Ok(records)
+    }
+
     /// The edits that add `records`. Lines that are there already keep their bytes.
     pub fn append<T: Serialize>(
         self,

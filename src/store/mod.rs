@@ -4,6 +4,7 @@
 //! through [`Store::write`].
 
 mod activity;
+pub mod audits;
 mod cache;
 mod checkout;
 mod database;
@@ -95,7 +96,11 @@ impl Store {
 
     /// Like [`Self::tips`] without reading the refs, which is several times quicker.
     fn ref_names(&self, kind: &str) -> Result<Vec<String>> {
-        self.database.get().map_or(Ok(Vec::new()), |database| database.refs.names(kind))
+        let mut names =
+            self.database.get().map_or(Ok(Vec::new()), |database| database.refs.names(kind))?;
+        names.sort_unstable();
+        names.dedup();
+        Ok(names)
     }
 }
 

@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::refs::PREFIX;
 use super::{Change, Oid, Snapshot, Store, Transaction, failure};
 use crate::error::{Error, Result};
 use crate::markdown::front_matter;
@@ -95,7 +94,6 @@ impl Store {
         let mut ids: Vec<_> =
             self.ref_names(FOLDER)?.iter().filter_map(|name| id_of(name)).collect();
         ids.sort();
-        ids.dedup();
         Ok(ids)
     }
 }
@@ -153,13 +151,6 @@ pub(super) fn id_of(ref_name: &str) -> Option<ItemId> {
 }
 
 /// Says which pad a storage error is about.
-pub(super) fn about(id: &ItemId, mut error: Error) -> Error {
-    error.message = format!("cannot read pad {id}: {}", error.message);
-    if error.code == "damaged" {
-        let name = format!("{PREFIX}{}", ref_name(id));
-        error.hint = format!(
-            "find a good revision with `git log {name}` (or, if its commit is gone, `git fsck --unreachable`), and go back to it with `git update-ref {name} COMMIT`"
-        );
-    }
-    error
+pub(super) fn about(id: &ItemId, error: Error) -> Error {
+    failure::about(&format!("pad {id}"), &ref_name(id), error)
 }

@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use super::Checkout;
 use super::git::Git;
 use crate::error::{Error, Result};
-use crate::model::limits::grouped;
+use crate::model::evidence::{Source, sha256};
+use crate::model::limits::{self, grouped};
 use crate::model::pattern::{self, Pattern, Shape};
 use crate::model::text;
 
@@ -62,6 +63,55 @@ impl Checkout {
                 "give a path inside it, or run padlog in the other checkout with -C DIR",
             )),
         }
+    }
+
+    /// Like [`Self::relative`], for a path that another program may have written from the root
+    /// or with backslashes. Also returns whether anything is there.
+    pub fn path_from_here_or_root(&self, typed: &str) -> Result<(String, bool)> {
+        limits::PATH.check(typed)?;
+        let from_root = |typed: &str| self.relative(&self.root.join(typed).to_string_lossy());
+        let slashed = typed.replace('\\', "/");
+        let mut readings = [typed, &slashed]
+            .into_iter()
+            .flat_map(|typed| [self.relative(typed), from_root(typed)])
+            .flatten();
+        match readings.find(|path| fs::symlink_metadata(self.root.join(path)).is_ok()) {
+            Some(path) => Ok((path, true)),
+            None => Ok((self.relative(typed)?, false)),
+        }
+    }
+
+    /// The reverse of [`Self::relative`], for commands that people paste.
+    pub fn as_typed_here(&self, path: &str) -> String {
+        let depth =
+            self.directory.strip_prefix(&self.root).map_or(0, |below| below.components().count());
+        "../".repeat(depth) + path
+    }
+
+    /// The tracked files, and if `untracked` also those that git does not ignore, sorted.
+    pub fn files(&self, untracked: bool) -> Result<Vec<String>> {
+        let others: &[&str] = if untracked { &["--others", "--exclude-standard"] } else { &[] };
+        let listed = Git::in_checkout(&self.root)
+            .run(&[&["ls-files", "-z", "--cached"], others].concat())?;
+        let mut files: Vec<_> = listed.split_terminator('\0').map(str::to_owned).collect();
+        files.sort_unstable();
+        files.dedup();
+        Ok(files)
+    }
+
+    /// What tells whether the file at `path` has changed, whatever its line ends. A link is its
+    /// target's name, and a file too large to read is its size.
+    pub fn digest(&self, path: &str) -> Option<String> {
+        let full = self.root.join(path);
+        let found = fs::symlink_metadata(&full).ok()?;
+        let content = match fs::read_link(&full) {
+            Ok(target) => target.into_os_string().into_encoded_bytes(),
+            Err(_) if found.is_file() && found.len() > LARGEST_FILE => {
+                found.len().to_string().into_bytes()
+            }
+            Err(_) => Source::new(&self.read_file(path).ok()?).text(None)?.to_vec(),
+        };
+        Some(sha256(&content)[..32].to_owned())
     }
 
     /// The content of the file at `path` from the root. No link leads out of the checkout.

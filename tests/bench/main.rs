@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs every group, and `cargo bench -- pads` only that one.
 
+mod audit;
 mod pads;
 mod table;
 mod team;
@@ -14,6 +15,7 @@ fn main() {
     let groups = [
         ("pads", pads::everyday as fn(&Table)),
         ("team", team::everyday),
+        ("audit", audit::at_scale),
         ("scale", pads::at_scale),
     ];
     let table = Table::start();

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only from those before it.
-const LAYERS: [&str; 8] = ["error", "model", "markdown", "store", "api", "render", "host", "cli"];
+const LAYERS: [&str; 9] =
+    ["error", "model", "markdown", "import", "store", "api", "render", "host", "cli"];
 
 /// Each source file's module, path and text, without its tests.
 fn sources() -> Vec<(String, String, String)> {

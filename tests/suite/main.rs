@@ -1,5 +1,8 @@
 //! The real binary, with real git as the oracle.
 
+mod audit_notes;
+mod audit_runs;
+mod audit_story;
 mod claims;
 mod concurrency;
 mod conventions;

@@ -48,8 +48,16 @@ fn the_brief_shows_what_others_changed_since_the_last_read() {
     }
     assert_eq!(column(&anna.json("resume")["pad"]["changes"], "revision"), json!([4]));
     assert_eq!(anna.git(&["for-each-ref"]), refs);
-    anna.ok("pad read 1 --section Findings");
-    assert_eq!(anna.json("resume")["pad"]["changes"], json!([]));
+    anna.ok("pad read 1");
+    bob.ok("pad append 1 --section Findings --text 'So do cookies.'");
+    for (part, unread) in [
+        ("--headings", json!([5])),
+        ("--section Goal", json!([5])),
+        ("--section Findings", json!([])),
+    ] {
+        anna.ok(&format!("pad read 1 {part}"));
+        assert_eq!(column(&anna.json("resume")["pad"]["changes"], "revision"), unread, "{part}");
+    }
 }
 
 #[test]
@@ -58,6 +66,12 @@ fn a_journal_that_was_archived_meanwhile_still_gives_the_plan() {
     repo.minute(0).ok("journal add plan 'split the parser'");
     repo.session("bob").minute(60).ok("journal janitor");
     repo.session("bob").minute(61).ok("ping anna 'are you there?'");
+    repo.session("bob").minute(61).ok("journal janitor");
+    assert_has(
+        &repo.session("bob").minute(61).ok("journal read --name anna"),
+        &["split the parser"],
+    );
+    assert_has(&repo.minute(62).ok("status"), &["are you there?"]);
     repo.minute(62).ok("journal add note back");
     assert_has(
         &repo.minute(62).ok("resume"),
@@ -106,6 +120,7 @@ fn a_newcomer_gets_the_unfinished_work_of_its_own_worktree() {
         new.shell(command.as_str().unwrap()).ok();
     }
     assert_has(&new.ok("resume"), &["Task: Anna's login fix", "src/**", "#1 OAuth rollout"]);
+    assert_eq!(new.session("later").json("resume")["unfinished"], json!([]));
 }
 
 #[test]

@@ -50,7 +50,8 @@ impl Api {
             let statement = Statement {
                 id: stored.facts.all.iter().map(|fact| fact.statement.id).max().unwrap_or(0).saturating_add(1),
                 body: body.clone(),
-                path: path.clone().or(inherited.path),
+                // A fact that was only known by its evidence stays about that file.
+path: path.clone().or(inherited.path).or_else(|| old.filter(|_| citations.is_empty())?.subjects().next()),
                 tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
                 pinned: request.pin.unwrap_or(inherited.pinned),
                 citations: citations.clone(),

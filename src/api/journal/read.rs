@@ -206,7 +206,13 @@ impl Api {
         if live.is_some_and(|live| !live.journal.entries.iter().all(Entry::is_ping)) {
             return Ok(None);
         }
-        let newest = self.store.archives(&peer.shelf)?.into_iter().next();
+        let archives = self.store.archives(&peer.shelf)?;
+        let is_own = |archive: &&Archive| {
+            self.store
+                .archived_journal(archive)
+                .is_ok_and(|volume| !volume.journal.entries.iter().all(Entry::is_ping))
+        };
+        let newest = archives.iter().find(is_own).or(archives.first()).cloned();
         match &newest {
             Some(Archive { basename, .. }) if peer.id == self.identity.id => {
                 self.hint(format!(

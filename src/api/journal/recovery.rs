@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::Peer;
 use crate::api::Api;
 use crate::error::Result;
+use crate::model::activity::{Kind, LONGEST_SUMMARY};
 use crate::model::journal::{self, Category, Entry};
-use crate::model::session::Moment;
+use crate::model::session::{Moment, Session};
 use crate::model::text::{abbreviate, shell_word};
 use crate::store::journals::{Archive, Shelf, Volume, shelf_key};
 
@@ -107,7 +108,12 @@ impl Api {
             let is_unfinished = match &peer.session {
                 // It said `done`, so only something explicitly open counts.
                 Some(session) if session.ended => journal::headline(&past.entries).is_some(),
-                Some(session) if past.entries.is_empty() => session.intent.is_some(),
+                Some(session) if self.was_taken_over(session) => false,
+                Some(session)
+                    if session.intent_at > past.last_own().map(|entry| entry.created_at) =>
+                {
+                    true
+                }
                 _ => {
                     past.worktree == self.worktree
                         && !past.entries.is_empty()
@@ -127,23 +133,23 @@ impl Api {
         if let Some(live) = self.store.live_journal(&peer.shelf)? {
             self.extend(&mut past, &peer.shelf, live)?;
         }
-        if past.has_done() {
-            return Ok(past);
-        }
-        let Some(archive) = self.store.archives(&peer.shelf)?.into_iter().next() else {
-            return Ok(past);
-        };
-        let archived = self.store.archived_journal(&archive)?;
-        // Someone who archived their own journal and then began anew has left it behind.
-        let has_new_task = peer
-            .session
-            .as_ref()
-            .and_then(|session| session.intent_at)
-            .is_some_and(|at| at > archive.archived_at);
-        let began_anew = has_new_task || journal::headline(&past.entries).is_some();
-        if archived.journal.swept_by.is_some() || !began_anew {
+        let task_at = peer.session.as_ref().and_then(|session| session.intent_at);
+        for archive in self.store.archives(&peer.shelf)? {
+            if past.has_done() {
+                break;
+            }
+            let archived = self.store.archived_journal(&archive)?;
+            // Someone who archived their own journal and then began anew has left it behind.
+            let began_anew = task_at > Some(archive.archived_at)
+                || past.archive.is_some()
+                || journal::headline(&past.entries).is_some();
+            if archived.journal.swept_by.is_none() && began_anew {
+                break;
+            }
+            if past.archive.is_none() && !archived.journal.entries.iter().all(Entry::is_ping) {
+                past.archive = Some(archive);
+            }
             self.extend(&mut past, &peer.shelf, archived)?;
-            past.archive = Some(archive);
         }
         Ok(past)
     }
@@ -166,6 +172,15 @@ impl Api {
             left_at: archive.map_or(seen, |archive| archive.archived_at),
             basename: archive.map(|archive| archive.basename.clone()),
             read: format!("padlog journal read {whence}"),
+        })
+    }
+
+    /// Whether someone else has announced the same task since.
+    fn was_taken_over(&self, session: &Session) -> bool {
+        let Some(intent) = &session.intent else { return false };
+        let mut since = self.store.activity().take_while(|event| event.time > session.last_seen);
+        since.any(|event| {
+            event.kind == Kind::Task && event.summary == abbreviate(intent, LONGEST_SUMMARY)
         })
     }
 

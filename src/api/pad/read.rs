@@ -11,6 +11,8 @@ use crate::model::ids::{ItemId, Revision};
 use crate::model::keyword::keywords;
 use crate::model::text::{abbreviate, counted};
 
+use crate::store::pads::StoredPad;
+
 const LONGEST_HEADING: usize = 200;
 
 #[derive(Debug)]
@@ -67,8 +69,6 @@ impl Api {
         let mut stored = self.store.pad(&request.id)?;
         if let Some(revision) = &request.at {
             stored = self.pad_at(&stored, revision)?;
-        } else if let Some(session) = &self.session {
-            self.store.mark_read(&session.id, &stored.pad.header.uid, stored.snapshot.revision);
         }
         let (id, body) = (&stored.id, &stored.pad.body);
         let bound = bounds::DOCUMENT.unless(request.full);
@@ -117,6 +117,9 @@ impl Api {
         if let Some(guidance) = &guidance {
             self.hint(guidance);
         }
+        if request.at.is_none() {
+            self.note_read(&stored, if mode == Mode::Headings { "" } else { &content });
+        }
         Ok(Reading {
             pad: (&stored).into(),
             content,
@@ -125,6 +128,26 @@ impl Api {
             headings,
             guidance,
         })
+    }
+
+    /// Moves the caller's read mark to `tip`, unless a change lies outside the part `seen`.
+    fn note_read(&self, tip: &StoredPad, seen: &str) {
+        let Some(session) = &self.session else { return };
+        let (uid, body, revision) = (&tip.pad.header.uid, &tip.pad.body, tip.snapshot.revision);
+        let has_seen_all_since = |mark| {
+            let then = session
+                .is_attached_to(uid)
+                .then(|| self.pad_at(tip, &Revision::Number(mark)).ok())
+                .flatten();
+            let around = body.rsplit_once(seen).filter(|_| !seen.is_empty());
+            then.zip(around).is_some_and(|(then, (above, below))| {
+                then.pad.body.strip_prefix(above).is_some_and(|rest| rest.ends_with(below))
+            })
+        };
+        match self.store.read_mark(&session.id, uid) {
+            Some(mark) if mark == revision || (seen != body && !has_seen_all_since(mark)) => {}
+            _ => self.store.mark_read(&session.id, uid, revision),
+        }
     }
 }
 

@@ -8,17 +8,27 @@ pub const MOST_CHARACTERS: usize = 6_000;
 /// What the text form may need beyond the JSON, for its advice.
 const MARGIN: usize = 300;
 
-/// Items in a list and characters in a text, from roomy to tight.
-const SIZES: [(usize, usize); 8] =
-    [(12, 1_500), (10, 600), (8, 300), (5, 240), (4, 150), (3, 100), (2, 60), (1, 20)];
+/// Items in a list, characters in a text, and characters in the plan, from roomy to tight. The
+/// plan is what a compaction costs most, so it shrinks last.
+const SIZES: [(usize, usize, usize); 9] = [
+    (12, 1_500, 4_500),
+    (10, 600, 4_000),
+    (8, 300, 3_500),
+    (6, 200, 3_200),
+    (5, 160, 2_000),
+    (4, 130, 1_000),
+    (3, 100, 600),
+    (2, 60, 400),
+    (1, 20, 100),
+];
 
 pub fn fit(whole: &Resume) -> Resume {
     let size = |resume: &Resume| {
         serde_json::to_string(resume).map_or(0, |json| inert_json(&json).chars().count())
     };
-    let mut attempts = SIZES
-        .iter()
-        .map(|&(items, characters)| Shears { items, characters, cuts: 0 }.trim(whole.clone()));
+    let mut attempts = SIZES.iter().map(|&(items, characters, plan)| {
+        Shears { items, characters, cuts: 0 }.trim(whole.clone(), plan)
+    });
     attempts.find(|resume| size(resume) + MARGIN <= MOST_CHARACTERS).unwrap_or_else(|| {
         // Only names made of escapes get here.
         Resume { name: shorten(&whole.name, 20), mine: whole.mine, omitted: 1, ..Resume::default() }
@@ -32,11 +42,10 @@ struct Shears {
 }
 
 impl Shears {
-    fn trim(mut self, mut resume: Resume) -> Resume {
+    fn trim(mut self, mut resume: Resume, plan_characters: usize) -> Resume {
         let Self { items, characters, .. } = self;
         resume.intent.iter_mut().for_each(|intent| self.text(intent, characters));
-        // The plan is what a compaction costs most.
-        resume.plan.iter_mut().for_each(|plan| self.text(&mut plan.text, characters * 3));
+        resume.plan.iter_mut().for_each(|plan| self.text(&mut plan.text, plan_characters));
         for entries in [&mut resume.blockers, &mut resume.questions, &mut resume.pings] {
             self.entries(entries, items);
         }
@@ -53,6 +62,13 @@ impl Shears {
         for leftover in self.list(&mut resume.unfinished, items.min(3)) {
             leftover.intent.iter_mut().for_each(|intent| self.text(intent, characters));
             leftover.entry.iter_mut().for_each(|entry| self.text(&mut entry.text, characters));
+        }
+        for run in self
+            .list(&mut resume.unfinished_audits, items.min(2))
+            .iter_mut()
+            .chain(&mut resume.audit)
+        {
+            run.scope.iter_mut().for_each(|scope| self.text(scope, characters));
         }
         if let Some(pad) = &mut resume.pad {
             self.list(&mut pad.outline, items * 4)

@@ -9,6 +9,7 @@ pub use pad::AttachedPad;
 use serde::Serialize;
 
 use super::Api;
+use super::audit::RunSummary;
 use super::evidence::Checked;
 use super::journal::{Past, Peer, Whose};
 use crate::error::Result;
@@ -39,6 +40,10 @@ pub struct Resume {
     pub archive: Option<String>,
     pub pad: Option<AttachedPad>,
     pub facts: Vec<BriefFact>,
+    /// The run that the session is bound to.
+    pub audit: Option<RunSummary>,
+    /// For a session with no past: unfinished runs that it could join.
+    pub unfinished_audits: Vec<RunSummary>,
     /// For a session with no past: what others left in this worktree.
     pub unfinished: Vec<Leftover>,
     /// For a peer's work: the commands that make it the caller's.
@@ -107,7 +112,8 @@ impl Api {
             recent,
             archive: past.archive.as_ref().map(|archive| archive.basename.clone()),
             pad: self.or_warn(self.attached_pad(&session)),
-            take_over: if mine { Vec::new() } else { take_over(&session) },
+            audit: self.run_of(Some(&session)),
+            take_over: if mine { Vec::new() } else { self.take_over(&session) },
             ..Resume::default()
         };
         (resume.facts, resume.omitted) = self.relevant_facts(&session);
@@ -115,8 +121,11 @@ impl Api {
             && past.entries.iter().all(Entry::is_ping)
             && resume.claims.is_empty()
             && resume.pad.is_none()
+            && resume.audit.is_none()
         {
             resume.unfinished = self.leftovers(moment)?;
+            resume.unfinished_audits = self.unfinished_runs();
+            self.hint_at_neighbour(moment);
         }
         Ok(fit::fit(&resume))
     }
@@ -126,8 +135,17 @@ impl Api {
         let is_claimed = |subject: &Pattern| {
             session.claims.iter().any(|claim| claim.pattern.overlap(subject).is_some())
         };
-        let (facts, total) = self.or_warn(self.store.facts_about(is_claimed, true, MOST_FACTS));
-        let omitted = total - facts.len();
+        // Those about the claims come first, so that many pins cannot crowd them out.
+        let (mut facts, _) =
+            self.or_warn(self.store.facts_about(is_claimed, false, MOST_FACTS - 3));
+        let (rest, total) =
+            self.store.facts_about(is_claimed, true, MOST_FACTS).unwrap_or_default();
+        for fact in rest {
+            if facts.len() < MOST_FACTS && facts.iter().all(|known| known.uid != fact.uid) {
+                facts.push(fact);
+            }
+        }
+        let omitted = total.saturating_sub(facts.len());
         let brief = |fact: super::facts::FactView| BriefFact {
             id: fact.id,
             body: fact.body,
@@ -136,6 +154,20 @@ impl Api {
             citations: fact.citations,
         };
         (self.fact_views(facts).into_iter().map(brief).collect(), omitted)
+    }
+
+    /// A session that crashed a minute ago still counts as live.
+    fn hint_at_neighbour(&self, moment: Moment) {
+        let is_neighbour =
+            |other: &Session| other.worktree == self.worktree && other.id != self.identity.id;
+        if let Some(Session { name, .. }) =
+            self.store.live_sessions(moment).into_iter().find(is_neighbour)
+        {
+            self.hint(format!(
+                "{name} was here just now; if that session has died, see `padlog resume --name {}`",
+                shell_word(&name)
+            ));
+        }
     }
 
     fn leftovers(&self, moment: Moment) -> Result<Vec<Leftover>> {
@@ -150,29 +182,35 @@ impl Api {
                 last_seen_at: session.map(|session| session.last_seen),
                 take_over: [brief]
                     .into_iter()
-                    .chain(session.into_iter().flat_map(take_over))
+                    .chain(session.into_iter().flat_map(|session| self.take_over(session)))
                     .collect(),
                 name: peer.name,
             }
         };
         Ok(self.unfinished_here(moment)?.into_iter().map(leftover).collect())
     }
-}
 
-/// The commands that give the caller the task, pad and claims of `session`. None is ever
-/// shortened, so one with a long text has a placeholder instead.
-fn take_over(session: &Session) -> Vec<String> {
-    let intent =
-        session.intent.as_deref().filter(|intent| intent.len() <= 200 && !intent.contains('\n'));
-    let task = format!("padlog task {}", intent.map_or("INTENT".into(), shell_word));
-    let pad =
-        session.attached_pad(&session.worktree).map(|pad| format!("padlog pad use {}", pad.id));
-    let patterns: Vec<_> =
-        session.claims.iter().map(|claim| shell_word(&claim.pattern.text)).collect();
-    let claim = match patterns.join(" ") {
-        none if none.is_empty() => None,
-        many if many.len() > 200 => Some("padlog claim GLOB".to_owned()),
-        patterns => Some(format!("padlog claim {patterns}")),
-    };
-    [task].into_iter().chain(pad).chain(claim).collect()
+    /// The commands that give the caller the task, pad and claims of `session`. None is ever
+    /// shortened, so one with a long text has a placeholder instead.
+    fn take_over(&self, session: &Session) -> Vec<String> {
+        let intent = session
+            .intent
+            .as_deref()
+            .filter(|intent| intent.len() <= 200 && !intent.contains('\n'));
+        let task = format!("padlog task {}", intent.map_or("INTENT".into(), shell_word));
+        let pad =
+            session.attached_pad(&session.worktree).map(|pad| format!("padlog pad use {}", pad.id));
+        let patterns: Vec<_> = session
+            .claims
+            .iter()
+            .map(|claim| shell_word(&self.store.checkout.as_typed_here(&claim.pattern.text)))
+            .collect();
+        let claim = match patterns.join(" ") {
+            none if none.is_empty() => None,
+            many if many.len() > 200 => Some("padlog claim GLOB".to_owned()),
+            patterns => Some(format!("padlog claim {patterns}")),
+        };
+        let audit = session.run.as_ref().map(|run| format!("padlog audit use {}", shell_word(run)));
+        [task].into_iter().chain(pad).chain(claim).chain(audit).collect()
+    }
 }

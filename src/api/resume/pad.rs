@@ -38,9 +38,8 @@ pub struct PadChange {
 
 impl Api {
     pub(super) fn attached_pad(&self, session: &Session) -> Result<Option<AttachedPad>> {
-        let link = session
-            .attached_pad(&self.worktree)
-            .or_else(|| session.attached_pad(&session.worktree));
+        let link =
+            session.attached_pad(&self.worktree).or_else(|| Some(&session.attachments.last()?.pad));
         let Some(link) = link else { return Ok(None) };
         let tip = self.store.pad(&link.item_id())?;
         let read_revision =

@@ -34,10 +34,7 @@ impl Create {
                 secrets: self.secrets.policy(),
             })
         };
-        if self.input.is_absent() {
-            return call.answer(|api| create(api, String::new()));
-        }
-        self.input.answer(call, limits::PAD, create)
+        self.input.or_empty().answer(call, limits::PAD, create)
     }
 }
 

@@ -31,7 +31,15 @@ pub struct Glob(pub Vec<Vec<Step<Segment>>>);
 
 impl Glob {
     pub fn parse(text: &str) -> Result<Self> {
-        Ok(Self(expand(text)?.iter().map(|path| parse_path(path)).collect()))
+        let alternatives = expand(text)?;
+        let mut paths: Vec<_> = alternatives.iter().map(|path| parse_path(path)).collect();
+        // `src/{auth,db}` means what the shell would make of it: two directories.
+        for (place, text) in alternatives.iter().enumerate().filter(|_| alternatives.len() > 1) {
+            if is_literal(&paths[place]) && !super::looks_like_file(text) {
+                paths.push(paths[place].iter().cloned().chain(anything()).collect());
+            }
+        }
+        Ok(Self(paths))
     }
 
     pub fn literal(path: &str) -> Self {
@@ -46,10 +54,13 @@ impl Glob {
     }
 
     pub fn is_literal(&self) -> bool {
-        let is_exact = |step: &Step<Character>| matches!(step, Step::One(Character::Exactly(_)));
-        let is_plain = |step: &Step<Segment>| matches!(step, Step::One(segment) if segment.iter().all(is_exact));
-        matches!(&self.0[..], [only] if only.iter().all(is_plain))
+        matches!(&self.0[..], [only] if is_literal(only))
     }
+}
+
+fn is_literal(path: &[Step<Segment>]) -> bool {
+    let is_exact = |step: &Step<Character>| matches!(step, Step::One(Character::Exactly(_)));
+    path.iter().all(|step| matches!(step, Step::One(segment) if segment.iter().all(is_exact)))
 }
 
 impl Character {

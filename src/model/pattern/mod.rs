@@ -39,12 +39,10 @@ impl Pattern {
     /// `slashed` is whether it was typed with a slash at its end.
     pub fn new(mut text: String, on_disk: Option<Shape>, slashed: bool) -> Result<Self> {
         limits::PATH.check(&text)?;
-        let name = text.rsplit('/').next().unwrap_or_default();
         let shape = match on_disk {
             Some(shape) => shape,
             None if !Glob::parse(&text)?.is_literal() => Shape::Glob,
-            // What does not exist yet is a file if it has an extension.
-            None if !slashed && name.contains('.') => Shape::File,
+            None if !slashed && looks_like_file(&text) => Shape::File,
             None => Shape::Directory,
         };
         if shape == Shape::Glob && slashed {
@@ -67,8 +65,14 @@ impl Pattern {
         }
     }
 
+    /// Whether this is a glob that matches exactly `path`.
+    pub fn matches_glob(&self, path: &str) -> bool {
+        let glob = Glob::parse(&self.text).ok().filter(|_| self.shape == Shape::Glob);
+        glob.is_some_and(|glob| overlap::example(&glob, &Glob::literal(path)).is_some())
+    }
+
     /// The leading directories that hold no wildcard. It is empty for the root.
-    fn fixed_start(&self) -> &str {
+    pub fn fixed_start(&self) -> &str {
         match self.shape {
             Shape::Glob => {
                 let plain = &self.text[..self.text.find(['*', '?', '[', '{', '\\']).unwrap_or(0)];
@@ -87,6 +91,14 @@ impl Pattern {
             _ => Some(Glob::tree(self.fixed_start())),
         }
     }
+}
+
+/// For a path that does not exist yet: `a.rs`, `Dockerfile` and `LICENSE` are files.
+fn looks_like_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.contains('.')
+        || name.bytes().all(|byte| byte.is_ascii_uppercase())
+        || (name.starts_with(char::is_uppercase) && name.ends_with("file"))
 }
 
 /// Whether `path` is `directory` or lies below it.
@@ -119,6 +131,8 @@ mod tests {
             ("**/*.md", "src/**", Some("src/x.md")),
             ("**/*.md", "**/*.rs", None),
             ("**/*.md", "src/main.rs", None),
+            ("**/*.md", "Dockerfile", None),
+            ("src/{auth,db}", "src/db/*.rs", Some("src/db/x.rs")),
             ("**/*.md", "docs", Some("docs/x.md")),
             ("src/auth", "src/auth/token.rs", Some("src/auth/token.rs")),
             ("src/auth", "src/authz", None),

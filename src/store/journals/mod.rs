@@ -70,10 +70,7 @@ impl Store {
     }
 
     pub fn shelf_keys(&self) -> Result<Vec<String>> {
-        let mut keys = self.ref_names(FOLDER)?;
-        keys.sort();
-        keys.dedup();
-        Ok(keys)
+        self.ref_names(FOLDER)
     }
 
     pub fn live_journal(&self, shelf: &Shelf) -> Result<Option<Volume>> {

@@ -1,0 +1,251 @@
+//! Adding areas, and the gates on closing them.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::notes::Stamper;
+use super::workers::{LEASE_TTL, lease};
+use super::{RunSummary, area, save};
+use crate::api::Api;
+use crate::error::{Error, Result};
+use crate::import::areas::AreaDraft;
+use crate::import::at_line;
+use crate::model::activity::Kind;
+use crate::model::audit::{Area, AreaStatus, GLOBAL, Note, NoteKind};
+use crate::model::secrets::SecretPolicy;
+use crate::model::text::{abbreviate, counted, shell_word};
+use crate::model::words::fold;
+use crate::model::{limits, text};
+use crate::store::audits::RunEdit;
+
+const MOST_AREAS: usize = 10_000;
+
+#[derive(Debug)]
+pub struct SetAreaRequest {
+    pub run: Option<String>,
+    pub area: String,
+    pub status: AreaStatus,
+    /// Becomes a meta note in the same commit.
+    pub reason: Option<String>,
+    /// Replaces the area's remark.
+    pub remark: Option<String>,
+    /// Asks for more than one note before `done`.
+    pub min_notes: Option<usize>,
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AreaView {
+    pub id: String,
+    pub path: String,
+    pub status: AreaStatus,
+    pub notes_count: usize,
+    /// The remark.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worker: Option<String>,
+    /// For an area in progress: when it is offered again. That may be in the past.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lease_expires_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub abandoned: bool,
+}
+
+/// The answer of `set-area`, `add-area` and `assign`.
+#[derive(Debug, Serialize)]
+pub struct AreaChanged {
+    pub area_id: String,
+    pub path: String,
+    pub status: AreaStatus,
+    pub assigned_to: Option<String>,
+    #[serde(flatten)]
+    pub run: RunSummary,
+}
+
+impl Api {
+    pub fn add_area(
+        &self,
+        run: Option<&str>,
+        draft: &AreaDraft,
+        secrets: SecretPolicy,
+    ) -> Result<AreaChanged> {
+        self.act(|turn| {
+            let run = self.run(run)?;
+            let mut inventory = run.inventory.clone();
+            self.extend_areas(&mut inventory.areas, std::slice::from_ref(draft), secrets)?;
+            let place = inventory.areas.len() - 1;
+            let edit = RunEdit { inventory: Some(inventory), ..RunEdit::default() };
+            Ok(self.area_changed(&save(turn, run, edit, "add-area", &draft.id)?, place))
+        })
+    }
+
+    pub fn set_area(&self, request: &SetAreaRequest) -> Result<AreaChanged> {
+        let [reason, remark] = [&request.reason, &request.remark].map(|typed| {
+            let typed = typed.as_deref().filter(|typed| !typed.trim().is_empty());
+            typed
+                .map(|typed| {
+                    text::required("reason", typed, limits::REASON)
+                        .and_then(|text| request.secrets.check("reason", &text, "").map(|()| text))
+                })
+                .transpose()
+        });
+        let (reason, remark) = (reason?, remark?);
+        // Reading the area's files can be slow, so it happens before the lock is taken.
+        let before = self.run(request.run.as_deref())?;
+        let target = &before.inventory.areas[area(&before.inventory, &request.area)?];
+        let reviewed = (request.status == AreaStatus::Done)
+            .then(|| self.store.checkout.files(true))
+            .transpose()?;
+        let reviewed = reviewed.map(|files| (target.id.clone(), self.digests(target, &files)));
+        self.act(|turn| {
+            let run = self.run(Some(&before.key()))?;
+            let mut inventory = run.inventory.clone();
+            let place = area(&inventory, &target.id)?;
+            if request.status.is_closed() {
+                let notes = self.notes(&run)?;
+                let own: Vec<_> =
+                    notes.current().filter(|note| note.area_id == target.id).collect();
+                check_gates(request, &target.id, &own, reason.is_some())?;
+            }
+            let area = &mut inventory.areas[place];
+            if request.status == AreaStatus::Pending && area.status != AreaStatus::Pending {
+                area.reopened_at = Some(turn.moment.now);
+            }
+            let held = area.lease.take().filter(|lease| lease.session == turn.session.id);
+            area.lease = (request.status == AreaStatus::InProgress)
+                .then(|| held.unwrap_or_else(|| lease(turn, None, LEASE_TTL)));
+            area.assigned.take_if(|_| request.status.is_closed());
+            area.notes = remark.clone().or(area.notes.take());
+            area.status = request.status;
+
+            let mut edit = RunEdit {
+                inventory: Some(inventory),
+                reviewed: reviewed.clone(),
+                ..RunEdit::default()
+            };
+            if let Some(claim) = reason.clone() {
+                edit.notes.push(Stamper::new(turn, &run)?.stamp(Note {
+                    area_id: target.id.clone(),
+                    kind: NoteKind::Meta,
+                    claim,
+                    ..Note::default()
+                })?);
+            }
+            let summary = format!("{} {}", target.id, request.status);
+            let run = save(turn, run, edit, "set-area", &summary)?;
+            turn.log(Kind::Audit, None, &format!("{}: {summary}", run.inventory.run_id));
+            Ok(self.area_changed(&run, place))
+        })
+    }
+
+    pub(super) fn area_changed(
+        &self,
+        run: &crate::store::audits::Run,
+        place: usize,
+    ) -> AreaChanged {
+        let Area { id, path, status, assigned, .. } = run.inventory.areas[place].clone();
+        AreaChanged {
+            area_id: id,
+            path,
+            status,
+            assigned_to: assigned.map(|assigned| assigned.to),
+            run: self.run_summary(run),
+        }
+    }
+
+    pub(super) fn extend_areas(
+        &self,
+        areas: &mut Vec<Area>,
+        drafts: &[AreaDraft],
+        secrets: SecretPolicy,
+    ) -> Result<()> {
+        limits::check_count(
+            areas.len() + drafts.len(),
+            MOST_AREAS,
+            "areas fit in a run",
+            "use larger areas, or several runs",
+        )?;
+        let mut taken: HashSet<_> =
+            areas.iter().map(|area| fold(&area.id)).chain([GLOBAL.to_owned()]).collect();
+        let mut absent = Vec::new();
+        for draft in drafts {
+            let mut checked = || {
+                let id = text::single_line("area id", &draft.id, limits::NAME)?;
+                if !taken.insert(fold(&id)) {
+                    return Err(Error::refused(
+                        "area_exists",
+                        format!("the area id {id} is taken"),
+                        "give each area an id of its own",
+                    ));
+                }
+                let notes = draft
+                    .notes
+                    .as_deref()
+                    .map(|notes| text::required("remark", notes, limits::REASON))
+                    .transpose()?;
+                secrets.check(
+                    "area",
+                    &format!("{id} {} {}", draft.path, notes.as_deref().unwrap_or_default()),
+                    "",
+                )?;
+                let (path, exists) = self.store.checkout.path_from_here_or_root(&draft.path)?;
+                absent.extend((!exists && !path.contains(['*', '?', '{'])).then(|| path.clone()));
+                Ok(Area { id, path, notes, ..Area::default() })
+            };
+            areas.push(checked().map_err(|error| {
+                draft.input_line.into_iter().fold(error, |error, line| at_line(line, error))
+            })?);
+        }
+        if !absent.is_empty() {
+            self.warn(format!("this checkout has no {}", abbreviate(&absent.join(", "), 300)));
+        }
+        Ok(())
+    }
+}
+
+/// `notes` are the area's current ones.
+fn check_gates(
+    request: &SetAreaRequest,
+    id: &str,
+    notes: &[&Note],
+    has_reason: bool,
+) -> Result<()> {
+    let gate = |message: String, hint: String| Err(Error::refused("audit_gate", message, hint));
+    let quoted = shell_word(id);
+    if request.status == AreaStatus::Deferred {
+        if has_reason || notes.iter().any(|note| note.kind == NoteKind::Meta) {
+            return Ok(());
+        }
+        return gate(
+            format!("{id} cannot be deferred without a reason"),
+            format!("run `padlog audit set-area {quoted} deferred --reason WHY`"),
+        );
+    }
+    let needed = request.min_notes.unwrap_or(1).max(1);
+    if notes.len() < needed {
+        return gate(
+            format!(
+                "{id} cannot be done: it has {} and needs {needed}",
+                counted(notes.len(), "note")
+            ),
+            format!(
+                "record a finding, or what you checked: `padlog audit append --area {quoted} --kind cleared --claim TEXT`"
+            ),
+        );
+    }
+    let open: Vec<_> =
+        notes.iter().filter(|note| note.is_open_high()).map(|note| &*note.id).collect();
+    let Some(first) = open.first() else { return Ok(()) };
+    gate(
+        format!(
+            "{id} cannot be done while HIGH or BLOCKER findings are open: {}",
+            abbreviate(&open.join(", "), 300)
+        ),
+        format!(
+            "run `padlog audit verify-note {first}`, or dismiss it with `padlog audit append --kind cleared --supersedes {first} --claim WHY`"
+        ),
+    )
+}

@@ -1,0 +1,99 @@
+//! Audit runs. Each request may name a run, and otherwise means the one bound to the session.
+
+mod areas;
+mod checklist;
+mod handoffs;
+mod notes;
+mod refresh;
+mod report;
+mod runs;
+mod status;
+mod verify;
+mod workers;
+
+pub use areas::{AreaChanged, AreaView, SetAreaRequest};
+pub use checklist::Checklist;
+pub use handoffs::HandoffRequest;
+pub use notes::{Appended, ListNotesRequest, NoteView};
+pub use refresh::Refreshed;
+pub use report::{Finding, Report};
+pub use runs::{InitRequest, RunRevision, RunSummary, Template};
+pub use status::RunStatus;
+pub use verify::VerifyRequest;
+pub use workers::Leased;
+
+use super::Api;
+use super::turn::Turn;
+use crate::error::{Error, Result};
+use crate::model::audit::{Inventory, Notes};
+use crate::model::text::{abbreviate, shell_word};
+use crate::store::audits::{Run, RunEdit};
+
+const RUNS_OFFERED: usize = 5;
+
+impl Api {
+    fn run(&self, id: Option<&str>) -> Result<Run> {
+        let bound = self.session.as_ref().and_then(|session| session.run.as_deref());
+        let Some(id) = id.map(str::trim).or(bound) else {
+            return Err(self.no_run("no_run", "no audit run is bound to this session"));
+        };
+        let found = if id.is_empty() { None } else { self.store.run(id)? };
+        found
+            .ok_or_else(|| self.no_run("run_not_found", &format!("there is no audit run \"{id}\"")))
+    }
+
+    fn no_run(&self, code: &'static str, problem: &str) -> Error {
+        let start = "start one with `padlog audit init --template workspace_audit`";
+        let unfinished = self.unfinished_runs();
+        let Some(newest) = unfinished.first() else {
+            return Error::not_found(code, problem, start);
+        };
+        let line = |run: &RunSummary| {
+            let resume = run.resume_area_id.as_deref().unwrap_or_default();
+            format!(
+                "\n  {}: {} of {} areas done, resume at {resume}",
+                run.run_id, run.areas_done, run.areas_total
+            )
+        };
+        let offers: String = unfinished.iter().take(RUNS_OFFERED).map(line).collect();
+        Error::not_found(
+            code,
+            format!("{problem}; unfinished runs:{offers}"),
+            format!("join one with `padlog audit use {}`, or {start}", shell_word(&newest.run_id)),
+        )
+    }
+
+    fn notes(&self, run: &Run) -> Result<Notes> {
+        let mut problems = Vec::new();
+        let notes = self.store.notes(run, &mut problems)?;
+        self.warn_of_lines(&problems);
+        Ok(notes)
+    }
+}
+
+/// Commits `edit`, and keeps `completed_at` true to the areas.
+fn save(
+    turn: &Turn<'_>,
+    run: Run,
+    mut edit: RunEdit,
+    action: &'static str,
+    summary: &str,
+) -> Result<Run> {
+    if let Some(inventory) = &mut edit.inventory {
+        inventory.completed_at =
+            inventory.is_report_ready().then(|| inventory.completed_at.unwrap_or(turn.moment.now));
+    }
+    turn.update_run(run, edit, &turn.change(action, summary))
+}
+
+/// The place of the area `name`.
+fn area(inventory: &Inventory, name: &str) -> Result<usize> {
+    inventory.position(name).ok_or_else(|| {
+        let ids: Vec<_> = inventory.areas.iter().map(|area| &*area.id).collect();
+        Error::not_found(
+            "area_not_found",
+            format!("the run has no area \"{}\"; it has {}", abbreviate(name, 100), abbreviate(&ids.join(", "), 1_000)),
+            "use one of those, _global for a note about the whole run, or add it with `padlog audit add-area ID=PATH`",
+        )
+    })
+}

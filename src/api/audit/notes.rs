@@ -1,0 +1,343 @@
+//! Appending and listing notes.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::{area, save, verify};
+use crate::api::evidence::Checker;
+use crate::api::turn::Turn;
+use crate::api::{Api, Listing, bounds};
+use crate::error::{Error, Result};
+use crate::import::at_line;
+use crate::import::notes::Draft;
+use crate::model::audit::{
+    AreaStatus, GLOBAL, Inventory, Note, NoteKind, NoteStatus, Notes, note_id,
+};
+use crate::model::evidence::Freshness;
+use crate::model::secrets::SecretPolicy;
+use crate::model::text::{abbreviate, counted};
+use crate::model::{ids, limits, text};
+use crate::store::audits::{Run, RunEdit};
+use crate::store::random_id;
+
+const DEFAULT_LIMIT: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct ListNotesRequest {
+    pub run: Option<String>,
+    /// By default, every area.
+    pub area: Option<String>,
+    pub kind: Option<NoteKind>,
+    pub status: Option<NoteStatus>,
+    pub limit: Option<usize>,
+    /// Includes superseded notes.
+    pub all: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NoteView {
+    #[serde(flatten)]
+    pub note: Note,
+    pub key: String,
+    pub superseded_by: Option<String>,
+    /// Of its pinned evidence, in the reader's checkout.
+    pub freshness: Freshness,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Appended {
+    One(Box<NoteView>),
+    Batch(Vec<NoteView>),
+}
+
+impl NoteView {
+    pub(super) fn new(mut note: Note, successor: Option<&Note>, checker: &mut Checker<'_>) -> Self {
+        let checked = note.citation.take().map(|citation| checker.check(&citation));
+        if let Some(moved) = checked.as_ref().filter(|checked| checked.moved_from.is_some()) {
+            (note.line, note.line_end) = (moved.line, note.line_end.and(moved.line_end));
+        }
+        Self {
+            key: note.key(),
+            superseded_by: successor.map(|successor| successor.id.clone()),
+            freshness: checked.map_or(Freshness::Uncited, |checked| checked.freshness),
+            note,
+        }
+    }
+}
+
+/// Gives new notes their ids, time and author.
+pub(super) struct Stamper<'t> {
+    turn: &'t Turn<'t>,
+    last_number: u64,
+}
+
+impl<'t> Stamper<'t> {
+    pub fn new(turn: &'t Turn<'t>, run: &Run) -> Result<Self> {
+        Ok(Self { turn, last_number: turn.last_note_number(run)? })
+    }
+
+    pub fn stamp(&mut self, note: Note) -> Result<Note> {
+        self.last_number += 1;
+        let source = if note.source.is_empty() { "main".to_owned() } else { note.source };
+        Ok(Note {
+            id: note_id(self.last_number),
+            uid: random_id()?,
+            ts: self.turn.moment.now,
+            by: self.turn.session.name.clone(),
+            source,
+            ..note
+        })
+    }
+}
+
+impl Api {
+    /// All of `drafts` land in one commit, or none does.
+    pub fn append_notes(
+        &self,
+        run: Option<&str>,
+        drafts: &[Draft],
+        is_batch: bool,
+        secrets: SecretPolicy,
+    ) -> Result<Appended> {
+        let mut checker = self.checker();
+        let (run, added) = self.act(|turn| {
+            let run = self.run(run)?;
+            // Only a note that supersedes another needs the log, so a plain append stays quick.
+            let mut notes = if drafts.iter().any(|draft| draft.supersedes.is_some()) {
+                self.notes(&run)?
+            } else {
+                Notes::default()
+            };
+            let (stored, mut stamper) = (notes.all.len(), Stamper::new(turn, &run)?);
+            let mut renumbered: HashMap<&str, String> = HashMap::new();
+            for draft in drafts {
+                let mut add = || {
+                    let old = draft
+                        .supersedes
+                        .as_deref()
+                        .map(|id| find(&notes, renumbered.get(id).map_or(id, String::as_str)))
+                        .transpose()?;
+                    let note = self.note_from(
+                        draft,
+                        &run.inventory,
+                        old.map(|old| &notes.all[old]),
+                        secrets,
+                    )?;
+                    let needs_check = note.status == NoteStatus::Verified
+                        && (note.kind == NoteKind::Finding || note.file.is_some());
+                    let note = stamper.stamp(if needs_check {
+                        verify::pinned(note, &mut checker)?
+                    } else {
+                        note
+                    })?;
+                    limits::NOTE.check(&serde_json::to_string(&note).unwrap_or_default())?;
+                    renumbered.extend(draft.input_id.as_deref().map(|id| (id, note.id.clone())));
+                    notes.push(note, old);
+                    Ok(())
+                };
+                add().map_err(|error| {
+                    draft.input_line.into_iter().fold(error, |error, line| at_line(line, error))
+                })?;
+            }
+            let added = notes.all.split_off(stored);
+            let summary = match &added[..] {
+                [note] => format!("{} {} in {}", note.id, note.kind, note.area_id),
+                batch => counted(batch.len(), "note"),
+            };
+            Ok((
+                save(
+                    turn,
+                    run,
+                    RunEdit { notes: added.clone(), ..RunEdit::default() },
+                    "append",
+                    &summary,
+                )?,
+                added,
+            ))
+        })?;
+        self.warn_of_oddities(&run.inventory, &added);
+        let mut views: Vec<_> =
+            added.into_iter().map(|note| NoteView::new(note, None, &mut checker)).collect();
+        Ok(match views.pop_if(|_| !is_batch) {
+            Some(only) => Appended::One(Box::new(only)),
+            None => Appended::Batch(views),
+        })
+    }
+
+    /// The newest notes that match, in the order in which they were written.
+    pub fn list_notes(&self, request: &ListNotesRequest) -> Result<Listing<NoteView>> {
+        let run = self.run(request.run.as_deref())?;
+        let area_id =
+            request.area.as_deref().map(|name| area_id(&run.inventory, name)).transpose()?;
+        let notes = self.notes(&run)?;
+        let is_wanted = |(note, successor): &(&Note, Option<&Note>)| {
+            (request.all || successor.is_none())
+                && area_id.as_ref().is_none_or(|id| note.area_id == *id)
+                && request.kind.is_none_or(|kind| note.kind == kind)
+                && request.status.is_none_or(|status| note.status == status)
+        };
+        let newest_first: Vec<_> = notes.with_successors().rev().filter(is_wanted).collect();
+        let size = |(note, _): &(&Note, _)| {
+            note.claim.len()
+                + [&note.evidence, &note.quote]
+                    .into_iter()
+                    .flatten()
+                    .map(String::len)
+                    .sum::<usize>()
+        };
+        let shown = request.limit.unwrap_or_else(|| {
+            bounds::DOCUMENT.count(newest_first.iter().take(DEFAULT_LIMIT).map(size))
+        });
+        if newest_first.is_empty() {
+            self.hint("no note matches");
+        }
+        let mut checker = self.checker();
+        let views = newest_first
+            .iter()
+            .take(shown)
+            .rev()
+            .map(|(note, successor)| NoteView::new((*note).clone(), *successor, &mut checker));
+        Ok(self.listing(views.collect(), newest_first.len(), "older note"))
+    }
+
+    fn note_from(
+        &self,
+        draft: &Draft,
+        inventory: &Inventory,
+        old: Option<&Note>,
+        secrets: SecretPolicy,
+    ) -> Result<Note> {
+        let bad = |message: &str, hint: &str| Error::usage("bad_note", message, hint);
+        let clean = |noun: &str, typed: &Option<String>| {
+            let typed = typed
+                .as_deref()
+                .filter(|typed| !typed.trim().is_empty())
+                .map(text::normalize)
+                .transpose()?;
+            typed
+                .map(|typed| secrets.check(noun, &typed, "").map(|()| typed.trim_end().to_owned()))
+                .transpose()
+        };
+        secrets.check(
+            "unknown fields",
+            &serde_json::to_string(&draft.unknown).unwrap_or_default(),
+            "",
+        )?;
+        let names = [&draft.area_id, &draft.area_path].into_iter().flatten();
+        let area_id = match names
+            .map(|name| area_id(inventory, name))
+            .reduce(|first, second| first.or_else(|error| second.map_err(|_| error)))
+        {
+            Some(found) => found?,
+            None => old
+                .map(|old| old.area_id.clone())
+                .ok_or_else(|| bad("the note has no area", "give --area, or `area_id` in JSON"))?,
+        };
+        let title = clean("title", &draft.title)?;
+        let mut note = Note {
+            area_id,
+            kind: draft.kind.or(draft.severity.map(|_| NoteKind::Finding)).ok_or_else(|| {
+                bad("the note has no kind", "give --kind finding, cleared, meta or todo")
+            })?,
+            severity: draft.severity,
+            claim: clean("claim", &draft.claim)?
+                .or_else(|| title.clone())
+                .ok_or_else(|| bad("the note has no claim", "say what you found with --claim"))?,
+            title,
+            file: clean("file", &draft.file)?
+                .map(|file| self.store.checkout.path_from_here_or_root(file.trim()))
+                .transpose()?
+                .map(|(path, _)| path),
+            line: draft.line,
+            line_end: draft.line_end,
+            evidence: clean("evidence", &draft.evidence)?,
+            quote: clean("quote", &draft.quote)?,
+            status: draft.status.unwrap_or_default(),
+            source: clean("source", &draft.source)?.unwrap_or_default(),
+            unknown: draft.unknown.clone(),
+            ..Note::default()
+        };
+        check_lines(&note)?;
+        if note.kind == NoteKind::Finding && note.is_high() && note.line.is_none() {
+            return Err(bad(
+                "a HIGH or BLOCKER finding needs a file and a line",
+                "give --file and --line",
+            ));
+        }
+        if let Some(old) = old {
+            if old.kind == NoteKind::Finding
+                && !matches!(note.kind, NoteKind::Finding | NoteKind::Cleared)
+            {
+                let message =
+                    format!("a {} note cannot supersede the finding {}", note.kind, old.id);
+                return Err(Error::refused(
+                    "audit_gate",
+                    message,
+                    "resolve or dismiss a finding with --kind cleared",
+                ));
+            }
+            note.supersede(old);
+        }
+        Ok(note)
+    }
+
+    fn warn_of_oddities(&self, inventory: &Inventory, added: &[Note]) {
+        let unknown: BTreeSet<_> =
+            added.iter().flat_map(|note| note.unknown.keys().map(String::as_str)).collect();
+        if !unknown.is_empty() {
+            self.warn(format!(
+                "these fields are kept but mean nothing to padlog: {}",
+                abbreviate(&Vec::from_iter(unknown).join(", "), 200)
+            ));
+        }
+        let is_done = |note: &&Note| {
+            inventory
+                .position(&note.area_id)
+                .is_some_and(|place| inventory.areas[place].status == AreaStatus::Done)
+        };
+        if let Some(note) = added.iter().filter(|note| note.is_open_high()).find(is_done) {
+            self.warn(format!(
+                "{} is done, and the report leaves {} out until it is verified",
+                note.area_id, note.id
+            ));
+        }
+    }
+}
+
+pub(super) fn check_lines(note: &Note) -> Result<()> {
+    let problem = match (&note.file, note.line, note.line_end) {
+        (None, Some(_), _) => "a line needs a file",
+        (_, None, Some(_)) => "an end line needs a first line",
+        (_, Some(0), _) => "lines count from 1",
+        (_, Some(line), Some(end)) if end < line => "the end line is before the first line",
+        _ => return Ok(()),
+    };
+    Err(Error::usage("bad_note", problem, "give --file, --line, and if needed --line-end"))
+}
+
+fn area_id(inventory: &Inventory, name: &str) -> Result<String> {
+    if name.trim().eq_ignore_ascii_case(GLOBAL) {
+        Ok(GLOBAL.to_owned())
+    } else {
+        area(inventory, name).map(|place| inventory.areas[place].id.clone())
+    }
+}
+
+/// The place of the newest version of the note `id`.
+pub(super) fn find(notes: &Notes, id: &str) -> Result<usize> {
+    match notes.named(id)[..] {
+        [place] => Ok(place),
+        [] => Err(Error::not_found(
+            "note_not_found",
+            format!("the run has no note {id}"),
+            "see the notes with `padlog audit list-notes AREA`",
+        )),
+        ref twins => Err(ids::ambiguous(
+            id,
+            "note",
+            twins.iter().map(|place| (notes.all[*place].key(), &*notes.all[*place].claim)),
+        )),
+    }
+}

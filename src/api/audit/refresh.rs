@@ -1,0 +1,149 @@
+//! After the code has changed: finding the areas and findings that need another look.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::notes::Stamper;
+use super::{RunSummary, save};
+use crate::api::Api;
+use crate::error::Result;
+use crate::model::audit::{Area, AreaStatus, Note, NoteStatus};
+use crate::model::evidence::Freshness;
+use crate::model::text::{abbreviate, counted};
+use crate::store::audits::{Reviewed, Run, RunEdit};
+
+const FILES_SHOWN: usize = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Refreshed {
+    pub reopened_areas: Vec<ChangedArea>,
+    pub reopened_findings: Vec<ReopenedFinding>,
+    #[serde(flatten)]
+    pub run: RunSummary,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChangedArea {
+    pub area_id: String,
+    pub files_total: usize,
+    /// The first of those that were changed, added or removed.
+    pub files: Vec<String>,
+    #[serde(skip)]
+    reviewed: Reviewed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ReopenedFinding {
+    pub id: String,
+    /// The verified note that it replaces.
+    pub supersedes: String,
+    pub area_id: String,
+    pub file: String,
+    pub freshness: Freshness,
+}
+
+impl Api {
+    pub fn refresh_run(&self, run: Option<&str>) -> Result<Refreshed> {
+        // Reading every file can be slow, so it happens before the lock is taken.
+        let before = self.run(run)?;
+        let changed = self.changed_areas(&before)?;
+        let mut checker = self.checker();
+        self.act(|turn| {
+            let run = self.run(Some(&before.key()))?;
+            let mut inventory = run.inventory.clone();
+            let mut reopened_areas = Vec::new();
+            for change in &changed {
+                let area =
+                    inventory.position(&change.area_id).map(|place| &mut inventory.areas[place]);
+                // A worker may have reviewed it again meanwhile.
+                if let Some(area) = area.filter(|area| area.status == AreaStatus::Done)
+                    && turn.reviewed(&run, &area.id)?.as_ref() == Some(&change.reviewed)
+                {
+                    (area.status, area.reopened_at) = (AreaStatus::Pending, Some(turn.moment.now));
+                    reopened_areas.push(change.clone());
+                }
+            }
+            let mut edit = RunEdit { inventory: Some(inventory), ..RunEdit::default() };
+            let (mut stamper, mut reopened_findings) = (Stamper::new(turn, &run)?, Vec::new());
+            for old in
+                self.notes(&run)?.current().filter(|note| note.is_finding(NoteStatus::Verified))
+            {
+                let Some(checked) = old
+                    .citation
+                    .as_ref()
+                    .map(|cited| checker.check(cited))
+                    .filter(|checked| checked.freshness.is_stale())
+                else {
+                    continue;
+                };
+                let mut note = stamper.stamp(Note {
+                    status: NoteStatus::Open,
+                    citation: None,
+                    ..old.clone()
+                })?;
+                note.supersede(old);
+                let (id, supersedes, area_id) =
+                    (note.id.clone(), old.id.clone(), old.area_id.clone());
+                reopened_findings.push(ReopenedFinding {
+                    id,
+                    supersedes,
+                    area_id,
+                    file: checked.file,
+                    freshness: checked.freshness,
+                });
+                edit.notes.push(note);
+            }
+            let summary = format!(
+                "reopened {} and {}",
+                counted(reopened_areas.len(), "area"),
+                counted(reopened_findings.len(), "finding")
+            );
+            let run = save(turn, run, edit, "refresh", &summary)?;
+            Ok(Refreshed { reopened_areas, reopened_findings, run: self.run_summary(&run) })
+        })
+    }
+
+    /// The done areas whose files differ, in this checkout, from what was reviewed.
+    pub(super) fn changed_areas(&self, run: &Run) -> Result<Vec<ChangedArea>> {
+        let files = self.store.checkout.files(true)?;
+        let (mut changed, mut unknown) = (Vec::new(), Vec::new());
+        for area in run.inventory.areas.iter().filter(|area| area.status == AreaStatus::Done) {
+            let Some(reviewed) = self.store.reviewed(run, &area.id)? else {
+                unknown.push(&*area.id);
+                continue;
+            };
+            let now = self.digests(area, &files);
+            let differing: BTreeSet<_> = reviewed
+                .keys()
+                .chain(now.keys())
+                .filter(|file| reviewed.get(*file) != now.get(*file))
+                .collect();
+            if !differing.is_empty() {
+                let (files_total, files) =
+                    (differing.len(), differing.into_iter().take(FILES_SHOWN).cloned().collect());
+                changed.push(ChangedArea {
+                    area_id: area.id.clone(),
+                    files_total,
+                    files,
+                    reviewed,
+                });
+            }
+        }
+        if !unknown.is_empty() {
+            self.warn(format!(
+                "what these were reviewed at is not recorded, so they count as unchanged: {}",
+                abbreviate(&unknown.join(", "), 300)
+            ));
+        }
+        Ok(changed)
+    }
+
+    pub(super) fn digests(&self, area: &Area, files: &[String]) -> Reviewed {
+        area.files_among(files)
+            .filter_map(|place| {
+                Some((files[place].clone(), self.store.checkout.digest(&files[place])?))
+            })
+            .collect()
+    }
+}

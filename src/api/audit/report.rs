@@ -1,0 +1,171 @@
+//! The report: verified findings whose evidence still stands, and all that it leaves out.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::RunSummary;
+use crate::api::Api;
+use crate::api::evidence::Checker;
+use crate::error::{Error, Result};
+use crate::model::audit::{AreaStatus, Note, NoteKind, NoteStatus, Severity};
+use crate::model::evidence::{Lines, Place, sha256};
+use crate::model::text::{abbreviate, counted};
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub run: RunSummary,
+    /// Some areas are neither done nor deferred.
+    pub partial: bool,
+    /// The worst first.
+    pub findings: Vec<Finding>,
+    pub deferred: Vec<DeferredArea>,
+    pub unfinished_areas: Vec<String>,
+    /// Done areas whose files have changed since.
+    pub changed_areas: Vec<String>,
+    pub uncovered_total: usize,
+    /// Findings left out because nobody verified them.
+    pub findings_unverified: usize,
+    /// Verified findings left out because their evidence has changed or is missing.
+    pub findings_stale: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub id: String,
+    pub area_id: String,
+    pub severity: Option<Severity>,
+    pub title: Option<String>,
+    pub claim: String,
+    pub evidence: Option<String>,
+    pub quote: Option<String>,
+    pub file: Option<String>,
+    /// Where the lines are now.
+    pub line: Option<usize>,
+    pub line_end: Option<usize>,
+    /// The same for the same cited text, wherever in its file it moves.
+    pub fingerprint: String,
+    /// Just past the last cited line, in UTF-16 units from 1, as SARIF counts.
+    #[serde(skip)]
+    pub end_column: usize,
+    #[serde(skip)]
+    pub place: Option<Place>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DeferredArea {
+    pub area_id: String,
+    pub path: String,
+    pub reason: Option<String>,
+}
+
+impl Api {
+    pub fn report(&self, run: Option<&str>, allow_partial: bool) -> Result<Report> {
+        let run = self.run(run)?;
+        let areas = &run.inventory.areas;
+        let unfinished_areas: Vec<_> = areas
+            .iter()
+            .filter(|area| !area.status.is_closed())
+            .map(|area| area.id.clone())
+            .collect();
+        if !unfinished_areas.is_empty() && !allow_partial {
+            let names = abbreviate(&unfinished_areas.join(", "), 400);
+            return Err(Error::refused(
+                "audit_gate",
+                format!(
+                    "the audit is not finished: {} of {} still open: {names}",
+                    unfinished_areas.len(),
+                    counted(areas.len(), "area")
+                ),
+                "go on with `padlog audit next`, defer areas with a reason, or pass --partial",
+            ));
+        }
+        let notes = self.notes(&run)?;
+        let mut verified: Vec<_> =
+            notes.current().filter(|note| note.is_finding(NoteStatus::Verified)).collect();
+        verified.sort_by_key(|note| &note.file);
+        let mut checker = self.checker();
+        let standing =
+            |note: &&Note| match note.citation.as_ref().map(|citation| checker.check(citation)) {
+                Some(checked) => (!checked.freshness.is_stale())
+                    .then(|| finding(note, Some(checked.place()), &mut checker)),
+                None => Some(finding(note, note.place(), &mut checker)),
+            };
+        let mut findings: Vec<_> = verified.iter().filter_map(standing).collect();
+        findings.sort_by(|a, b| {
+            (a.severity.is_none(), a.severity, &a.file, a.line).cmp(&(
+                b.severity.is_none(),
+                b.severity,
+                &b.file,
+                b.line,
+            ))
+        });
+
+        let reasons: HashMap<_, _> = notes
+            .current()
+            .filter(|note| note.kind == NoteKind::Meta)
+            .map(|note| (&note.area_id, &note.claim))
+            .collect();
+        let deferred =
+            areas.iter().filter(|area| area.status == AreaStatus::Deferred).map(|area| {
+                DeferredArea {
+                    area_id: area.id.clone(),
+                    path: area.path.clone(),
+                    reason: reasons.get(&area.id).copied().or(area.notes.as_ref()).cloned(),
+                }
+            });
+        let changed_areas: Vec<_> =
+            self.changed_areas(&run)?.into_iter().map(|changed| changed.area_id).collect();
+        if !changed_areas.is_empty() {
+            self.warn(format!(
+                "{} changed after review; `padlog audit refresh` reopens them",
+                counted(changed_areas.len(), "area")
+            ));
+        }
+        Ok(Report {
+            run: self.run_summary(&run),
+            partial: !unfinished_areas.is_empty(),
+            findings_unverified: notes
+                .current()
+                .filter(|note| note.is_finding(NoteStatus::Open))
+                .count(),
+            findings_stale: verified.len() - findings.len(),
+            findings,
+            deferred: deferred.collect(),
+            unfinished_areas,
+            changed_areas,
+            uncovered_total: self.uncovered(&run.inventory)?.len(),
+        })
+    }
+}
+
+fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Finding {
+    let Note { id, area_id, severity, title, claim, evidence, quote, file, citation, .. } =
+        note.clone();
+    let lines = place.as_ref().and_then(|place| place.lines);
+    let last = lines.map_or(1, |lines| lines.to);
+    let last_line = file
+        .as_ref()
+        .and_then(|file| checker.source(file).ok()?.text(Some(Lines { from: last, to: last })));
+    let end_column = String::from_utf8_lossy(last_line.unwrap_or(b"\n")).encode_utf16().count();
+    let cited = citation.map_or_else(|| claim.clone(), |citation| citation.sha256);
+    let fingerprint =
+        sha256(format!("{}\n{cited}", file.as_deref().unwrap_or_default()).as_bytes())[..16]
+            .to_owned();
+    Finding {
+        id,
+        area_id,
+        severity,
+        title,
+        claim,
+        evidence,
+        quote,
+        file,
+        line: lines.map(|lines| lines.from),
+        line_end: lines.map(|lines| lines.to),
+        fingerprint,
+        end_column,
+        place,
+    }
+}

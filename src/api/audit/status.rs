@@ -1,0 +1,200 @@
+//! Where a run stands, and what about it does not add up.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
+
+use super::workers::{LastNotes, lease_end};
+use super::{AreaView, Checklist, RunSummary};
+use crate::api::Api;
+use crate::error::Result;
+use crate::model::audit::{
+    Area, AreaStatus, Assignment, Inventory, Note, NoteStatus, Notes, Severity,
+};
+use crate::model::text::abbreviate;
+use crate::model::words::fold;
+use crate::store::audits::Run;
+
+const UNCOVERED_SHOWN: usize = 20;
+
+#[derive(Debug, Serialize)]
+pub struct RunStatus {
+    #[serde(flatten)]
+    pub run: RunSummary,
+    /// Superseded notes count nowhere.
+    pub notes_total: usize,
+    pub findings_verified: usize,
+    pub findings_open: usize,
+    pub findings_verified_high: usize,
+    pub findings_open_high: usize,
+    pub findings_open_medium: usize,
+    /// With those that have no severity.
+    pub findings_open_low: usize,
+    pub checklist_completed: usize,
+    pub checklist_total: usize,
+    pub workers_active: usize,
+    pub workers: Vec<String>,
+    pub warnings: Vec<Warning>,
+    pub areas: Vec<AreaView>,
+    /// Tracked files that no area covers.
+    pub uncovered_total: usize,
+    pub uncovered_files: Vec<String>,
+    /// Whether the text form lists every area.
+    #[serde(skip)]
+    pub full: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Warning {
+    pub code: &'static str,
+    pub message: String,
+}
+
+impl Api {
+    pub fn run_status(&self, run: Option<&str>, full: bool) -> Result<RunStatus> {
+        self.status_of(&self.run(run)?, full)
+    }
+
+    pub(super) fn status_of(&self, run: &Run, full: bool) -> Result<RunStatus> {
+        let (inventory, moment) = (&run.inventory, self.moment()?);
+        let (notes, checklist) =
+            (self.notes(run)?, self.checklist_of(run, self.store.checklist(run)?));
+        let last_notes = LastNotes::of(&notes);
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        notes.current().for_each(|note| *counts.entry(&note.area_id).or_default() += 1);
+        let findings = |status, is_counted: &dyn Fn(&Note) -> bool| {
+            notes.current().filter(|note| note.is_finding(status) && is_counted(note)).count()
+        };
+
+        let mut workers = BTreeSet::new();
+        let mut view = |area: &Area| {
+            let last_note = last_notes.in_area(area);
+            let is_held = self.lease_holds(area, last_note, moment);
+            let leased_to = area.lease.as_ref().and_then(|lease| lease.worker.clone());
+            let assigned = area.assigned.as_ref();
+            let is_writing = |assigned: &&Assignment| {
+                last_note.is_some_and(|time| time >= assigned.at && moment.is_recent(time))
+            };
+            workers.extend(
+                leased_to
+                    .clone()
+                    .filter(|_| is_held)
+                    .or_else(|| Some(assigned.filter(is_writing)?.to.clone())),
+            );
+            AreaView {
+                id: area.id.clone(),
+                path: area.path.clone(),
+                status: area.status,
+                notes_count: counts.get(&*area.id).copied().unwrap_or(0),
+                notes: area.notes.clone(),
+                worker: leased_to.or_else(|| Some(assigned?.to.clone())),
+                lease_expires_at: lease_end(area, last_note),
+                abandoned: area.status == AreaStatus::InProgress && !is_held,
+            }
+        };
+        let areas = inventory.areas.iter().map(&mut view).collect();
+        let mut uncovered = self.or_warn(self.uncovered(inventory));
+        let uncovered_total = uncovered.len();
+        uncovered.truncate(if full { uncovered_total } else { UNCOVERED_SHOWN });
+        Ok(RunStatus {
+            run: self.run_summary(run),
+            notes_total: notes.current().count(),
+            findings_verified: findings(NoteStatus::Verified, &|_| true),
+            findings_open: findings(NoteStatus::Open, &|_| true),
+            findings_verified_high: findings(NoteStatus::Verified, &Note::is_high),
+            findings_open_high: findings(NoteStatus::Open, &Note::is_high),
+            findings_open_medium: findings(NoteStatus::Open, &|note| {
+                note.severity == Some(Severity::Medium)
+            }),
+            findings_open_low: findings(NoteStatus::Open, &|note| {
+                note.severity.is_none_or(|severity| severity == Severity::Low)
+            }),
+            checklist_completed: checklist.completed,
+            checklist_total: checklist.total,
+            workers_active: workers.len(),
+            workers: workers.into_iter().collect(),
+            warnings: warnings(inventory, &notes, &last_notes, &checklist),
+            areas,
+            uncovered_total,
+            uncovered_files: uncovered,
+            full,
+        })
+    }
+
+    pub(super) fn uncovered(&self, inventory: &Inventory) -> Result<Vec<String>> {
+        let files = self.store.checkout.files(false)?;
+        let mut covered = vec![false; files.len()];
+        inventory
+            .areas
+            .iter()
+            .flat_map(|area| area.files_among(&files))
+            .for_each(|place| covered[place] = true);
+        Ok(files
+            .into_iter()
+            .zip(covered)
+            .filter_map(|(file, covered)| (!covered).then_some(file))
+            .collect())
+    }
+}
+
+fn warnings(
+    inventory: &Inventory,
+    notes: &Notes,
+    last_notes: &LastNotes<'_>,
+    checklist: &Checklist,
+) -> Vec<Warning> {
+    let warning = |code, badge: &str, names: Vec<&str>| {
+        (!names.is_empty()).then(|| Warning {
+            code,
+            message: format!("{badge}: {}", abbreviate(&names.join(", "), 300)),
+        })
+    };
+    let areas = |is_odd: &dyn Fn(&Area) -> bool| {
+        inventory.areas.iter().filter(|area| is_odd(area)).map(|area| &*area.id).collect()
+    };
+    let unaccounted = areas(&|area| {
+        area.status == AreaStatus::Pending && last_notes.in_area(area) > area.reopened_at
+    });
+    let open_high: BTreeSet<_> =
+        notes.current().filter(|note| note.is_open_high()).map(|note| &note.area_id).collect();
+    let unverified = areas(&|area| area.status == AreaStatus::Done && open_high.contains(&area.id));
+
+    // Who last wrote when, by session and by source.
+    let mut writers = HashMap::new();
+    if inventory.areas.iter().any(|area| area.assigned.is_some()) {
+        let names = notes.all.iter().flat_map(|note| {
+            [&*note.by, note.source.trim_start_matches("agent:")].map(|name| (fold(name), note.ts))
+        });
+        writers.extend(names);
+    }
+    let never_showed = inventory.areas.iter().filter_map(|area| {
+        let assigned = area.assigned.as_ref().filter(|assigned| !assigned.showed)?;
+        let last_sign = last_notes.in_area(area).max(writers.get(&fold(&assigned.to)).copied());
+        (last_sign < Some(assigned.at)).then_some(&*assigned.to)
+    });
+    let mismatch = checklist.mismatch.then(|| Warning {
+        code: "checklist_inventory_mismatch",
+        message: "Checklist / inventory mismatch: Checklist complete but inventory not accounted; close the areas with set-area".into(),
+    });
+    [
+        warning(
+            "needs_set_area",
+            "Needs scratchpad_set_area (notes without inventory)",
+            unaccounted,
+        ),
+        mismatch,
+        warning(
+            "narrative_spawn",
+            "Narrative spawn / no panel data (announced, never showed)",
+            never_showed.collect(),
+        ),
+        warning(
+            "open_high_in_done_area",
+            "Done, but with an open HIGH or BLOCKER finding",
+            unverified,
+        ),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}

@@ -1,0 +1,201 @@
+//! Handing out areas to parallel workers.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{AreaChanged, RunSummary, area, save};
+use crate::api::Api;
+use crate::api::turn::Turn;
+use crate::error::{Error, Result};
+use crate::model::activity::Kind;
+use crate::model::audit::{Area, AreaStatus, Assignment, Lease, Notes};
+use crate::model::session::Moment;
+use crate::model::text::counted;
+use crate::model::words::fold;
+use crate::model::{limits, text};
+use crate::store::audits::RunEdit;
+
+pub(super) const LEASE_TTL: Duration = Duration::from_secs(30 * 60);
+const FILES_SHOWN: usize = 100;
+
+#[derive(Debug, Serialize)]
+pub struct Leased {
+    /// Null if no area is left to hand out.
+    pub area_id: Option<String>,
+    pub path: Option<String>,
+    pub notes: Option<String>,
+    pub worker: String,
+    pub lease_expires_at: Option<Timestamp>,
+    /// Whether an earlier worker had it and did not finish.
+    pub retaken: bool,
+    pub files_total: usize,
+    /// The first of them.
+    pub files: Vec<String>,
+    #[serde(flatten)]
+    pub run: RunSummary,
+}
+
+/// When each area last got a note.
+pub(super) struct LastNotes<'n>(HashMap<&'n str, Timestamp>);
+
+impl<'n> LastNotes<'n> {
+    pub fn of(notes: &'n Notes) -> Self {
+        Self(notes.all.iter().map(|note| (&*note.area_id, note.ts)).collect())
+    }
+
+    pub fn in_area(&self, area: &Area) -> Option<Timestamp> {
+        self.0.get(&*area.id).copied()
+    }
+}
+
+impl Api {
+    /// Leases the next area under the lock, so no two calls ever get the same one.
+    pub fn next_area(
+        &self,
+        run: Option<&str>,
+        worker: Option<&str>,
+        ttl: Option<Duration>,
+    ) -> Result<Leased> {
+        let named = worker
+            .map(|worker| text::single_line("worker name", worker, limits::NAME))
+            .transpose()?;
+        let ttl = ttl.unwrap_or(LEASE_TTL);
+        let files = self.or_warn(self.store.checkout.files(true));
+        self.act(|turn| {
+            let run = self.run(run)?;
+            let worker = named.clone().unwrap_or_else(|| turn.session.name.clone());
+            let mut inventory = run.inventory.clone();
+            let is_theirs = |assigned: &Assignment| fold(&assigned.to) == fold(&worker);
+            inventory
+                .areas
+                .iter_mut()
+                .filter_map(|area| area.assigned.as_mut())
+                .for_each(|assigned| assigned.showed |= is_theirs(assigned));
+
+            // The notes matter only to a lease that would be over without them.
+            let is_over = |area: &Area, last_note| {
+                area.status == AreaStatus::InProgress
+                    && !self.lease_holds(area, last_note, turn.moment)
+            };
+            let notes = if inventory.areas.iter().any(|area| is_over(area, None)) {
+                self.notes(&run)?
+            } else {
+                Notes::default()
+            };
+            let last_notes = LastNotes::of(&notes);
+            let free = inventory.areas.iter_mut().filter(|area| {
+                area.status == AreaStatus::Pending || is_over(area, last_notes.in_area(area))
+            });
+            // One's own assignment comes first, and another worker's last.
+            let chosen = free.min_by_key(|area| {
+                area.assigned.as_ref().map_or(1, |assigned| if is_theirs(assigned) { 0 } else { 2 })
+            });
+            let retaken = chosen.as_ref().is_some_and(|area| area.status == AreaStatus::InProgress);
+            let chosen = chosen.map(|area| {
+                (area.status, area.lease) =
+                    (AreaStatus::InProgress, Some(lease(turn, Some(&worker), ttl)));
+                area.clone()
+            });
+            let summary =
+                format!("{} to {worker}", chosen.as_ref().map_or("nothing", |area| &area.id));
+            let run = save(
+                turn,
+                run,
+                RunEdit { inventory: Some(inventory), ..RunEdit::default() },
+                "next",
+                &summary,
+            )?;
+            if chosen.is_some() {
+                turn.log(Kind::Audit, None, &format!("{}: {summary}", run.inventory.run_id));
+            }
+            let own: Vec<_> = chosen.iter().flat_map(|area| area.files_among(&files)).collect();
+            if own.len() > FILES_SHOWN {
+                self.hint(format!(
+                    "{} left out of the list",
+                    counted(own.len() - FILES_SHOWN, "file")
+                ));
+            }
+            Ok(Leased {
+                lease_expires_at: chosen.as_ref().and_then(|area| lease_end(area, None)),
+                area_id: chosen.as_ref().map(|area| area.id.clone()),
+                path: chosen.as_ref().map(|area| area.path.clone()),
+                notes: chosen.and_then(|area| area.notes),
+                worker,
+                retaken,
+                files_total: own.len(),
+                files: own.iter().take(FILES_SHOWN).map(|place| files[*place].clone()).collect(),
+                run: self.run_summary(&run),
+            })
+        })
+    }
+
+    /// Announces a worker. The status warns until it shows.
+    pub fn assign_area(&self, run: Option<&str>, name: &str, to: &str) -> Result<AreaChanged> {
+        let to = text::single_line("worker name", to, limits::NAME)?;
+        self.act(|turn| {
+            let run = self.run(run)?;
+            let mut inventory = run.inventory.clone();
+            let place = area(&inventory, name)?;
+            let area = &mut inventory.areas[place];
+            if area.status.is_closed() {
+                let hint = format!(
+                    "reopen it with `padlog audit set-area {} pending`",
+                    text::shell_word(&area.id)
+                );
+                return Err(Error::refused(
+                    "wrong_state",
+                    format!("{} is {}", area.id, area.status),
+                    hint,
+                ));
+            }
+            let showed =
+                area.lease.as_ref().is_some_and(|lease| lease.worker.as_ref() == Some(&to));
+            area.assigned = Some(Assignment { to: to.clone(), at: turn.moment.now, showed });
+            let summary = format!("{} to {to}", area.id);
+            let run = save(
+                turn,
+                run,
+                RunEdit { inventory: Some(inventory), ..RunEdit::default() },
+                "assign",
+                &summary,
+            )?;
+            Ok(self.area_changed(&run, place))
+        })
+    }
+
+    /// A lease ends when its time is up, or sooner if its session is known to be gone.
+    pub(super) fn lease_holds(
+        &self,
+        area: &Area,
+        last_note: Option<Timestamp>,
+        moment: Moment,
+    ) -> bool {
+        let (Some(lease), Some(end)) = (&area.lease, lease_end(area, last_note)) else {
+            return false;
+        };
+        let is_gone = |session: crate::model::session::Session| {
+            !session.is_live(moment)
+                && !last_note.is_some_and(|time| time > session.last_seen && moment.is_recent(time))
+        };
+        moment.now < end && !self.store.session(&lease.session).is_some_and(is_gone)
+    }
+}
+
+pub(super) fn lease(turn: &Turn<'_>, worker: Option<&str>, ttl: Duration) -> Lease {
+    Lease {
+        worker: worker.map(str::to_owned),
+        session: turn.session.id.clone(),
+        taken_at: turn.moment.now,
+        ttl_seconds: ttl.as_secs_f64(),
+    }
+}
+
+/// A note renews the lease without rewriting the inventory.
+pub(super) fn lease_end(area: &Area, last_note: Option<Timestamp>) -> Option<Timestamp> {
+    let lease = area.lease.as_ref()?;
+    let renewed = last_note.map_or(lease.taken_at, |time| time.max(lease.taken_at));
+    renewed.checked_add(Duration::try_from_secs_f64(lease.ttl_seconds).ok()?).ok()
+}

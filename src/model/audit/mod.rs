@@ -1,0 +1,53 @@
+//! An audit run: an inventory of areas, and notes about them. Field names are those of Zagens.
+
+mod inventory;
+mod note;
+
+pub use inventory::{Area, AreaStatus, Assignment, FileRange, Inventory, Lease};
+use jiff::Timestamp;
+pub use note::{Note, NoteKind, NoteStatus, Notes, Severity, note_id, note_number};
+use serde::{Deserialize, Serialize};
+
+use super::keyword::keywords;
+
+/// The area of notes about the run as a whole.
+pub const GLOBAL: &str = "_global";
+
+/// Fields that this version does not know, and keeps.
+pub type Unknown = serde_json::Map<String, serde_json::Value>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ChecklistItem {
+    pub text: String,
+    pub area_id: Option<String>,
+    pub done: bool,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+keywords! {
+    Role, "role" {
+        Explore = "explore" | "explorer",
+        Implement = "implement" | "implementer",
+        Review = "review" | "reviewer",
+    }
+}
+
+keywords! {
+    Verdict, "verdict" {
+        Pass = "pass",
+        Blocker = "blocker",
+    }
+}
+
+/// What one role passes on about one task.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Handoff {
+    pub uid: String,
+    pub task_id: String,
+    pub role: Role,
+    pub verdict: Option<Verdict>,
+    pub text: String,
+    pub by: String,
+    pub created_at: Timestamp,
+}

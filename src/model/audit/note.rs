@@ -1,0 +1,184 @@
+//! Notes: appended, never changed, and replaced by a later note that supersedes them.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Unknown;
+use crate::model::evidence::{Citation, Lines, Place};
+use crate::model::ids;
+use crate::model::keyword::keywords;
+
+keywords! {
+    #[derive(Default)]
+    NoteKind, "kind" {
+        Finding = "finding",
+        Cleared = "cleared",
+        #[default]
+        Meta = "meta",
+        Todo = "todo",
+    }
+}
+
+keywords! {
+    /// The worst comes first.
+    Severity, "severity" {
+        Blocker = "BLOCKER" | "critical",
+        High = "HIGH",
+        Medium = "MEDIUM" | "med",
+        Low = "LOW",
+    }
+}
+
+keywords! {
+    #[derive(Default)]
+    NoteStatus, "status" {
+        #[default]
+        Open = "open",
+        Verified = "verified",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub id: String,
+    pub uid: String,
+    pub ts: Timestamp,
+    pub area_id: String,
+    pub kind: NoteKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<Severity>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line_end: Option<usize>,
+    pub claim: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+    /// Text that must stand at the cited lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    pub status: NoteStatus,
+    /// `main`, or `agent:NAME`.
+    pub source: String,
+    /// The name of the session that wrote it.
+    pub by: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supersedes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub supersedes_uid: Option<String>,
+    /// The lines as they were when it was verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub citation: Option<Box<Citation>>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+impl Note {
+    pub fn is_finding(&self, status: NoteStatus) -> bool {
+        self.kind == NoteKind::Finding && self.status == status
+    }
+
+    pub fn is_high(&self) -> bool {
+        matches!(self.severity, Some(Severity::Blocker | Severity::High))
+    }
+
+    pub fn is_open_high(&self) -> bool {
+        self.is_finding(NoteStatus::Open) && self.is_high()
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        let lines = self.line.map(|from| Lines { from, to: self.line_end.unwrap_or(from) });
+        Some(Place { file: self.file.clone()?, lines })
+    }
+
+    pub fn supersede(&mut self, old: &Self) {
+        (self.supersedes, self.supersedes_uid) = (Some(old.id.clone()), Some(old.uid.clone()));
+    }
+
+    pub fn key(&self) -> String {
+        ids::key(&self.id, &self.uid)
+    }
+}
+
+pub fn note_id(number: u64) -> String {
+    format!("note-{number:03}")
+}
+
+/// The number in `note-012`, `12` or `#12`.
+pub fn note_number(id: &str) -> Option<u64> {
+    id.strip_prefix("note-")
+        .unwrap_or(id)
+        .trim_start_matches('#')
+        .parse::<u32>()
+        .ok()
+        .map(u64::from)
+}
+
+/// A run's notes, oldest first.
+#[derive(Debug, Default)]
+pub struct Notes {
+    pub all: Vec<Note>,
+    /// For each note, the place of the one that supersedes it.
+    successors: Vec<Option<usize>>,
+}
+
+impl Notes {
+    pub fn new(all: Vec<Note>) -> Self {
+        let mut successors = vec![None; all.len()];
+        // Going backwards, a note can only be superseded by a later one, so there is no cycle.
+        let mut wanted: HashMap<&str, usize> = HashMap::new();
+        for (place, note) in all.iter().enumerate().rev() {
+            successors[place] = wanted.remove(&*note.uid).or_else(|| wanted.remove(&*note.id));
+            if let Some(link) = note
+                .supersedes_uid
+                .as_ref()
+                .filter(|uid| !uid.is_empty())
+                .or(note.supersedes.as_ref())
+            {
+                wanted.entry(link).or_insert(place);
+            }
+        }
+        Self { all, successors }
+    }
+
+    /// Adds `note`, which supersedes the note at the place `old`.
+    pub fn push(&mut self, note: Note, old: Option<usize>) {
+        if let Some(old) = old {
+            self.successors[old] = Some(self.all.len());
+        }
+        self.all.push(note);
+        self.successors.push(None);
+    }
+
+    /// Each note, with the one that supersedes it.
+    pub fn with_successors(&self) -> impl DoubleEndedIterator<Item = (&Note, Option<&Note>)> {
+        self.all
+            .iter()
+            .zip(&self.successors)
+            .map(|(note, next)| (note, next.map(|next| &self.all[next])))
+    }
+
+    /// The notes that count.
+    pub fn current(&self) -> impl DoubleEndedIterator<Item = &Note> {
+        self.with_successors().filter_map(|(note, next)| next.is_none().then_some(note))
+    }
+
+    /// For each note with this id or key, the place of its newest version.
+    pub fn named(&self, typed: &str) -> Vec<usize> {
+        let typed = typed.trim().to_ascii_lowercase();
+        let id = note_number(&typed).map_or_else(|| typed.clone(), note_id);
+        let is_named =
+            |note: &Note| note.id == id || (typed.starts_with(&note.id) && note.key() == typed);
+        let newest = |place| {
+            std::iter::successors(Some(place), |place: &usize| self.successors[*place]).last()
+        };
+        (0..self.all.len()).filter(|place| is_named(&self.all[*place])).filter_map(newest).collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! Audit runs on disk, one ref `audits/<run_id>` for each.
+//!
+//! | In its tree | Holds |
+//! |---|---|
+//! | `inventory.json` | The areas, with their leases and assignments |
+//! | `notes.jsonl`, `handoffs.jsonl` | Logs, sealed when full |
+//! | `checklist.json` | The checklist |
+//! | `reviewed/<area>.json` | A digest of each file as it was when the area was done |
+
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::jsonl::Log;
+use super::objects::FileEdit;
+use super::{Change, Snapshot, Store, Transaction, failure, names};
+use crate::error::Result;
+use crate::model::audit::{ChecklistItem, Handoff, Inventory, Note, Notes, note_number};
+use crate::model::{ids, text};
+
+const FOLDER: &str = "audits";
+const INVENTORY: &str = "inventory.json";
+const CHECKLIST: &str = "checklist.json";
+const NOTES: Log = Log("notes");
+const HANDOFFS: Log = Log("handoffs");
+
+/// A digest for each path.
+pub type Reviewed = BTreeMap<String, String>;
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The last component of its ref's name.
+    name: String,
+    pub snapshot: Snapshot,
+    pub inventory: Inventory,
+}
+
+/// What one commit changes.
+#[derive(Debug, Default)]
+pub struct RunEdit {
+    pub inventory: Option<Inventory>,
+    pub notes: Vec<Note>,
+    pub handoff: Option<Handoff>,
+    pub checklist: Option<Vec<ChecklistItem>>,
+    /// An area's id, and what it was reviewed at.
+    pub reviewed: Option<(String, Reviewed)>,
+}
+
+impl Run {
+    pub fn key(&self) -> String {
+        ids::key(&self.inventory.run_id, &self.inventory.uid)
+    }
+}
+
+impl Store {
+    /// The run with this id or key.
+    pub fn run(&self, id: &str) -> Result<Option<Run>> {
+        if let Some(run) = self.run_on(&names::encode(id))? {
+            return Ok(Some(run));
+        }
+        let Some((bare, _)) = id.rsplit_once('-').filter(|(bare, _)| !bare.is_empty()) else {
+            return Ok(None);
+        };
+        Ok(self.run_on(&names::encode(bare))?.filter(|run| run.key() == id))
+    }
+
+    /// A run that cannot be read is an error of its own.
+    pub fn runs(&self) -> Result<Vec<Result<Run>>> {
+        Ok(self
+            .ref_names(FOLDER)?
+            .iter()
+            .filter_map(|name| self.run_on(name).transpose())
+            .collect())
+    }
+
+    pub fn notes(&self, run: &Run, problems: &mut Vec<String>) -> Result<Notes> {
+        NOTES.read(self, Some(&run.snapshot), problems).map(Notes::new)
+    }
+
+    pub fn handoffs(&self, run: &Run, problems: &mut Vec<String>) -> Result<Vec<Handoff>> {
+        HANDOFFS.read(self, Some(&run.snapshot), problems)
+    }
+
+    /// Numbers only rise along the log, so its last segment has the highest.
+    pub fn last_note_number(&self, run: &Run) -> Result<u64> {
+        #[derive(Deserialize)]
+        struct Numbered {
+            id: String,
+        }
+        let mut highest = None;
+        let mut segments = NOTES.segments(self, Some(&run.snapshot))?;
+        while highest.is_none()
+            && let Some(segment) = segments.pop()
+        {
+            segment.read(self, &mut Vec::new(), |note: Numbered| {
+                highest = highest.max(note_number(&note.id))
+            })?;
+        }
+        Ok(highest.unwrap_or(0))
+    }
+
+    pub fn checklist(&self, run: &Run) -> Result<Vec<ChecklistItem>> {
+        Ok(self.json(&run.snapshot, CHECKLIST)?.unwrap_or_default())
+    }
+
+    pub fn reviewed(&self, run: &Run, area_id: &str) -> Result<Option<Reviewed>> {
+        self.json(&run.snapshot, &reviewed_path(area_id))
+    }
+
+    fn run_on(&self, name: &str) -> Result<Option<Run>> {
+        let load = || {
+            let Some(snapshot) = self.latest(&format!("{FOLDER}/{name}"))? else { return Ok(None) };
+            let inventory = self
+                .json(&snapshot, INVENTORY)?
+                .ok_or_else(|| failure::damaged(format!("it has no {INVENTORY}")))?;
+            Ok(Some(Run { name: name.to_owned(), snapshot, inventory }))
+        };
+        load().map_err(|error| {
+            failure::about(&format!("the run {name}"), &format!("{FOLDER}/{name}"), error)
+        })
+    }
+
+    fn json<T: DeserializeOwned>(&self, snapshot: &Snapshot, path: &str) -> Result<Option<T>> {
+        let Some(blob) = self.file_id(snapshot, path)? else { return Ok(None) };
+        let parsed = text::decode(&self.blob(blob)?)
+            .map_err(|error| error.message)
+            .and_then(|json| serde_json::from_str(&json).map_err(|error| error.to_string()));
+        parsed.map_err(|cause| failure::damaged(format!("{path} is not valid: {cause}")))
+    }
+}
+
+impl Transaction<'_> {
+    pub fn create_run(&self, inventory: Inventory, change: &Change) -> Result<Run> {
+        let name = names::encode(&inventory.run_id);
+        let mut edits = NOTES.append::<Note>(self, None, &[])?;
+        edits.push(json_file(INVENTORY, &inventory)?);
+        let snapshot = self.commit(&format!("{FOLDER}/{name}"), None, &edits, change)?;
+        Ok(Run { name, snapshot, inventory })
+    }
+
+    /// Makes one commit, or none if the edit changes nothing.
+    pub fn update_run(&self, run: Run, edit: RunEdit, change: &Change) -> Result<Run> {
+        let (tip, mut edits) = (Some(&run.snapshot), Vec::new());
+        let inventory = edit.inventory.filter(|inventory| *inventory != run.inventory);
+        edits.extend(
+            inventory.as_ref().map(|inventory| json_file(INVENTORY, inventory)).transpose()?,
+        );
+        if !edit.notes.is_empty() {
+            edits.extend(NOTES.append(self, tip, &edit.notes)?);
+        }
+        if let Some(handoff) = edit.handoff {
+            edits.extend(HANDOFFS.append(self, tip, &[handoff])?);
+        }
+        if let Some(checklist) = edit.checklist
+            && checklist != self.checklist(&run)?
+        {
+            edits.push(json_file(CHECKLIST, &checklist)?);
+        }
+        if let Some((area_id, reviewed)) = edit.reviewed
+            && self.reviewed(&run, &area_id)?.as_ref() != Some(&reviewed)
+        {
+            edits.push(json_file(&reviewed_path(&area_id), &reviewed)?);
+        }
+        if edits.is_empty() {
+            return Ok(run);
+        }
+        let snapshot = self.commit(&format!("{FOLDER}/{}", run.name), tip, &edits, change)?;
+        Ok(Run { snapshot, inventory: inventory.unwrap_or(run.inventory), name: run.name })
+    }
+}
+
+fn reviewed_path(area_id: &str) -> String {
+    format!("reviewed/{}.json", names::encode(area_id))
+}
+
+fn json_file(path: &str, value: &impl Serialize) -> Result<FileEdit> {
+    let json =
+        serde_json::to_string_pretty(value).map_err(|error| failure::damaged(error.to_string()))?;
+    Ok((path.to_owned(), Some(format!("{}\n", text::inert_json(&json)).into_bytes())))
+}
