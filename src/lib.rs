@@ -6,11 +6,14 @@
 mod api;
 mod cli;
 mod error;
+mod hooks;
 mod host;
 mod import;
 mod markdown;
+mod mcp;
 mod model;
 mod render;
+mod setup;
 mod store;
 
 pub use cli::run;

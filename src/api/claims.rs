@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Api;
 use super::facts::FactView;
@@ -19,12 +20,16 @@ const MOST_CLAIMS: usize = 1_000;
 const LONGEST_REASON: usize = 300;
 const CONFLICTS_SHOWN: usize = 30;
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct ClaimRequest {
+    #[serde(deserialize_with = "crate::model::wire::list")]
     pub patterns: Vec<String>,
     pub reason: Option<String>,
+    #[serde(default, deserialize_with = "crate::model::wire::duration")]
+    #[schemars(with = "Option<String>")]
     pub ttl: Option<Duration>,
     /// Lifts the bound on the conflicts.
+    #[serde(skip)]
     pub full: bool,
 }
 
@@ -208,7 +213,7 @@ impl Api {
         Ok(patterns)
     }
 
-    fn clearance(
+    pub(super) fn clearance(
         &self,
         targets: &[Pattern],
         sessions: &[Session],

@@ -4,6 +4,7 @@
 //! reads the environment.
 
 pub mod activity;
+pub mod agent;
 pub mod audit;
 mod bounds;
 pub mod claims;
@@ -17,7 +18,8 @@ pub mod status;
 mod turn;
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -36,7 +38,11 @@ pub struct Context {
     /// Overrides the setting `padlog.store`.
     pub store: Option<PathBuf>,
     pub caller: Caller,
+    /// Processes whose session, if a hook has recorded one, counts before `caller`.
+    pub processes: Vec<String>,
     pub clock: Clock,
+    /// Overrides the setting `padlog.lockTimeout`.
+    pub patience: Option<Duration>,
 }
 
 /// One caller's view of one checkout.
@@ -67,9 +73,20 @@ pub struct Listing<T> {
 
 impl Api {
     pub fn open(context: &Context) -> Result<Self> {
-        let store = Store::open(&context.directory, context.store.as_deref())?;
+        let store = Store::open(&context.directory, context.store.as_deref(), context.patience)?;
         let worktree = store.checkout.root.to_string_lossy().into_owned();
-        let derived = Identity::of(&context.caller, &worktree)?;
+        let recorded =
+            context.processes.iter().find_map(|process| store.session_of_process(process));
+        let caller = match (&context.caller, recorded) {
+            (Caller::HarnessSession { harness, .. }, Some(recorded))
+                if *harness != recorded.harness =>
+            {
+                context.caller.clone()
+            }
+            (Caller::Named(_), _) | (_, None) => context.caller.clone(),
+            (_, Some(recorded)) => recorded.into(),
+        };
+        let derived = Identity::of(&caller, &worktree)?;
         // A session keeps its own record even if another has taken its name meanwhile.
         let by_name = || {
             matches!(context.caller, Caller::Named(_))
@@ -90,6 +107,21 @@ impl Api {
 
     pub fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// The top of the checkout.
+    pub fn root(&self) -> &Path {
+        &self.store.checkout.root
+    }
+
+    /// Where the store keeps files that have no history.
+    pub fn local_dir(&self) -> PathBuf {
+        self.store.local_dir()
+    }
+
+    /// Deletes the whole store, and returns how many refs it had.
+    pub fn purge(&self) -> Result<usize> {
+        self.store.purge()
     }
 
     /// The notices of the calls so far.

@@ -22,6 +22,13 @@ pub struct SessionView {
     pub scratchpad_id: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Done,
+    /// The harness closed the session. Its task is remembered for whoever comes next.
+    Interrupted,
+}
+
 #[derive(Debug, Serialize)]
 pub struct Finished {
     pub name: String,
@@ -49,9 +56,14 @@ impl Api {
     }
 
     /// Releases the caller's claims, detaches it, and archives its journal.
-    pub fn finish(&self) -> Result<Finished> {
+    pub fn finish(&self, ending: Ending) -> Result<Finished> {
         let name = self.identity.name.clone();
-        if self.session.is_none() && self.store.live_journal(&self.own_shelf()?)?.is_none() {
+        if self
+            .session
+            .as_ref()
+            .is_none_or(|session| session.ended && ending == Ending::Interrupted)
+            && self.store.live_journal(&self.own_shelf()?)?.is_none()
+        {
             return Ok(Finished {
                 name,
                 released: Vec::new(),
@@ -67,11 +79,14 @@ impl Api {
                 turn.log(Kind::Done, None, &intent);
             }
             let session = &mut turn.session;
-            (session.ended, session.intent) = (true, None);
-            let held = session.claims.drain(..).filter(|claim| !claim.lapsed);
-            let released = held.map(|claim| claim.pattern.text).collect();
-            let detached =
-                session.attachments.drain(..).map(|attachment| attachment.pad.id).collect();
+            let held = session.claims.iter().filter(|claim| !claim.lapsed);
+            let released = held.map(|claim| claim.pattern.text.clone()).collect();
+            let detached = session.attachments.iter().map(|attachment| attachment.pad.id).collect();
+            (session.ended, session.interrupted) = (true, ending == Ending::Interrupted);
+            if ending == Ending::Done {
+                (session.intent, session.intent_at, session.claims, session.attachments) =
+                    Default::default();
+            }
             Ok(Finished { name: name.clone(), released, detached, archived })
         })
     }

@@ -1,6 +1,7 @@
 //! Who is working, where, and on what.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Api;
 use super::activity::ActivityView;
@@ -20,11 +21,13 @@ const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
 const LONGEST_TEXT: usize = 300;
 const MOST_EVENTS: usize = 100;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct StatusRequest {
     /// Lifts the bounds.
     pub full: bool,
     /// Includes the caller's own activity, for someone who watches.
+    #[serde(skip)]
     pub own_activity: bool,
 }
 

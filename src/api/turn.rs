@@ -31,7 +31,7 @@ impl Api {
             let mut session = stored.clone().unwrap_or(Session { id, name, ..Session::default() });
             session.name = self.own_name(&session);
             session.beat(moment);
-            session.ended = false;
+            (session.ended, session.interrupted) = (false, false);
             session.worktree.clone_from(&self.worktree);
             session.branch.clone_from(&transaction.checkout.head().branch);
             let mut turn = Turn { transaction, session, moment, events: Vec::new() };

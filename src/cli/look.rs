@@ -56,7 +56,7 @@ impl Watch {
 pub struct Activity {
     /// Words to look for
     query: Vec<String>,
-    /// Only task, claim, release, done, pad, fact, forget, ping or audit
+    /// Only task, claim, release, edit, done, pad, fact, forget, ping or audit
     #[arg(long)]
     kind: Option<Kind>,
     /// Only what overlaps this path or glob

@@ -1,10 +1,12 @@
 //! The command line: parse, build a request, call the api, show the response.
 
+mod agents;
 mod audit;
 mod draft;
 mod editor;
 mod fact;
 mod follow;
+mod generated;
 mod input;
 mod journal;
 mod look;
@@ -13,6 +15,7 @@ mod prose;
 #[cfg(test)]
 mod reference;
 mod response;
+mod setup;
 mod ui;
 mod usage;
 mod work;
@@ -25,6 +28,7 @@ use clap::{ColorChoice, Parser, Subcommand};
 
 use self::ui::Ui;
 use crate::api::Api;
+use crate::api::session::Ending;
 use crate::error::{Error, Result};
 use crate::host;
 
@@ -111,6 +115,19 @@ enum Command {
     Activity(look::Activity),
     /// Keep the status on screen
     Watch(look::Watch),
+    /// Teach coding agents to use padlog: instructions, hooks and the MCP server
+    Init(setup::Init),
+    /// Take out what init put in
+    Deinit(setup::Deinit),
+    /// Serve the Model Context Protocol on stdin and stdout
+    #[command(after_help = "Example:\n  claude mcp add padlog -- padlog mcp")]
+    Mcp,
+    /// Handle a coding agent's hook event, read as JSON from stdin
+    Hook(agents::Hook),
+    /// Print a shell's completion script
+    Completions(generated::Completions),
+    /// Print or write the man pages
+    Man(generated::Man),
 }
 
 // Harnery's spelling of `ping`.
@@ -124,10 +141,18 @@ enum Agents {
 /// Runs the `padlog` command with these arguments, the first of which is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let Cli { command, globals } = match Cli::try_parse_from(&arguments) {
-        Ok(cli) => cli,
-        Err(error) => return usage::report(&error, &arguments),
-    };
+    let parsed = Cli::try_parse_from(&arguments);
+    let is_hook =
+        agents::is_hook(&arguments) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
+    let code = parsed.map_or_else(|error| usage::report(&error, &arguments), dispatch);
+    if is_hook && code != ExitCode::SUCCESS {
+        agents::reply_with(crate::hooks::silence(None))
+    } else {
+        code
+    }
+}
+
+fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
     let ui = Ui::new(globals.json, globals.color);
     let call = Call { ui, session: globals.session };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
@@ -139,7 +164,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Release(command) => command.run(&call),
         Command::Check(command) => command.run(&call),
         Command::Preflight(command) => command.run(&call),
-        Command::Done => call.answer(Api::finish),
+        Command::Done => call.answer(|api| api.finish(Ending::Done)),
         Command::Fact(command) => command.run(&call),
         Command::Facts(command) => command.run(&call),
         Command::Forget(command) => command.run(&call),
@@ -148,6 +173,12 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Command::Audit(arguments) => audit::run(&call, arguments),
         Command::Activity(command) => command.run(&call),
         Command::Watch(command) => command.run(&call),
+        Command::Init(command) => command.run(&call),
+        Command::Deinit(command) => command.run(&call),
+        Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),
+        Command::Hook(command) => command.run(&call),
+        Command::Completions(command) => command.run(&call),
+        Command::Man(command) => command.run(&call),
     });
     outcome.unwrap_or_else(|error| call.ui.fail(&error))
 }

@@ -77,3 +77,9 @@ impl Response for journal::Lint {
         self.total_issues > 0
     }
 }
+
+impl Response for crate::setup::Outcome {
+    fn is_no(&self) -> bool {
+        self.files.iter().any(|file| file.problem.is_some())
+    }
+}

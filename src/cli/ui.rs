@@ -59,6 +59,18 @@ impl Ui {
         }
     }
 
+    /// Prints text of padlog's own, or with `--json` an object that has it under `key`.
+    pub fn show_text(&self, key: &str, text: &str) -> Result<ExitCode> {
+        let json = self.json.then(|| {
+            json_line(serde_json::to_string(&serde_json::json!({ key: text.trim_end() })))
+        });
+        write_result(json.as_deref().unwrap_or(text)).map(|_| ExitCode::SUCCESS)
+    }
+
+    pub fn prompt(&self, question: &str) {
+        complain(question);
+    }
+
     pub fn notify(&self, notice: &Notice) {
         complain(&self.rendered(notice, &io::stderr(), Timestamp::UNIX_EPOCH));
     }

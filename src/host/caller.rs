@@ -15,11 +15,15 @@ const SESSION_VARIABLES: [(&str, Harness); 7] = [
 ];
 
 pub fn identify(explicit: Option<&str>) -> Caller {
-    let named = explicit
+    named_caller(explicit).or_else(harness_session).unwrap_or_else(from_processes)
+}
+
+pub fn named_caller(explicit: Option<&str>) -> Option<Caller> {
+    explicit
         .map(str::to_owned)
         .or_else(|| variable("PADLOG_SESSION"))
-        .or_else(|| variable("WEAVER_SESSION"));
-    named.map(Caller::Named).or_else(harness_session).unwrap_or_else(from_processes)
+        .or_else(|| variable("WEAVER_SESSION"))
+        .map(Caller::Named)
 }
 
 fn harness_session() -> Option<Caller> {

@@ -5,12 +5,32 @@ mod processes;
 
 use std::path::PathBuf;
 
+pub use caller::named_caller;
+pub use processes::{agent_process, agent_processes};
+
 use crate::api::Context;
 use crate::error::{Error, Result};
 use crate::model::clock::Clock;
+use crate::model::identity::Caller;
 
 /// The context of a call from the current directory. `session` is an explicit session name.
 pub fn context(session: Option<&str>) -> Result<Context> {
+    let caller = caller::identify(session);
+    // An agent that gives its shell no session id is known by what its hooks recorded.
+    let is_nameless_agent = match caller {
+        Caller::HarnessProcess { .. } => true,
+        Caller::Terminal { .. } | Caller::User(_) => {
+            ["GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"].iter().any(|name| variable(name).is_some())
+        }
+        Caller::Named(_) | Caller::HarnessSession { .. } => false,
+    };
+    Ok(Context {
+        processes: if is_nameless_agent { agent_processes() } else { Vec::new() },
+        ..context_of(caller)?
+    })
+}
+
+pub fn context_of(caller: Caller) -> Result<Context> {
     let directory = std::env::current_dir().map_err(|error| {
         let message = format!("the current directory is not usable: {error}");
         Error::unavailable(
@@ -22,7 +42,9 @@ pub fn context(session: Option<&str>) -> Result<Context> {
     Ok(Context {
         directory,
         store: std::env::var_os("PADLOG_STORE").filter(|path| !path.is_empty()).map(PathBuf::from),
-        caller: caller::identify(session),
+        caller,
+        processes: Vec::new(),
+        patience: None,
         clock: clock()?,
     })
 }

@@ -9,6 +9,8 @@ const DEEPEST: usize = 20;
 /// Programs whose first argument that is not an option names what really runs.
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 
+const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "fish", "ksh", "env", "timeout"];
+
 #[derive(Debug, PartialEq, Eq)]
 pub struct Process {
     pub pid: u32,
@@ -28,7 +30,32 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
     std::iter::successors(parent, move |child| read(child.parent)).take(DEEPEST)
 }
 
+/// The key of the process that runs this hook: the nearest ancestor that is not a shell.
+pub fn agent_process() -> Option<String> {
+    ancestors().find(|process| !process.is_shell()).map(|process| process.key())
+}
+
+/// The keys of the ancestors that may have run hooks, up to the nearest harness.
+pub fn agent_processes() -> Vec<String> {
+    let mut keys = Vec::new();
+    for process in ancestors() {
+        keys.push(process.key());
+        if process.harness().is_some() {
+            break;
+        }
+    }
+    keys
+}
+
 impl Process {
+    fn key(&self) -> String {
+        format!("{}-{}", self.pid, self.started)
+    }
+
+    fn is_shell(&self) -> bool {
+        self.command.first().is_some_and(|program| SHELLS.contains(&file_stem(program)))
+    }
+
     pub fn harness(&self) -> Option<Harness> {
         let mut words = self.command.iter().filter(|word| !word.starts_with('-'));
         let program = words

@@ -2,16 +2,20 @@
 
 use std::str::FromStr;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::records::{Document, Record, at_line, invalid};
 use crate::error::{Error, Result};
 use crate::model::text::abbreviate;
 
 /// An area as it was given.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 pub struct AreaDraft {
     pub id: String,
     pub path: String,
     pub notes: Option<String>,
+    #[serde(skip)]
     pub input_line: Option<usize>,
 }
 
@@ -32,7 +36,7 @@ impl FromStr for AreaDraft {
 }
 
 pub fn read(text: &str) -> Result<Vec<AreaDraft>> {
-    let areas: Vec<_> = if text.trim_start().starts_with(['{', '[']) {
+    let areas: Vec<_> = if Document::new(text).is_json() {
         let (records, _) = Document::new(text).records("areas")?;
         records
             .into_iter()

@@ -7,14 +7,17 @@ use crate::model::audit::{NoteKind, NoteStatus, Severity, Unknown};
 const MARKER: &str = "<!-- audit-findings -->";
 
 /// A note as it was given, before any rule is checked.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, schemars::JsonSchema)]
 pub struct Draft {
     /// Where it starts in the input.
+    #[schemars(skip)]
     pub input_line: Option<usize>,
     /// Its id in the input, by which a later note there may supersede it.
+    #[schemars(skip)]
     pub input_id: Option<String>,
     pub area_id: Option<String>,
     /// Tried if `area_id` is unknown.
+    #[schemars(skip)]
     pub area_path: Option<String>,
     pub kind: Option<NoteKind>,
     pub severity: Option<Severity>,
@@ -28,6 +31,7 @@ pub struct Draft {
     pub status: Option<NoteStatus>,
     pub source: Option<String>,
     pub supersedes: Option<String>,
+    #[schemars(skip)]
     pub unknown: Unknown,
 }
 
@@ -35,7 +39,7 @@ pub struct Draft {
 pub fn read(text: &str) -> Result<(Vec<Draft>, bool)> {
     let mut document = Document::new(text);
     let has_marker = text.lines().any(|line| line.trim_start().starts_with(MARKER));
-    let is_json = text.trim_start().starts_with(['{', '[']) && !has_marker;
+    let is_json = document.is_json() && !has_marker;
     let (drafts, is_batch) =
         if is_json { from_json(&mut document)? } else { (from_message(&mut document)?, true) };
     if drafts.is_empty() {
@@ -47,7 +51,7 @@ pub fn read(text: &str) -> Result<(Vec<Draft>, bool)> {
 
 fn from_json(document: &mut Document<'_>) -> Result<(Vec<Draft>, bool)> {
     // A sub-agent's JSON may come without its prose.
-    if let (value, rest) = document.value(document.text)?
+    if let (value, rest) = document.value(document.unfenced())?
         && rest.trim().is_empty()
         && records::field(value, "items").is_some()
     {
@@ -60,29 +64,30 @@ fn from_json(document: &mut Document<'_>) -> Result<(Vec<Draft>, bool)> {
 fn from_message(document: &mut Document<'_>) -> Result<Vec<Draft>> {
     let mut drafts = Vec::new();
     let mut rest = document.text;
-    if rest
-        .lines()
-        .any(|line| line.trim_start().starts_with("Failed") && line.contains("timed out"))
-    {
+    if rest.lines().any(is_failure) {
         return Err(timed_out());
     }
-    while let Some((_, after)) = rest.split_once(MARKER) {
-        rest = after.trim_start();
-        let is_mention = !after.trim_start_matches([' ', '\t']).starts_with(['\n', '{'])
-            && !rest.starts_with("```")
-            && !rest.is_empty();
-        if is_mention {
-            continue;
+    while let Some((before, after)) = rest.split_once(MARKER) {
+        let (same_line, below) = after.split_once('\n').unwrap_or((after, ""));
+        let starts_line = before.rsplit('\n').next().is_some_and(|start| start.trim().is_empty());
+        rest = match same_line.trim() {
+            json if json.is_empty() || json.starts_with('{') || json.starts_with("```") => after,
+            _ if starts_line => below,
+            // Prose that only mentions the marker.
+            _ => {
+                rest = after;
+                continue;
+            }
+        };
+        rest = past_fences(rest);
+        loop {
+            let (value, after) = document.value(rest)?;
+            drafts.extend(from_result(document, value)?);
+            rest = past_fences(after);
+            if !rest.starts_with('{') {
+                break;
+            }
         }
-        if rest.starts_with(['`', '~']) {
-            rest = rest
-                .trim_start_matches(['`', '~'])
-                .trim_start_matches([' ', '\t'])
-                .trim_start_matches(char::is_alphabetic);
-        }
-        let (value, after) = document.value(rest.trim_start())?;
-        drafts.extend(from_result(document, value)?);
-        rest = after;
     }
     if drafts.is_empty() && !document.text.trim().is_empty() {
         let line = document.line_of(document.text.trim_start());
@@ -96,6 +101,19 @@ fn from_message(document: &mut Document<'_>) -> Result<Vec<Draft>> {
     Ok(drafts)
 }
 
+fn past_fences(mut text: &str) -> &str {
+    while text.trim_start().starts_with(['`', '~']) {
+        let after =
+            text.trim_start().trim_start_matches(['`', '~']).trim_start_matches([' ', '\t']);
+        text = after.trim_start_matches(char::is_alphanumeric);
+    }
+    text.trim_start()
+}
+
+fn is_failure(line: &str) -> bool {
+    line.trim_start().starts_with("Failed:") && line.contains("timed out")
+}
+
 /// Items are open findings. With none, the summary clears the area.
 fn from_result(
     document: &mut Document<'_>,
@@ -106,9 +124,10 @@ fn from_result(
     let [area_id, area_path, summary, status, agent] =
         ["area_id", "area_path", "summary", "status", "agent_id"]
             .map(|key| result.text(key).map_err(|error| at_line(line, error)));
-    if status?.is_some_and(|status| {
-        ["timeout", "timed_out", "failed"].contains(&&*status.to_ascii_lowercase())
-    }) {
+    let (status, summary) = (status?.unwrap_or_default().to_ascii_lowercase(), summary?);
+    if ["time", "fail", "error"].iter().any(|word| status.starts_with(word))
+        || summary.as_deref().is_some_and(is_failure)
+    {
         return Err(timed_out());
     }
     let source = agent?.map(|agent| format!("agent:{agent}"));
@@ -119,20 +138,23 @@ fn from_result(
         source,
         ..Draft::default()
     };
-    // Findings under another key must not read as an area with none.
-    let misplaced = result.rest.iter().find(|(key, value)| {
-        !key.eq_ignore_ascii_case("items") && value.get(0).is_some_and(|first| first.is_object())
-    });
     let items = match records::field(value, "items").filter(|items| items.get() != "null") {
         Some(items) => records::elements(items)
             .ok_or_else(|| at_line(line, invalid("`items` must be an array")))?,
-        None if let Some((key, _)) = misplaced => {
-            return Err(at_line(line, invalid(format!("findings go under `items`, not `{key}`"))));
-        }
         None => Vec::new(),
     };
     if items.is_empty() {
-        let claim = summary?.ok_or_else(|| {
+        // Findings in another place must not read as an area with none.
+        let is_misplaced = |(key, value): &(&String, &serde_json::Value)| {
+            ["claim", "severity"].contains(&&*key.to_ascii_lowercase()) || value.get(0).is_some()
+        };
+        if let Some((key, _)) = result.rest.iter().find(is_misplaced) {
+            return Err(at_line(
+                line,
+                invalid(format!("findings go under `items`, and this has `{key}` instead")),
+            ));
+        }
+        let claim = summary.ok_or_else(|| {
             at_line(line, invalid("the result has neither `items` nor a `summary`"))
         })?;
         return Ok(vec![Draft { kind: Some(NoteKind::Cleared), claim: Some(claim), ..shared }]);
@@ -225,6 +247,7 @@ mod tests {
                 notes.iter().map(|note| format!("{note}\n\n")).collect(),
                 format!("{:#}", serde_json::json!(notes)),
                 format!("{result}"),
+                format!("```json\n{result}\n```\n"),
                 format!("I end with {MARKER} as asked.\n{MARKER}\n```json\n{result:#}\n```\nBye."),
             ] {
                 let (drafts, _) = read(&text).unwrap();

@@ -26,6 +26,18 @@ impl<'t> Document<'t> {
         Self { text, counted: (0, 1) }
     }
 
+    /// The text without a Markdown fence around all of it, as models like to add.
+    pub fn unfenced(&self) -> &'t str {
+        let text = self.text.trim();
+        let inner =
+            text.strip_prefix("```").and_then(|rest| rest.split_once('\n')?.1.strip_suffix("```"));
+        inner.unwrap_or(text).trim_start()
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.unfenced().starts_with(['{', '['])
+    }
+
     /// The line on which `part`, a slice of the text, starts.
     pub fn line_of(&mut self, part: &str) -> usize {
         let offset = part.as_ptr().addr() - self.text.as_ptr().addr();
@@ -55,10 +67,12 @@ impl<'t> Document<'t> {
     /// Also returns whether that was anything but one plain object.
     pub fn records(&mut self, wrapper: &str) -> Result<(Vec<Record>, bool)> {
         let (mut records, mut is_list) = (Vec::new(), false);
-        let mut rest = self.text.trim_start();
+        let mut rest = self.unfenced();
         while !rest.is_empty() {
             let (value, after) = self.value(rest)?;
-            match elements(value).or_else(|| elements(field(value, wrapper)?)) {
+            match elements(value)
+                .or_else(|| elements(field(value, wrapper).filter(|_| is_only_a_wrapper(value))?))
+            {
                 Some(elements) => {
                     is_list = true;
                     records.extend(self.each(&elements)?);
@@ -77,6 +91,12 @@ impl<'t> Document<'t> {
 
     pub fn record(&mut self, value: &RawValue) -> Result<Record> {
         let line = self.line_of(value.get());
+        if let Some(key) = twin_key(value) {
+            return Err(at_line(
+                line,
+                invalid(format!("the key `{}` is given twice", abbreviate(&key, 40))),
+            ));
+        }
         match serde_json::from_str(value.get()) {
             Ok(Value::Object(rest)) => Ok(Record { line, rest }),
             Ok(_) => Err(at_line(
@@ -86,6 +106,42 @@ impl<'t> Document<'t> {
             Err(error) => Err(at_line(line, invalid(format!("this JSON cannot be read: {error}")))),
         }
     }
+}
+
+fn is_only_a_wrapper(object: &RawValue) -> bool {
+    ["claim", "area_id", "path", "text"].iter().all(|key| field(object, key).is_none())
+}
+
+/// The keys of an object as written, twins included.
+struct Keys(Vec<String>);
+
+impl<'de> serde::de::Visitor<'de> for Keys {
+    type Value = Vec<String>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: serde::de::MapAccess<'de>>(
+        mut self,
+        mut map: M,
+    ) -> Result<Vec<String>, M::Error> {
+        while let Some((key, serde::de::IgnoredAny)) = map.next_entry()? {
+            self.0.push(key);
+        }
+        Ok(self.0)
+    }
+}
+
+/// A key that the object has twice, in any spelling. Either value might be the one meant.
+fn twin_key(object: &RawValue) -> Option<String> {
+    let keys = serde::Deserializer::deserialize_map(
+        &mut serde_json::Deserializer::from_str(object.get()),
+        Keys(Vec::new()),
+    )
+    .ok()?;
+    let mut seen = std::collections::HashSet::new();
+    keys.into_iter().find(|key| !seen.insert(letters(key)))
 }
 
 pub fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
@@ -100,13 +156,14 @@ pub fn field<'v>(object: &'v RawValue, key: &str) -> Option<&'v RawValue> {
 
 /// `areaId`, `Area-ID` and `area_id` are one key.
 fn is_key(written: &str, key: &str) -> bool {
-    let letters = |text: &str| {
-        text.bytes()
-            .filter(|byte| !b"_- ".contains(byte))
-            .map(|byte| byte.to_ascii_lowercase())
-            .collect::<Vec<_>>()
-    };
     written == key || letters(written) == letters(key)
+}
+
+fn letters(key: &str) -> Vec<u8> {
+    key.bytes()
+        .filter(|byte| !b"_- ".contains(byte))
+        .map(|byte| byte.to_ascii_lowercase())
+        .collect()
 }
 
 impl Record {

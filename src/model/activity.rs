@@ -14,6 +14,7 @@ keywords! {
         Task = "task",
         Claim = "claim",
         Release = "release",
+        Edit = "edit",
         Done = "done",
         Pad = "pad" | "scratchpad",
         Fact = "fact" | "note",

@@ -17,6 +17,19 @@ keywords! {
     }
 }
 
+/// A session as its harness names it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct HarnessSession {
+    pub harness: Harness,
+    pub id: String,
+}
+
+impl From<HarnessSession> for Caller {
+    fn from(HarnessSession { harness, id }: HarnessSession) -> Self {
+        Self::HarnessSession { harness, id }
+    }
+}
+
 /// The strongest sign of the caller that a front end found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Caller {

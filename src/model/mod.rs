@@ -16,4 +16,5 @@ pub mod pattern;
 pub mod secrets;
 pub mod session;
 pub mod text;
+pub mod wire;
 pub mod words;

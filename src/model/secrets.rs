@@ -1,5 +1,8 @@
 //! Spots unmistakable credentials before they enter a permanent history.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use memchr::memmem;
 
 use crate::error::{Error, Result};
@@ -42,8 +45,9 @@ const SHAPES: &[Shape] = &[
 ];
 
 /// Whether a write may add a credential.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 pub struct SecretPolicy {
+    #[serde(default, rename = "allow_secret")]
     pub allow: bool,
 }
 

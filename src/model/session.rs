@@ -22,8 +22,13 @@ pub struct Session {
     /// Where it last wrote.
     pub worktree: String,
     pub branch: Option<String>,
-    /// Whether it said `done`.
     pub ended: bool,
+    /// It ended because its harness closed it, and did not say `done` itself.
+    pub interrupted: bool,
+    /// It lost its context, and has not been briefed since.
+    pub needs_brief: bool,
+    /// The claims that a hook has warned it of, newest first.
+    pub warned: Vec<String>,
     pub claims: Vec<Claim>,
     /// At most one for each worktree.
     pub attachments: Vec<Attachment>,

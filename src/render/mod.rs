@@ -1,5 +1,6 @@
 //! Responses as text for a terminal or a model.
 
+mod agent;
 pub mod audit;
 mod fact;
 mod journal;

@@ -56,6 +56,10 @@ impl Database {
             };
         Ok(Self { objects: Objects::new(repository, git_dir, disk), refs, disk })
     }
+
+    pub fn has_flag(&self, key: &str) -> bool {
+        self.objects.repository.config_snapshot().boolean(key) == Some(true)
+    }
 }
 
 pub fn configure(options: gix::open::Options) -> gix::open::Options {

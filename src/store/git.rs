@@ -1,10 +1,12 @@
 //! The system's git, for what gix cannot do.
 
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use super::failure;
+use super::failure::{self, At};
 use crate::error::{Error, Result};
 
 /// Git sets these for its hooks, and they would aim our git at something else.
@@ -56,6 +58,15 @@ impl Git {
         // A signal meant for us must not kill git while it holds a repository-wide lock.
         self.0.process_group(0);
         self
+    }
+
+    /// Gives git `input` on its stdin, through a file so that no pipe can fill up.
+    pub fn feeding(mut self, input: &str) -> Result<Self> {
+        let fill = |mut file: File| {
+            file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+        };
+        self.0.stdin(tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?);
+        Ok(self)
     }
 
     /// The output of a run that must succeed.

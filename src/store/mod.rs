@@ -12,6 +12,7 @@ mod disk;
 pub mod facts;
 mod failure;
 mod git;
+mod harnesses;
 mod history;
 pub mod journals;
 mod jsonl;
@@ -22,6 +23,7 @@ mod objects;
 pub mod pad_index;
 pub mod pads;
 mod presence;
+mod purge;
 mod refs;
 mod separate;
 mod transaction;
@@ -54,7 +56,11 @@ pub struct Store {
 
 impl Store {
     /// Opens the store of the checkout around `directory`. `separate` overrides `padlog.store`.
-    pub fn open(directory: &Path, separate: Option<&Path>) -> Result<Self> {
+    pub fn open(
+        directory: &Path,
+        separate: Option<&Path>,
+        patience: Option<Duration>,
+    ) -> Result<Self> {
         let checkout = Checkout::discover(directory)?;
         let (directory, database) = match checkout.separate_store(separate)? {
             Some(directory) => {
@@ -64,7 +70,9 @@ impl Store {
             None => (checkout.common_dir.clone(), Some(checkout.database()?)),
         };
         Ok(Self {
-            patience: checkout.duration("padlog.lockTimeout")?.unwrap_or(lock::PATIENCE),
+            patience: patience
+                .or(checkout.duration("padlog.lockTimeout")?)
+                .unwrap_or(lock::PATIENCE),
             database: database.map(OnceCell::from).unwrap_or_default(),
             checkout,
             directory,
@@ -72,7 +80,7 @@ impl Store {
     }
 
     /// Where the lock, the caches and other files without history live.
-    fn local_dir(&self) -> PathBuf {
+    pub fn local_dir(&self) -> PathBuf {
         self.directory.join("padlog")
     }
 

@@ -41,7 +41,7 @@ impl fmt::Display for Oid {
 pub type FileEdit = (String, Option<Vec<u8>>);
 
 pub struct Objects {
-    repository: gix::Repository,
+    pub repository: gix::Repository,
     directory: PathBuf,
     disk: Disk,
 }

@@ -15,7 +15,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::failure::At;
-use super::{Store, Transaction, disk, names};
+use super::{Store, Transaction, disk, harnesses, names};
 use crate::error::Result;
 use crate::model::session::{Moment, Session};
 use crate::model::words::fold;
@@ -87,7 +87,7 @@ impl Store {
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
-    fn presence_file(&self, folder: &str, key: &str) -> PathBuf {
+    pub(super) fn presence_file(&self, folder: &str, key: &str) -> PathBuf {
         self.local_dir().join(folder).join(names::encode(key))
     }
 
@@ -128,12 +128,15 @@ impl Transaction<'_> {
             }
         }
         let local = self.local_dir();
-        for folder in [SESSIONS, NAMES, MARKS, super::cache::FOLDER] {
+        for folder in [SESSIONS, NAMES, MARKS, harnesses::FOLDER, super::cache::FOLDER] {
             for (modified, path) in dated_files(&local.join(folder)) {
                 let name = path.file_name().unwrap_or_default();
                 let is_orphan = match folder {
                     _ if disk::is_temporary(&path) => {
                         Timestamp::now().duration_since(modified).as_hours() > 0
+                    }
+                    harnesses::FOLDER => {
+                        Timestamp::now().duration_since(modified).unsigned_abs() > KEPT_FOR
                     }
                     MARKS => !local.join(SESSIONS).join(name).exists(),
                     NAMES => {

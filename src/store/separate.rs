@@ -9,6 +9,9 @@ use super::disk::{self, Disk, Unflushed};
 use super::failure::At;
 use crate::error::{Error, Result};
 
+/// The setting that marks a repository as made by padlog, so that a purge may delete it whole.
+pub const CREATED_BY_US: &str = "padlog.created";
+
 /// Opens the store, or returns `None` if no write has created it yet.
 pub fn open(directory: &Path) -> Result<Option<Database>> {
     if !directory.join("HEAD").exists() {
@@ -52,13 +55,13 @@ pub fn create(directory: &Path, hash: gix::hash::Kind) -> Result<Database> {
     for name in ["objects", "refs"] {
         disk.make_directory(&directory.join(name), &mut unflushed).at(directory)?;
     }
-    let config = match hash {
+    let config: String = match hash {
         gix::hash::Kind::Sha1 => "[core]\n\tbare = true\n\trepositoryformatversion = 0\n".into(),
         other => format!(
             "[core]\n\tbare = true\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = {other}\n"
         ),
     };
-    write("config", &config, unflushed).at(directory)?;
+    write("config", &(config + "[padlog]\n\tcreated = true\n"), unflushed).at(directory)?;
     write("HEAD", "ref: refs/heads/main\n", Unflushed::default()).at(directory)?;
     open(directory)?.ok_or_else(|| occupied(directory))
 }

@@ -49,6 +49,20 @@ pub fn everyday(table: &Table) {
                 target,
             );
         }
+        let hook = Box::new(|n| {
+            let mut hook = repo.job("hook claude")(n);
+            let edit = serde_json::json!({"hook_event_name": "PostToolUse", "session_id": "bench", "tool_name": "Edit", "tool_input": {"file_path": format!("src/m50/f{n}.rs")}});
+            repo.write("payload.json", &edit.to_string());
+            hook.stdin(
+                std::fs::File::open(hook.get_current_dir().unwrap().join("payload.json")).unwrap(),
+            );
+            hook
+        });
+        table.compare(
+            (&format!("An edit hook, {storage}"), hook),
+            (CAT_FILE, repo.cat_file()),
+            2.5,
+        );
         let add = repo.job("journal add note line-{} --session agent-1");
         table.compare(
             (&format!("`journal add`, {storage}"), add),

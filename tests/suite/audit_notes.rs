@@ -47,6 +47,12 @@ fn every_form_of_input_gives_the_same_notes() {
 fn a_batch_lands_whole_or_not_at_all() {
     let repo = started();
     for (code, from, to, said) in [
+        (
+            2,
+            "\"MED\"",
+            "\"MED\", \"Severity\": \"LOW\"",
+            "line 2: the key `Severity` is given twice",
+        ),
         (2, "MED", "awful", "line 2: unknown severity"),
         (2, "dropped.\"}", "dropped.\"", "line 2: this is not valid JSON"),
         (2, "\"line\": 2, \"line_end\": 3,", "", "line 1: a HIGH or BLOCKER finding needs"),
@@ -85,6 +91,9 @@ fn a_sub_agents_message_is_imported_unless_it_timed_out() {
         &["`items`"],
     );
     repo.pipe("audit append", format!("Failed: API call timed out\n{SUB_AGENT}")).fails(5);
+    repo.pipe("audit append", empty.replace("Nothing.", "Failed: API call timed out")).fails(5);
+    let two = format!("{SUB_AGENT}{}", empty.replace("--> ", "--> for web:\n") + &empty[23..]);
+    assert_eq!(column(&append(&repo, &two), "kind"), json!(["finding", "cleared", "cleared"]));
     repo.pipe("audit append", "I found nothing.").fails(2);
 }
 

@@ -100,8 +100,12 @@ fn closing_an_area_has_gates() {
     repo.ok(high);
     assert_eq!(warnings(&repo), json!(["needs_set_area"]));
     assert_has(&repo.fails(5, "audit set-area core done"), &["verify-note note-001"]);
+    repo.ok("audit append --kind finding --supersedes note-001 --claim reworded");
+    repo.fails(5, "audit set-area core done");
     repo.ok("audit verify-note note-001");
     repo.ok("audit set-area core done");
+    assert_eq!(repo.json("audit files core"), json!(["core/lib.rs"]));
+    repo.write("core/unread.rs", "");
     let before = repo.json("audit set-area core done")["revision"].as_u64().unwrap();
     let deferred = repo.json("audit set-area web deferred --reason later");
     assert_eq!(
@@ -112,6 +116,7 @@ fn closing_an_area_has_gates() {
         column(&repo.json("audit history --limit 2"), "summary"),
         json!(["web deferred", "core done"])
     );
+    assert_eq!(repo.json("audit report")["changed_areas"], json!(["core"]));
     repo.ok(high);
     assert_eq!(warnings(&repo), json!(["open_high_in_done_area"]));
     assert_eq!(repo.json("audit add-area docs README.md")["completed_at"], json!(null));

@@ -4,8 +4,10 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only from those before it.
-const LAYERS: [&str; 9] =
-    ["error", "model", "markdown", "import", "store", "api", "render", "host", "cli"];
+const LAYERS: [&str; 12] = [
+    "error", "model", "markdown", "import", "store", "api", "render", "host", "setup", "hooks",
+    "mcp", "cli",
+];
 
 /// Each source file's module, path and text, without its tests.
 fn sources() -> Vec<(String, String, String)> {
@@ -57,6 +59,7 @@ fn each_layer_keeps_to_its_own_tools() {
             }
         };
         forbid(module != "store", &["gix::", "gix_fs::", "fd_lock::"]);
+        forbid(module != "mcp", &["rmcp::", "tokio::"]);
         forbid(path != "markdown/front_matter.rs", &["serde_yaml::"]);
         forbid(module != "store" && rank(&module) <= rank("render"), &["std::fs", "std::process"]);
         forbid(

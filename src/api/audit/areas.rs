@@ -3,17 +3,18 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::notes::Stamper;
-use super::workers::{LEASE_TTL, lease};
+use super::workers::{FILES_SHOWN, LEASE_TTL, lease};
 use super::{RunSummary, area, save};
-use crate::api::Api;
+use crate::api::{Api, Listing};
 use crate::error::{Error, Result};
 use crate::import::areas::AreaDraft;
 use crate::import::at_line;
 use crate::model::activity::Kind;
-use crate::model::audit::{Area, AreaStatus, GLOBAL, Note, NoteKind};
+use crate::model::audit::{Area, AreaStatus, GLOBAL, Lease, Note, NoteKind};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted, shell_word};
 use crate::model::words::fold;
@@ -22,17 +23,22 @@ use crate::store::audits::RunEdit;
 
 const MOST_AREAS: usize = 10_000;
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct SetAreaRequest {
+    #[serde(rename = "run_id")]
     pub run: Option<String>,
+    #[serde(rename = "area_id")]
     pub area: String,
     pub status: AreaStatus,
     /// Becomes a meta note in the same commit.
     pub reason: Option<String>,
     /// Replaces the area's remark.
+    #[serde(rename = "notes")]
     pub remark: Option<String>,
     /// Asks for more than one note before `done`.
+    #[serde(rename = "require_min_notes")]
     pub min_notes: Option<usize>,
+    #[serde(skip)]
     pub secrets: SecretPolicy,
 }
 
@@ -96,7 +102,8 @@ impl Api {
         // Reading the area's files can be slow, so it happens before the lock is taken.
         let before = self.run(request.run.as_deref())?;
         let target = &before.inventory.areas[area(&before.inventory, &request.area)?];
-        let reviewed = (request.status == AreaStatus::Done)
+        // Saying `done` again must not pass off later changes as reviewed.
+        let reviewed = (request.status == AreaStatus::Done && target.status != AreaStatus::Done)
             .then(|| self.store.checkout.files(true))
             .transpose()?;
         let reviewed = reviewed.map(|files| (target.id.clone(), self.digests(target, &files)));
@@ -109,14 +116,24 @@ impl Api {
                 let own: Vec<_> =
                     notes.current().filter(|note| note.area_id == target.id).collect();
                 check_gates(request, &target.id, &own, reason.is_some())?;
+                if reviewed.is_some() && own.iter().all(|note| Some(note.ts) < target.reopened_at) {
+                    self.warn(format!("{} has no note since it was reopened", target.id));
+                }
             }
             let area = &mut inventory.areas[place];
             if request.status == AreaStatus::Pending && area.status != AreaStatus::Pending {
                 area.reopened_at = Some(turn.moment.now);
             }
             let held = area.lease.take().filter(|lease| lease.session == turn.session.id);
-            area.lease = (request.status == AreaStatus::InProgress)
-                .then(|| held.unwrap_or_else(|| lease(turn, None, LEASE_TTL)));
+            let renewed = held.map_or_else(
+                || lease(turn, None, LEASE_TTL),
+                |held| Lease { taken_at: turn.moment.now, ..held },
+            );
+            area.lease = (request.status == AreaStatus::InProgress).then_some(renewed);
+            area.deferred_because = reason
+                .clone()
+                .or(area.deferred_because.take())
+                .filter(|_| request.status == AreaStatus::Deferred);
             area.assigned.take_if(|_| request.status.is_closed());
             area.notes = remark.clone().or(area.notes.take());
             area.status = request.status;
@@ -139,6 +156,20 @@ impl Api {
             turn.log(Kind::Audit, None, &format!("{}: {summary}", run.inventory.run_id));
             Ok(self.area_changed(&run, place))
         })
+    }
+
+    /// The files that an area holds in this checkout.
+    pub fn area_files(
+        &self,
+        run: Option<&str>,
+        name: &str,
+        limit: Option<usize>,
+    ) -> Result<Listing<String>> {
+        let (inventory, files) = (self.run(run)?.inventory, self.store.checkout.files(true)?);
+        let own: Vec<_> = inventory.areas[area(&inventory, name)?].files_among(&files).collect();
+        let shown =
+            own.iter().take(limit.unwrap_or(FILES_SHOWN)).map(|place| files[*place].clone());
+        Ok(self.listing(shown.collect(), own.len(), "file"))
     }
 
     pub(super) fn area_changed(

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{area, save, verify};
 use crate::api::evidence::Checker;
@@ -23,10 +24,13 @@ use crate::store::random_id;
 
 const DEFAULT_LIMIT: usize = 20;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct ListNotesRequest {
+    #[serde(rename = "run_id")]
     pub run: Option<String>,
     /// By default, every area.
+    #[serde(rename = "area_id")]
     pub area: Option<String>,
     pub kind: Option<NoteKind>,
     pub status: Option<NoteStatus>,
@@ -259,6 +263,16 @@ impl Api {
             unknown: draft.unknown.clone(),
             ..Note::default()
         };
+        // Rewording a finding must not quietly drop its severity, and with that its gate.
+        if let Some(old) =
+            old.filter(|old| old.kind == NoteKind::Finding && note.kind == NoteKind::Finding)
+        {
+            note.severity = note.severity.or(old.severity);
+            note.file = note.file.or_else(|| old.file.clone());
+            if note.line.is_none() && note.file == old.file {
+                (note.line, note.line_end) = (old.line, old.line_end);
+            }
+        }
         check_lines(&note)?;
         if note.kind == NoteKind::Finding && note.is_high() && note.line.is_none() {
             return Err(bad(

@@ -112,7 +112,12 @@ impl Api {
                 DeferredArea {
                     area_id: area.id.clone(),
                     path: area.path.clone(),
-                    reason: reasons.get(&area.id).copied().or(area.notes.as_ref()).cloned(),
+                    reason: area
+                        .deferred_because
+                        .as_ref()
+                        .or(reasons.get(&area.id).copied())
+                        .or(area.notes.as_ref())
+                        .cloned(),
                 }
             });
         let changed_areas: Vec<_> =

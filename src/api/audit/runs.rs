@@ -1,7 +1,8 @@
 //! Starting, joining and listing runs.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::RunStatus;
 use crate::api::turn::Turn;
@@ -27,12 +28,15 @@ keywords! {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct InitRequest {
+    #[serde(rename = "run_id")]
     pub run: Option<String>,
     pub scope: Option<String>,
     pub areas: Vec<AreaDraft>,
     pub template: Option<Template>,
+    #[serde(skip)]
     pub secrets: SecretPolicy,
 }
 

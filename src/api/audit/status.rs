@@ -50,6 +50,16 @@ pub struct Warning {
     pub message: String,
 }
 
+impl RunStatus {
+    /// Keeps at most `most` areas in the table, the open ones first. The counts stay exact.
+    pub fn keep_areas(&mut self, most: usize) {
+        if self.areas.len() > most {
+            self.areas.sort_by_key(|area| area.status.is_closed());
+            self.areas.truncate(most);
+        }
+    }
+}
+
 impl Api {
     pub fn run_status(&self, run: Option<&str>, full: bool) -> Result<RunStatus> {
         self.status_of(&self.run(run)?, full)

@@ -1,5 +1,8 @@
 //! Verifying a finding: checking it against the checkout, and pinning its evidence.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::notes::{self, NoteView, Stamper};
 use super::save;
 use crate::api::Api;
@@ -12,14 +15,17 @@ use crate::model::text::squeeze;
 use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct VerifyRequest {
+    #[serde(rename = "run_id")]
     pub run: Option<String>,
+    #[serde(rename = "note_id")]
     pub note: String,
     /// These correct the note's own.
     pub line: Option<usize>,
     pub line_end: Option<usize>,
     pub quote: Option<String>,
+    #[serde(skip)]
     pub secrets: SecretPolicy,
 }
 

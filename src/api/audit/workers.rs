@@ -19,7 +19,7 @@ use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
 
 pub(super) const LEASE_TTL: Duration = Duration::from_secs(30 * 60);
-const FILES_SHOWN: usize = 100;
+pub(super) const FILES_SHOWN: usize = 100;
 
 #[derive(Debug, Serialize)]
 pub struct Leased {
@@ -114,7 +114,7 @@ impl Api {
             let own: Vec<_> = chosen.iter().flat_map(|area| area.files_among(&files)).collect();
             if own.len() > FILES_SHOWN {
                 self.hint(format!(
-                    "{} left out of the list",
+                    "{} left out; `padlog audit files AREA --limit N` lists more",
                     counted(own.len() - FILES_SHOWN, "file")
                 ));
             }

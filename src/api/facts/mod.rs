@@ -3,7 +3,8 @@
 mod write;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use write::FactRequest;
 
 use super::evidence::{Checked, Checker};
@@ -41,10 +42,12 @@ pub struct FactView {
     pub created_at: Timestamp,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct FactsRequest {
     pub query: Option<String>,
     pub path: Option<String>,
+    #[serde(deserialize_with = "crate::model::wire::list")]
     pub tags: Vec<String>,
     /// Includes forgotten and superseded facts.
     pub all: bool,

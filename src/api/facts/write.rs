@@ -1,5 +1,8 @@
 //! Recording, updating, confirming and forgetting facts. Nothing is ever deleted.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::{FactView, split_tags, view};
 use crate::api::Api;
 use crate::api::turn::Turn;
@@ -16,15 +19,23 @@ use crate::store::random_id;
 const MOST_TAGS: usize = 50;
 const MOST_CITATIONS: usize = 50;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct FactRequest {
+    #[serde(rename = "text")]
     pub body: String,
     pub path: Option<String>,
+    #[serde(default)]
+    #[serde(deserialize_with = "crate::model::wire::list")]
     pub tags: Vec<String>,
     pub pin: Option<bool>,
+    /// FILE:FROM-TO
+    #[serde(default)]
+    #[serde(deserialize_with = "crate::model::wire::list")]
+    #[schemars(with = "Vec<String>")]
     pub cite: Vec<Place>,
     /// The fact that this one supersedes, and inherits its path, tags and pin from.
     pub update: Option<ItemId>,
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 

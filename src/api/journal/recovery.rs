@@ -107,7 +107,9 @@ impl Api {
             let Some(past) = self.or_warn(self.abandoned(&peer, moment)) else { continue };
             let is_unfinished = match &peer.session {
                 // It said `done`, so only something explicitly open counts.
-                Some(session) if session.ended => journal::headline(&past.entries).is_some(),
+                Some(session) if session.ended && !session.interrupted => {
+                    journal::headline(&past.entries).is_some()
+                }
                 Some(session) if self.was_taken_over(session) => false,
                 Some(session)
                     if session.intent_at > past.last_own().map(|entry| entry.created_at) =>

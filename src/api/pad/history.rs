@@ -1,7 +1,8 @@
 //! A pad's revisions, and the differences between them.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::api::{Api, Listing, bounds};
 use crate::error::Result;
@@ -14,12 +15,14 @@ const DEFAULT_LIMIT: usize = 30;
 /// Actions that leave the title and the state alone.
 const BODY_ACTIONS: [&str; 3] = ["append", "edit-section", "replace"];
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct HistoryRequest {
     pub id: ItemId,
     pub limit: Option<usize>,
     /// Adds each revision's body, and lifts the bound on patches.
+    #[serde(default)]
     pub full: bool,
+    #[serde(default)]
     pub patch: bool,
 }
 

@@ -1,17 +1,24 @@
 //! Archive, restore, trash and recover.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::revise::{Edited, Rules, Target, Written, wrong_state};
 use crate::api::Api;
 use crate::error::{Error, Result};
+use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::{Pad, Transition};
 use crate::model::secrets::SecretPolicy;
 use crate::model::{limits, text};
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct TransitionRequest {
-    pub target: Target,
+    pub id: ItemId,
+    pub revision: Option<Revision>,
+    #[serde(rename = "action")]
     pub transition: Transition,
     pub reason: Option<String>,
+    #[serde(skip)]
     pub secrets: SecretPolicy,
 }
 
@@ -41,7 +48,8 @@ impl Api {
             commutes: true,
         };
         // A change of state is about the whole pad, so it collides with every other change.
-        let target = Target { merge: false, ..request.target.clone() };
+        let target =
+            Target { id: request.id.clone(), revision: request.revision.clone(), merge: false };
         self.revise(&target, rules, |tip| {
             let header = tip
                 .pad

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Summary;
 use crate::api::{Api, Listing};
@@ -18,7 +19,8 @@ const DEFAULT_LIMIT: usize = 50;
 const LONGEST_SNIPPET: usize = 160;
 const FAILURES_SHOWN: usize = 5;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct ListRequest {
     pub state: StateFilter,
     pub limit: Option<usize>,

@@ -15,7 +15,7 @@ pub use history::{Diff, DiffRequest, HistoryEntry, HistoryRequest};
 use jiff::Timestamp;
 pub use lifecycle::TransitionRequest;
 pub use list::{Found, ListRequest};
-pub use read::{Mode, Part, ReadRequest, Reading};
+pub use read::{Mode, ReadRequest, Reading};
 pub use revise::{Target, Written};
 use serde::Serialize;
 pub use write::{CreateRequest, TextRequest};

@@ -1,6 +1,9 @@
 //! Reading a pad, whole or in part.
 
-use serde::Serialize;
+use std::num::NonZeroUsize;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Summary;
 use crate::api::Api;
@@ -15,21 +18,35 @@ use crate::store::pads::StoredPad;
 
 const LONGEST_HEADING: usize = 200;
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct ReadRequest {
     pub id: ItemId,
-    pub part: Part,
+    #[serde(default)]
+    pub headings: bool,
+    pub section: Option<String>,
+    pub tail: Option<NonZeroUsize>,
     pub at: Option<Revision>,
     /// Lifts the bound on the content.
+    #[serde(default)]
     pub full: bool,
 }
 
-#[derive(Debug)]
-pub enum Part {
+enum Part<'r> {
     Body,
     Headings,
-    Section(String),
+    Section(&'r str),
     Tail(usize),
+}
+
+impl ReadRequest {
+    fn part(&self) -> Part<'_> {
+        match (&self.section, self.tail) {
+            _ if self.headings => Part::Headings,
+            (Some(selector), _) => Part::Section(selector),
+            (_, Some(lines)) => Part::Tail(lines.get()),
+            _ => Part::Body,
+        }
+    }
 }
 
 keywords! {
@@ -77,7 +94,7 @@ impl Api {
                 .then(|| format!("{} left out; add --full to read all", bounds::size(rest)))
         };
         let mut headings = None;
-        let (mode, content, guidance) = match &request.part {
+        let (mode, content, guidance) = match &request.part() {
             Part::Body if bound.admits(body) => (Mode::Full, body.clone(), None),
             Part::Body | Part::Headings => {
                 let (entries, content, omitted) = outline(body, bound);
@@ -87,7 +104,7 @@ impl Api {
                     .as_ref()
                     .map(|revision| format!(" --at {revision}"))
                     .unwrap_or_default();
-                let too_long = matches!(request.part, Part::Body).then(|| {
+                let too_long = matches!(request.part(), Part::Body).then(|| {
                     format!(
                         "the pad has {}, so this is its outline; read on with `padlog pad read {id}{at}` and --section S, --tail N or --full",
                         bounds::size(body)

@@ -1,6 +1,7 @@
 //! What every change to an existing pad goes through: the revision check, the merge, the commit.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Summary, attach};
 use crate::api::Api;
@@ -13,11 +14,12 @@ use crate::store::Change;
 use crate::store::pads::StoredPad;
 
 /// The pad to change, and the revision that the caller has seen.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Target {
     pub id: ItemId,
     pub revision: Option<Revision>,
     /// Lets a stale write land if it does not collide with what came since.
+    #[serde(default)]
     pub merge: bool,
 }
 

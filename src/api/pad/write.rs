@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::revise::{Edited, Rules, Target, Written, require_active};
-use super::{Part, ReadRequest, Reading};
+use super::{ReadRequest, Reading};
 use crate::api::Api;
 use crate::error::{Error, Result};
 use crate::markdown::selector::Sections;
@@ -16,22 +19,28 @@ use crate::model::{limits, text};
 use crate::store::pads::StoredPad;
 use crate::store::random_id;
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct CreateRequest {
     pub title: String,
+    #[serde(default)]
     pub text: String,
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
 /// New text for a pad, or for one section of it.
-#[derive(Debug)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct TextRequest {
+    #[serde(flatten)]
     pub target: Target,
     pub section: Option<String>,
     pub text: String,
     /// Adds the section if it is missing.
+    #[serde(default)]
     pub create: bool,
+    #[serde(default)]
     pub allow_empty: bool,
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
@@ -113,7 +122,9 @@ impl Api {
         require_active(&tip)?;
         self.read_pad(&ReadRequest {
             id: target.id.clone(),
-            part: Part::Body,
+            headings: false,
+            section: None,
+            tail: None,
             at: target.revision.clone(),
             full: true,
         })

@@ -78,6 +78,18 @@ pub struct Leftover {
     pub take_over: Vec<String>,
 }
 
+impl Resume {
+    pub fn has_work(&self) -> bool {
+        let entries = [&self.blockers, &self.questions, &self.recent];
+        self.intent.is_some()
+            || self.plan.is_some()
+            || self.pad.is_some()
+            || self.audit.is_some()
+            || !self.claims.is_empty()
+            || entries.iter().any(|list| !list.is_empty())
+    }
+}
+
 impl Api {
     /// It changes nothing, and as text or JSON it has at most [`MOST_CHARACTERS`].
     pub fn resume(&self, whose: &Whose) -> Result<Resume> {

@@ -43,6 +43,15 @@ enum Command {
     Status(runs::Status),
     /// Add an area to the inventory
     AddArea(areas::AddArea),
+    /// List the files of an area
+    #[command(after_help = "Example:\n  padlog audit files crates-core")]
+    Files {
+        /// The area's id
+        area: String,
+        /// Show at most N [default: 100]
+        #[arg(long, value_name = "N", value_parser = positive)]
+        limit: Option<usize>,
+    },
     /// Lease the next area, and set it in progress
     Next(areas::Next),
     /// Announce a worker for an area
@@ -86,6 +95,7 @@ pub fn run(call: &Call, Args { run, command }: Args) -> Result<ExitCode> {
         Command::List(Limit { limit }) => call.answer(|api| api.list_runs(limit)),
         Command::Status(command) => command.run(call, id),
         Command::AddArea(command) => command.run(call, id),
+        Command::Files { area, limit } => call.answer(|api| api.area_files(id, &area, limit)),
         Command::Next(command) => command.run(call, id),
         Command::Assign(command) => command.run(call, id),
         Command::SetArea(command) => command.run(call, run),

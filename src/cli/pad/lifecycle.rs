@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::Seen;
-use crate::api::pad::{Target, TransitionRequest};
+use crate::api::pad::TransitionRequest;
 use crate::cli::Call;
 use crate::cli::input::Secrets;
 use crate::error::Result;
@@ -22,10 +22,11 @@ pub struct Move {
 
 impl Move {
     pub fn run(self, call: &Call, transition: Transition) -> Result<ExitCode> {
-        let target = Target { id: self.seen.id, revision: self.seen.revision, merge: false };
+        let Seen { id, revision } = self.seen;
         call.answer(|api| {
             api.move_pad(&TransitionRequest {
-                target,
+                id,
+                revision,
                 transition,
                 reason: self.reason,
                 secrets: self.secrets.policy(),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::api::pad::{ListRequest, Part, ReadRequest};
+use crate::api::pad::{ListRequest, ReadRequest};
 use crate::cli::{Call, positive};
 use crate::error::Result;
 use crate::model::ids::{ItemId, Revision};
@@ -86,20 +86,12 @@ pub struct Read {
 
 impl Read {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let part = match (self.section, self.tail) {
-            (Some(selector), _) => Part::Section(selector),
-            (_, Some(lines)) => Part::Tail(lines),
-            _ if self.headings => Part::Headings,
-            _ => Part::Body,
-        };
+        let Self { id, headings, section, tail, at, full, raw } = self;
         let api = call.api()?;
-        let reading = api.read_pad(&ReadRequest {
-            id: self.id,
-            part,
-            at: self.at,
-            full: self.full || self.raw,
-        })?;
-        if self.raw && !call.ui.json {
+        let tail = tail.and_then(std::num::NonZero::new);
+        let reading =
+            api.read_pad(&ReadRequest { id, headings, section, tail, at, full: full || raw })?;
+        if raw && !call.ui.json {
             call.ui.show_raw(&api, &reading.content)
         } else {
             call.ui.show(&api, &reading)

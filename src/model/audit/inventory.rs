@@ -47,6 +47,8 @@ pub struct Area {
     /// A remark.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deferred_because: Option<String>,
     /// Directories below `path` that are areas of their own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exclude: Vec<String>,

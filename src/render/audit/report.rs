@@ -20,7 +20,7 @@ pub(super) fn headline(finding: &Finding) -> String {
     abbreviate(finding.title.as_ref().unwrap_or(&finding.claim), 120)
 }
 
-fn markdown(report: &Report) -> String {
+pub fn markdown(report: &Report) -> String {
     let run = &report.run;
     let mut blocks = vec![format!("# {}: {}", title(report), prose(&run.run_id))];
     blocks.extend(run.scope.iter().map(|scope| format!("Scope: {}", prose(scope))));

@@ -54,6 +54,8 @@ pub fn sarif(report: &Report) -> Value {
                 "areasTotal": run.areas_total,
                 "areasDone": run.areas_done,
                 "deferred": report.deferred,
+                "changedSinceReview": report.changed_areas,
+                "filesInNoArea": report.uncovered_total,
                 "findingsUnverified": report.findings_unverified,
                 "findingsStale": report.findings_stale,
             },

@@ -180,14 +180,25 @@ impl Render for Refreshed {
         if self.reopened_areas.is_empty() && self.reopened_findings.is_empty() {
             page.text("Nothing that was reviewed has changed.").end();
         }
-        for area in &self.reopened_areas {
+        for area in self.reopened_areas.iter().take(AREAS_SHOWN) {
             let changed = counted(area.files_total, "file");
             page.styled(Style::Strong, &area.area_id)
                 .text(format_args!(" is pending again, {changed} changed: "))
                 .list(&area.files)
                 .end();
         }
-        for finding in &self.reopened_findings {
+        let left_out = self.reopened_areas.len().saturating_sub(AREAS_SHOWN)
+            + self.reopened_findings.len().saturating_sub(AREAS_SHOWN);
+        if left_out > 0 {
+            page.styled(
+                Style::Quiet,
+                format_args!(
+                    "{left_out} more were reopened than are named here; see `padlog audit status`"
+                ),
+            )
+            .end();
+        }
+        for finding in self.reopened_findings.iter().take(AREAS_SHOWN) {
             page.styled(Style::Name, &finding.supersedes);
             page.text(format_args!(
                 " is open again as {}: its evidence in {} is {}",

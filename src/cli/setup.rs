@@ -1,0 +1,123 @@
+//! `init` and `deinit`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::Call;
+use crate::error::{Error, Result};
+use crate::host;
+use crate::model::identity::Harness;
+use crate::model::text::counted;
+use crate::setup::{self, Request, Scope};
+
+#[derive(clap::Args)]
+struct Place {
+    /// This checkout's files [default]
+    #[arg(long, conflicts_with = "global")]
+    project: bool,
+    /// The files in your home directory, for every repository
+    #[arg(long)]
+    global: bool,
+    /// claude, codex, gemini, cursor or opencode
+    #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
+    harness: Vec<Harness>,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Place {
+    fn request(self, call: &Call) -> Result<Request> {
+        let home = host::variable("HOME")
+            .and_then(|home| PathBuf::from(home).canonicalize().ok())
+            .map(|root| Scope { root, is_global: true });
+        let (scope, receipt) = if self.global {
+            let home = home.clone().ok_or_else(|| {
+                Error::usage("no_home", "HOME is not a directory", "set HOME, or use --project")
+            })?;
+            let receipt = home.root.join(".local/state/padlog/setup.json");
+            (home, receipt)
+        } else {
+            let api = call.api()?;
+            (
+                Scope { root: api.root().to_owned(), is_global: false },
+                api.local_dir().join("setup.json"),
+            )
+        };
+        Ok(Request { scope, home, receipt, harnesses: self.harness, dry_run: self.dry_run })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+With no --harness it takes those that it finds signs of, and always AGENTS.md.
+It exits 1 if it had to leave a file alone.
+
+Examples:
+  padlog init --hooks --mcp
+  padlog init --global --harness claude --hooks --dry-run")]
+pub struct Init {
+    #[command(flatten)]
+    place: Place,
+    /// Add the session hooks
+    #[arg(long)]
+    hooks: bool,
+    /// Add the MCP server
+    #[arg(long)]
+    mcp: bool,
+}
+
+impl Init {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.ui.show_alone(&setup::init(&self.place.request(call)?, self.hooks, self.mcp))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  padlog deinit\n  padlog deinit --purge")]
+pub struct Deinit {
+    #[command(flatten)]
+    place: Place,
+    /// Also delete this repository's pads, facts, journals, audits and sessions, for good
+    #[arg(long)]
+    purge: bool,
+    /// Do not ask before purging
+    #[arg(long, requires = "purge")]
+    yes: bool,
+}
+
+impl Deinit {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let request = self.place.request(call)?;
+        let doomed = (self.purge && !request.dry_run).then(|| call.api()).transpose()?;
+        if doomed.is_some() && !self.yes {
+            confirm(call)?;
+        }
+        let mut outcome = setup::deinit(&request);
+        if let Some(api) = doomed {
+            let refs = api.purge()?;
+            outcome.purged = Some(refs);
+            outcome.notes.push(format!("Deleted the store ({}). What remains of its text in git's objects goes with a later `git gc`.", counted(refs, "ref")));
+        } else if self.purge {
+            outcome.notes.push("--purge would delete the whole store.".into());
+        }
+        call.ui.show_alone(&outcome)
+    }
+}
+
+fn confirm(call: &Call) -> Result<()> {
+    let mut answer = String::new();
+    if io::stdin().is_terminal() {
+        call.ui.prompt("Delete every pad, fact, journal and audit of this repository, with their history? [y/N] ");
+        let _ = io::stdin().read_line(&mut answer);
+    }
+    if ["y", "yes"].contains(&answer.trim().to_ascii_lowercase().as_str()) {
+        return Ok(());
+    }
+    Err(Error::usage(
+        "needs_yes",
+        "--purge deletes the whole store, and was not confirmed; nothing was changed",
+        "confirm with --yes",
+    ))
+}

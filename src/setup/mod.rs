@@ -1,0 +1,297 @@
+//! `init` and `deinit`: our entries in the harnesses' own files.
+
+mod file;
+mod json;
+mod part;
+mod receipt;
+mod targets;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+pub use targets::Scope;
+
+use self::part::Part;
+use self::receipt::{Patch, Receipt};
+use self::targets::Purpose;
+use crate::model::identity::Harness;
+use crate::model::keyword::keywords;
+use crate::render::{Page, Render, Style};
+
+const BOM: &str = "\u{feff}";
+
+pub struct Request {
+    pub scope: Scope,
+    /// The user's home, where signs of a harness count for a project too.
+    pub home: Option<Scope>,
+    pub receipt: PathBuf,
+    /// If there are none, `init` takes those that it finds signs of, and `deinit` takes all.
+    pub harnesses: Vec<Harness>,
+    pub dry_run: bool,
+}
+
+keywords! {
+    Action, "action" {
+        Created = "created",
+        Updated = "updated",
+        Unchanged = "unchanged",
+        Removed = "removed",
+        Skipped = "skipped",
+    }
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Outcome {
+    pub dry_run: bool,
+    pub harnesses: Vec<Harness>,
+    pub files: Vec<FileOutcome>,
+    /// What the user must know or do.
+    pub notes: Vec<String>,
+    /// How many refs `--purge` deleted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub purged: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileOutcome {
+    pub path: String,
+    pub action: Action,
+    /// Why it was skipped.
+    pub problem: Option<String>,
+}
+
+/// One file on disk, however many names lead to it.
+struct Target {
+    path: PathBuf,
+    parts: Vec<Part>,
+}
+
+pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
+    let has_signs = |harness: &Harness| {
+        [&request.scope].into_iter().chain(&request.home).any(|scope| scope.has_signs_of(*harness))
+    };
+    let harnesses = if request.harnesses.is_empty() {
+        targets::ALL.into_iter().filter(has_signs).collect()
+    } else {
+        request.harnesses.clone()
+    };
+    let purposes: Vec<_> =
+        [(Purpose::Instructions, true), (Purpose::Hooks, hooks), (Purpose::Mcp, mcp)]
+            .into_iter()
+            .filter_map(|(purpose, wanted)| wanted.then_some(purpose))
+            .collect();
+    let targets = request.targets(&harnesses, &purposes, true);
+    let mut receipt = Receipt::load(&request.receipt);
+    let directories = targets.iter().flat_map(|target| target.path.ancestors().skip(1).take(3));
+    receipt.directories.extend(
+        directories
+            .filter(|path| fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()))
+            .map(Path::to_owned),
+    );
+
+    let files = request.rewrite(targets, |target, old| {
+        let new = target.apply(old.unwrap_or_default(), Part::add)?;
+        // The first time that we touch a file, note what taking our parts out would not restore.
+        if let Some(old) = old.filter(|old| {
+            *old != new && target.apply(old, Part::remove).is_ok_and(|own| own == *old)
+        }) {
+            let stripped = target.apply(&new, Part::remove)?;
+            if stripped != old || is_vacant(old) {
+                receipt.files.insert(target.path.clone(), Patch::between(&stripped, old));
+            }
+        }
+        Ok(Some(new))
+    });
+    if !request.dry_run {
+        receipt.save(&request.receipt);
+    }
+    Outcome {
+        dry_run: request.dry_run,
+        notes: notes(request, &harnesses, hooks, mcp),
+        harnesses,
+        files,
+        purged: None,
+    }
+}
+
+pub fn deinit(request: &Request) -> Outcome {
+    let is_all = request.harnesses.is_empty();
+    let harnesses = if is_all { targets::ALL.to_vec() } else { request.harnesses.clone() };
+    let targets =
+        request.targets(&harnesses, &[Purpose::Instructions, Purpose::Hooks, Purpose::Mcp], is_all);
+    let mut receipt = Receipt::load(&request.receipt);
+    let mut emptied = Vec::new();
+    let mut files = request.rewrite(targets, |target, old| {
+        // A file that never names us has nothing of ours, even if it does not parse.
+        let Some(old) = old.filter(|old| old.contains("padlog")) else {
+            return Ok(old.map(str::to_owned));
+        };
+        let stripped = target.apply(old, Part::remove)?;
+        let original = receipt.files.remove(&target.path).and_then(|patch| patch.apply(&stripped));
+        let kept = original.or_else(|| (!is_vacant(&stripped)).then_some(stripped));
+        emptied.extend(kept.is_none().then(|| target.path.clone()));
+        Ok(kept)
+    });
+    files.retain(|file| file.action != Action::Unchanged);
+    if !request.dry_run {
+        for path in emptied {
+            let ours = path.ancestors().skip(1).take_while(|directory| {
+                directory.starts_with(&request.scope.root) && *directory != request.scope.root
+            });
+            let _ = ours
+                .take_while(|directory| !receipt.directories.contains(*directory))
+                .try_for_each(fs::remove_dir);
+        }
+        receipt
+            .directories
+            .retain(|directory| !is_all || !directory.starts_with(&request.scope.root));
+        receipt.save(&request.receipt);
+    }
+    Outcome { dry_run: request.dry_run, harnesses, files, ..Outcome::default() }
+}
+
+impl Request {
+    fn targets(
+        &self,
+        harnesses: &[Harness],
+        purposes: &[Purpose],
+        with_agents_file: bool,
+    ) -> Vec<Target> {
+        let shared = (with_agents_file && !self.scope.is_global)
+            .then(|| (self.scope.root.join("AGENTS.md"), Part::Instructions));
+        let own = harnesses.iter().flat_map(|harness| {
+            purposes.iter().flat_map(|purpose| self.scope.targets(*harness, *purpose))
+        });
+        let mut targets: Vec<Target> = Vec::new();
+        for (path, part) in shared.into_iter().chain(own) {
+            let path = path
+                .canonicalize()
+                .or_else(|_| fs::read_link(&path).map(|to| path.with_file_name(to)))
+                .unwrap_or(path);
+            match targets.iter_mut().find(|known| known.path == path) {
+                // `CLAUDE.md` is often a link to `AGENTS.md`, which must not import itself.
+                Some(_) if matches!(part, Part::InstructionsOrImport) => {}
+                Some(known) => known.parts.push(part),
+                None => targets.push(Target { path, parts: vec![part] }),
+            }
+        }
+        targets
+    }
+
+    /// `change` gives a file's new text from its old, where `None` is no file.
+    fn rewrite(
+        &self,
+        targets: Vec<Target>,
+        mut change: impl FnMut(&Target, Option<&str>) -> Result<Option<String>, String>,
+    ) -> Vec<FileOutcome> {
+        let mut rewrite = |target: &Target| {
+            let old = file::read(&target.path)?;
+            let new = change(target, old.as_deref())?;
+            let written = match &new {
+                _ if new == old => return Ok(Action::Unchanged),
+                _ if self.dry_run => Ok(()),
+                Some(new) => file::write(&target.path, new),
+                None => fs::remove_file(&target.path),
+            };
+            written.map_err(|error| format!("it cannot be written: {error}"))?;
+            Ok(if old.is_none() {
+                Action::Created
+            } else if new.is_none() {
+                Action::Removed
+            } else {
+                Action::Updated
+            })
+        };
+        let outcome = |target: &Target| {
+            let shown = target
+                .path
+                .strip_prefix(&self.scope.root)
+                .ok()
+                .filter(|_| !self.scope.is_global)
+                .unwrap_or(&target.path);
+            let outcome: Result<_, String> = rewrite(target);
+            FileOutcome {
+                path: shown.display().to_string(),
+                action: *outcome.as_ref().unwrap_or(&Action::Skipped),
+                problem: outcome.err(),
+            }
+        };
+        targets.iter().map(outcome).collect()
+    }
+}
+
+impl Target {
+    fn apply(
+        &self,
+        text: &str,
+        step: fn(&Part, &str) -> Result<String, String>,
+    ) -> Result<String, String> {
+        let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
+        self.parts
+            .iter()
+            .try_fold(text.to_owned(), |text, part| step(part, &text))
+            .map(|text| format!("{bom}{text}"))
+    }
+}
+
+fn is_vacant(text: &str) -> bool {
+    ["", "{}"].contains(&text.trim_start_matches(BOM).trim())
+}
+
+fn line_end(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+        "\r\n"
+    } else {
+        "\n"
+    }
+}
+
+fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -> Vec<String> {
+    let has = |harness| harnesses.contains(&harness);
+    [
+        (harnesses.is_empty(), "No agent was found here. Name yours with --harness claude, codex, gemini, cursor or opencode."),
+        (!harnesses.is_empty() && !hooks && !mcp, "Add --hooks for briefs and claim warnings, and --mcp for the tools."),
+        (
+            has(Harness::Codex),
+            "Codex's sandbox makes .git read-only, so `padlog` in its shell can read but not write. The MCP tools (--mcp) run \
+             outside the sandbox. Or keep the store in a directory that Codex may write to (`git config padlog.store DIR`), or allow \
+             the command with a prefix_rule of your own. padlog changes no sandbox or approval setting.",
+        ),
+        (has(Harness::Codex) && hooks, "Codex skips new hooks until you trust them in /hooks."),
+        (has(Harness::Cursor) && request.scope.is_global, "Cursor has no global instructions file. Run `padlog init` in each project for those."),
+    ]
+    .into_iter()
+    .filter_map(|(applies, note)| applies.then_some(note)).map(str::to_owned)
+    .collect()
+}
+
+impl Render for Outcome {
+    fn render(&self, page: &mut Page) {
+        for FileOutcome { path, action, problem } in &self.files {
+            page.styled(
+                if problem.is_some() { Style::Bad } else { Style::Good },
+                format_args!("{action:9} "),
+            )
+            .text(path);
+            page.text(
+                problem
+                    .as_ref()
+                    .map(|problem| format!(": {problem}; fix that and run this again"))
+                    .unwrap_or_default(),
+            )
+            .end();
+        }
+        if self.files.is_empty() {
+            page.text("No file needed a change.").end();
+        }
+        for note in self
+            .notes
+            .iter()
+            .map(String::as_str)
+            .chain(self.dry_run.then_some("This was a dry run: nothing was written."))
+        {
+            page.block(note);
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Where each harness looks for instructions, hooks and MCP servers.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::json::{Dialect, Entry};
+use super::part::Part;
+use crate::host;
+use crate::model::identity::Harness;
+
+pub const ALL: [Harness; 5] =
+    [Harness::Claude, Harness::Codex, Harness::Gemini, Harness::Cursor, Harness::OpenCode];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Instructions,
+    Hooks,
+    Mcp,
+}
+
+/// A project's root, or the user's home.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub root: PathBuf,
+    pub is_global: bool,
+}
+
+impl Scope {
+    pub fn directory(&self, harness: Harness) -> PathBuf {
+        let chosen =
+            |name: &str| host::variable(name).filter(|_| self.is_global).map(PathBuf::from);
+        let own = self.root.join(format!(".{harness}"));
+        match harness {
+            Harness::Claude => chosen("CLAUDE_CONFIG_DIR").unwrap_or(own),
+            Harness::Codex => chosen("CODEX_HOME").unwrap_or(own),
+            Harness::OpenCode if self.is_global => chosen("XDG_CONFIG_HOME")
+                .unwrap_or_else(|| self.root.join(".config"))
+                .join("opencode"),
+            _ => own,
+        }
+    }
+
+    pub fn has_signs_of(&self, harness: Harness) -> bool {
+        let files: &[&str] = match harness {
+            Harness::Claude => &["CLAUDE.md", ".mcp.json", ".claude.json"],
+            Harness::Codex => &["AGENTS.override.md"],
+            Harness::Gemini => &["GEMINI.md"],
+            Harness::Cursor => &[".cursorrules"],
+            Harness::OpenCode => &["opencode.json", "opencode.jsonc"],
+        };
+        self.directory(harness).is_dir() || files.iter().any(|name| self.root.join(name).exists())
+    }
+
+    /// A project's `AGENTS.md` is not among these, as it serves all harnesses.
+    pub fn targets(&self, harness: Harness, purpose: Purpose) -> Vec<(PathBuf, Part)> {
+        let own = self.directory(harness);
+        // Some files lie at a project's root, and in the harness's directory for a user.
+        let top = if self.is_global { &own } else { &self.root };
+        match purpose {
+            Purpose::Instructions => self.instructions(harness, top),
+            Purpose::Hooks => vec![hooks(harness, &own)],
+            Purpose::Mcp => vec![self.mcp(harness, &own, top)],
+        }
+    }
+
+    fn instructions(&self, harness: Harness, top: &Path) -> Vec<(PathBuf, Part)> {
+        let plain = |name: &str| (top.join(name), Part::Instructions);
+        let mut files = match harness {
+            Harness::Claude if self.is_global => vec![plain("CLAUDE.md")],
+            Harness::Claude => vec![(top.join("CLAUDE.md"), Part::InstructionsOrImport)],
+            Harness::Gemini => vec![plain("GEMINI.md")],
+            Harness::Codex | Harness::OpenCode if self.is_global => vec![plain("AGENTS.md")],
+            _ => Vec::new(),
+        };
+        // Where this exists, Codex reads it instead.
+        files.extend(
+            Some(plain("AGENTS.override.md"))
+                .filter(|(path, _)| harness == Harness::Codex && path.exists()),
+        );
+        files
+    }
+
+    fn mcp(&self, harness: Harness, own: &Path, top: &Path) -> (PathBuf, Part) {
+        let server = |key, value| {
+            let entry = Entry { path: vec![key, "padlog"], value, is_element: false };
+            Part::Json(Dialect { trailing_commas: harness == Harness::OpenCode }, vec![entry])
+        };
+        let plain = server("mcpServers", json!({ "command": "padlog", "args": ["mcp"] }));
+        match harness {
+            Harness::Claude if !self.is_global => (self.root.join(".mcp.json"), plain),
+            Harness::Claude if host::variable("CLAUDE_CONFIG_DIR").is_some() => {
+                (own.join(".claude.json"), plain)
+            }
+            Harness::Claude => (self.root.join(".claude.json"), plain),
+            Harness::Codex => (own.join("config.toml"), Part::CodexServer),
+            Harness::Gemini => (own.join("settings.json"), plain),
+            Harness::Cursor => {
+                // Cursor does not start servers in the project.
+                let value = json!({ "type": "stdio", "command": "padlog", "args": ["mcp"], "env": { "PADLOG_DIRECTORY": "${workspaceFolder}" } });
+                (own.join("mcp.json"), server("mcpServers", value))
+            }
+            Harness::OpenCode => {
+                let file = Some(top.join("opencode.jsonc"))
+                    .filter(|path| path.exists())
+                    .unwrap_or_else(|| top.join("opencode.json"));
+                (
+                    file,
+                    server(
+                        "mcp",
+                        json!({ "type": "local", "command": ["padlog", "mcp"], "enabled": true }),
+                    ),
+                )
+            }
+        }
+    }
+}
+
+/// These entries must stay the same from release to release: `deinit` knows them by their
+/// value, and Codex asks again for trust in one that has changed.
+fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
+    // A missing binary exits 127, which some harnesses take for a refusal.
+    let fallback =
+        if matches!(harness, Harness::Claude | Harness::Codex) { "true" } else { "echo '{}'" };
+    let command = format!("padlog hook {harness} 2>/dev/null || {fallback}");
+    let (file, timeout, events): (_, _, &[(&str, &str)]) = match harness {
+        Harness::Claude => {
+            const EDITS: &str = "Edit|Write|MultiEdit|NotebookEdit";
+            (
+                "settings.json",
+                3,
+                &[
+                    ("SessionStart", ""),
+                    ("PreToolUse", EDITS),
+                    ("PostToolUse", EDITS),
+                    ("SessionEnd", ""),
+                ],
+            )
+        }
+        Harness::Codex => {
+            const EDITS: &str = "apply_patch|Edit|Write";
+            (
+                "hooks.json",
+                3,
+                &[
+                    ("SessionStart", ""),
+                    ("PreToolUse", EDITS),
+                    ("PostToolUse", EDITS),
+                    ("SessionEnd", ""),
+                ],
+            )
+        }
+        Harness::Gemini => (
+            "settings.json",
+            3_000,
+            &[
+                ("SessionStart", ""),
+                ("BeforeAgent", ""),
+                ("AfterTool", "write_file|replace"),
+                ("PreCompress", ""),
+                ("SessionEnd", ""),
+            ],
+        ),
+        Harness::Cursor => (
+            "hooks.json",
+            3,
+            &[("sessionStart", ""), ("postToolUse", ""), ("preCompact", ""), ("sessionEnd", "")],
+        ),
+        Harness::OpenCode => return (own.join("plugins/padlog.js"), Part::OpenCodePlugin),
+    };
+    let value = |matcher: &str| -> Value {
+        let handler = json!([{ "type": "command", "command": command, "timeout": timeout }]);
+        match matcher {
+            _ if harness == Harness::Cursor => json!({ "command": command, "timeout": timeout }),
+            "" => json!({ "hooks": handler }),
+            _ => json!({ "matcher": matcher, "hooks": handler }),
+        }
+    };
+    let version = (harness == Harness::Cursor).then(|| Entry {
+        path: vec!["version"],
+        value: json!(1),
+        is_element: false,
+    });
+    let entries = events.iter().map(|(event, matcher)| Entry {
+        path: vec!["hooks", event],
+        value: value(matcher),
+        is_element: true,
+    });
+    (
+        own.join(file),
+        Part::Json(
+            Dialect { trailing_commas: false },
+            version.into_iter().chain(entries).collect(),
+        ),
+    )
+}

@@ -1,0 +1,148 @@
+//! `init`, `deinit`, completions and man pages.
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, assert_has, column};
+
+const EVERYTHING: &str = "init --hooks --mcp --harness claude,codex,gemini,cursor,opencode";
+
+/// Every path, mode, link and byte outside `.git`.
+fn tree(place: &Sandbox) -> String {
+    place.shell("find . -name .git -prune -o -print | sort | while read -r f; do ls -ld \"$f\" | cut -c1-10; echo \"$f\"; [ -d \"$f\" ] || od -c \"$f\"; done").ok()
+}
+
+fn read(place: &Sandbox, path: &str) -> String {
+    std::fs::read_to_string(place.dir.join(path)).unwrap()
+}
+
+/// `init` twice is `init` once, and `deinit` undoes it.
+#[track_caller]
+fn check(repo: &Sandbox, watched: &Sandbox, scope: &str, installed: impl Fn()) {
+    let before = tree(watched);
+    assert_has(&repo.ok(&format!("{EVERYTHING} {scope} --dry-run")), &["dry run"]);
+    assert_eq!(tree(watched), before);
+    repo.ok(&format!("{EVERYTHING} {scope}"));
+    installed();
+    let again = column(&repo.json(&format!("{EVERYTHING} {scope}"))["files"], "action");
+    assert!(again.as_array().unwrap().iter().all(|action| action == "unchanged"), "{again}");
+    repo.ok(&format!("deinit {scope}"));
+    assert_eq!(tree(watched), before);
+}
+
+#[test]
+fn a_fresh_project_and_a_fresh_home_are_restored() {
+    let repo = Sandbox::new();
+    check(&repo, &repo, "", || {
+        assert!(read(&repo, "AGENTS.md").len() < 2_000);
+        assert_has(&read(&repo, "CLAUDE.md"), &["\n@AGENTS.md\n"]);
+        let gemini: Value = serde_json::from_str(&read(&repo, ".gemini/settings.json")).unwrap();
+        assert_eq!(gemini["mcpServers"]["padlog"], json!({"command": "padlog", "args": ["mcp"]}));
+    });
+    let home = repo.at("../home");
+    std::fs::create_dir(home.dir.join(".claude")).unwrap();
+    home.write(".claude.json", "{ }");
+    check(&home, &home, "--global", || {
+        assert_has(&read(&home, ".config/opencode/plugins/padlog.js"), &["hook"])
+    });
+}
+
+#[test]
+fn hand_written_files_keep_every_byte() {
+    let repo = Sandbox::new();
+    repo.write("AGENTS.md", "\u{feff}# Rules\r\n\r\nBe kind.");
+    repo.write("GEMINI.md", "");
+    repo.write("../dotfiles/settings.json", "{\n\t\"z\": 1.0,\n\t\"hooks\": {\n\t\t\"SessionStart\": [{\"hooks\": []}],\n\t\t\"SessionEnd\": []\n\t}\n}");
+    repo.write(".mcp.json", r#"{"mcpServers":{}}"#);
+    repo.write(
+        ".codex/config.toml",
+        "# mine\r\nmodel = 'x'\r\n[mcp_servers.other]\r\ncommand = 'y'\r\n",
+    );
+    repo.write(".cursor/hooks.json", r#"{"hooks": {"stop": [{"command": "x"}]}}"#);
+    repo.write(
+        "opencode.jsonc",
+        "// top\n{\n    \"mcp\": {\n        \"a\": {}, // why\n    },\n}\n",
+    );
+    repo.shell("mkdir .claude; ln -s ../../dotfiles/settings.json .claude/; ln -s AGENTS.md CLAUDE.md; chmod 600 .mcp.json").ok();
+    check(&repo, &repo, "", || {
+        let agents = read(&repo, "AGENTS.md");
+        assert_eq!(
+            (agents.matches("padlog:begin").count(), agents.matches('\n').count()),
+            (1, agents.matches("\r\n").count())
+        );
+        assert_has(
+            &read(&repo, "../dotfiles/settings.json"),
+            &["\n\t\t\"PreToolUse\": [\n\t\t\t{\n"],
+        );
+        assert_has(&read(&repo, "opencode.jsonc"), &["// why\n        \"padlog\": {\n"]);
+        assert!(!read(&repo, ".codex/config.toml").contains("sandbox"));
+    });
+}
+
+#[test]
+fn what_the_user_adds_later_survives_and_an_old_block_is_replaced() {
+    let repo = Sandbox::new();
+    repo.write(
+        "AGENTS.md",
+        "above\n\n<!-- padlog:begin v0 -->\nold advice\n<!-- padlog:end -->\nbelow\n",
+    );
+    repo.ok(EVERYTHING);
+    assert!(!read(&repo, "AGENTS.md").contains("old advice"));
+    repo.write(
+        ".mcp.json",
+        read(&repo, ".mcp.json").replace("    }\n  }", "    },\n    \"mine\": {}\n  }"),
+    );
+    repo.ok("deinit");
+    assert_eq!(read(&repo, "AGENTS.md"), "above\nbelow\n");
+    assert_eq!(read(&repo, ".mcp.json"), "{\n  \"mcpServers\": {\n    \"mine\": {}\n  }\n}\n");
+}
+
+#[test]
+fn a_config_that_does_not_parse_is_left_alone_and_named() {
+    let repo = Sandbox::new();
+    let broken = [
+        (".claude/settings.json", "{\"a\": 1,}"),
+        (".codex/config.toml", "[unclosed"),
+        (".mcp.json", "{\"mcpServers\": 3}"),
+        ("GEMINI.md", "<!-- padlog:begin v1 -->\nmine"),
+    ];
+    broken.iter().for_each(|(path, text)| drop(repo.write(path, text)));
+    let said = repo.run("init --hooks --mcp").no();
+    for (path, text) in broken {
+        assert_has(&said, &[&format!("skipped   {path}: ")]);
+        assert_eq!(read(&repo, path), text);
+    }
+    assert_has(&said, &["created   .codex/hooks.json", "read-only"]);
+    assert!(!repo.dir.join(".cursor").exists(), "there was no sign of Cursor");
+}
+
+#[test]
+fn purge_deletes_the_store_only_when_confirmed() {
+    let repo = Sandbox::with_plan();
+    let before = repo.users_state();
+    repo.shell("padlog fact known; git gc -q; padlog journal add note x; padlog init").ok();
+    assert_has(&repo.pipe("deinit --purge", "y\n").fails(2), &["--yes"]);
+    repo.ok("pad read 1");
+    assert_eq!(repo.json("deinit --purge --yes")["purged"], 3);
+    assert_eq!(
+        (repo.git(&["for-each-ref", "refs/padlog"]), repo.dir.join(".git/padlog").exists()),
+        (String::new(), false)
+    );
+    assert_eq!(repo.users_state(), before);
+    repo.assert_sound();
+
+    repo.git(&["init", "-q", "--bare", "../theirs"]);
+    for (store, stays) in [("../ours", false), ("../theirs", true)] {
+        repo.with("PADLOG_STORE", store)
+            .shell("padlog pad create Plan; padlog deinit --purge --yes")
+            .ok();
+        assert_eq!(repo.dir.join(store).exists(), stays);
+    }
+}
+
+#[test]
+fn completions_and_man_pages_cover_nested_commands() {
+    let outside = Sandbox::outside();
+    assert_has(&outside.ok("completions bash"), &["edit-section", "--allow-empty"]);
+    outside.ok("man pages");
+    assert_has(&read(&outside, "pages/padlog-audit-verify-note.1"), &["quote"]);
+}
