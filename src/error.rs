@@ -29,6 +29,16 @@ impl Kind {
             Self::Unavailable => 6,
         }
     }
+
+    pub fn http_status(self) -> u16 {
+        match self {
+            Self::Usage => 400,
+            Self::Stale => 409,
+            Self::NotFound => 404,
+            Self::Refused => 422,
+            Self::Unavailable => 503,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

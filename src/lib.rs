@@ -15,6 +15,7 @@ mod model;
 mod render;
 mod setup;
 mod store;
+mod web;
 
 pub use cli::run;
 

@@ -18,6 +18,8 @@ pub struct ActivityRequest {
     pub path: Option<String>,
     /// A length of time, a date, or an RFC 3339 time.
     pub since: Option<String>,
+    /// Only what counts toward this pad.
+    pub pad: Option<crate::model::ids::ItemId>,
     pub limit: Option<usize>,
 }
 
@@ -60,6 +62,12 @@ impl Api {
         };
         let mut matching = self.store.activity().filter(|event| {
             since.is_none_or(|since| event.time >= since)
+                && request.pad.as_ref().is_none_or(|id| {
+                    event
+                        .pad
+                        .as_ref()
+                        .is_some_and(|pad| pad.id == id.number && id.accepts(&pad.uid))
+                })
                 && request.kind.is_none_or(|kind| event.kind == kind)
                 && path.as_ref().is_none_or(|path| {
                     event.path.as_ref().is_some_and(|own| own.overlap(path).is_some())

@@ -16,6 +16,7 @@ use crate::model::text::shorten;
 
 const DAY: Duration = Duration::from_secs(86_400);
 const RETENTION: Duration = Duration::from_secs(7 * 86_400);
+const BETWEEN_BRIEFS: Duration = Duration::from_secs(10 * 60);
 const CLAIMS_SHOWN: usize = 12;
 const WARNINGS_KEPT: usize = 200;
 /// Edits to one file within this time are one event.
@@ -97,8 +98,16 @@ impl Api {
     pub fn set_needs_brief(&self, needed: bool) -> Result<()> {
         self.act(|turn| {
             turn.session.needs_brief = needed;
+            if !needed {
+                turn.session.rebriefed_at = Some(turn.moment.now);
+            }
             Ok(())
         })
+    }
+
+    pub fn was_just_rebriefed(&self) -> bool {
+        let last = self.session.as_ref().and_then(|session| session.rebriefed_at);
+        last.is_some_and(|time| self.now().duration_since(time).unsigned_abs() < BETWEEN_BRIEFS)
     }
 
     pub fn needs_brief(&self) -> bool {

@@ -9,6 +9,7 @@ pub mod audit;
 mod bounds;
 pub mod claims;
 pub mod evidence;
+mod excerpt;
 pub mod facts;
 pub mod journal;
 pub mod pad;
@@ -30,6 +31,7 @@ use crate::model::identity::{Caller, Identity};
 use crate::model::session::{Moment, SESSION_TTL, Session};
 use crate::model::text::counted;
 use crate::store::Store;
+pub use crate::store::random_id;
 
 /// What a front end knows about a call.
 #[derive(Clone, Debug)]

@@ -22,6 +22,16 @@ pub struct SessionView {
     pub scratchpad_id: Option<u64>,
 }
 
+/// A session that is or was here, with the keys of its audit runs.
+#[derive(Debug, Serialize)]
+pub struct KnownSession {
+    #[serde(flatten)]
+    pub session: SessionView,
+    pub live: bool,
+    pub run: Option<String>,
+    pub earlier_runs: Vec<String>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Done,
@@ -88,6 +98,21 @@ impl Api {
                     Default::default();
             }
             Ok(Finished { name: name.clone(), released, detached, archived })
+        })
+    }
+
+    /// Most recently seen first.
+    pub fn known_sessions(&self) -> Result<super::Listing<KnownSession>> {
+        let moment = self.moment()?;
+        let known = |session: Session| KnownSession {
+            session: self.session_view(&session),
+            live: session.is_live(moment),
+            run: session.run,
+            earlier_runs: session.earlier_runs,
+        };
+        Ok(super::Listing {
+            items: self.store.sessions().into_iter().map(known).collect(),
+            omitted: 0,
         })
     }
 

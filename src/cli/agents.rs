@@ -51,7 +51,10 @@ pub fn is_hook(arguments: &[std::ffi::OsString]) -> bool {
     let mut words = arguments
         .windows(2)
         .filter(|pair| !takes_value(&pair[0]) && !pair[1].as_encoded_bytes().starts_with(b"-"));
-    words.next().is_some_and(|pair| pair[1] == "hook")
+    let names_a_harness = |pair: &[std::ffi::OsString]| {
+        pair[0] == "hook" && pair[1].to_string_lossy().parse::<Harness>().is_ok()
+    };
+    words.next().is_some_and(|pair| pair[1] == "hook") || arguments.windows(2).any(names_a_harness)
 }
 
 /// Exit 2 would block the agent's tool, so a hook ends well whatever happened.

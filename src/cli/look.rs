@@ -79,6 +79,7 @@ impl Activity {
                 kind,
                 path,
                 since,
+                pad: None,
                 limit,
             })
         })

@@ -18,6 +18,7 @@ mod response;
 mod setup;
 mod ui;
 mod usage;
+mod web;
 mod work;
 
 use std::ffi::OsString;
@@ -115,6 +116,9 @@ enum Command {
     Activity(look::Activity),
     /// Keep the status on screen
     Watch(look::Watch),
+    /// Watch and steer the agents in a browser
+    #[command(visible_aliases = ["scratchpads", "dashboard", "view"])]
+    Ui(web::Serve),
     /// Teach coding agents to use padlog: instructions, hooks and the MCP server
     Init(setup::Init),
     /// Take out what init put in
@@ -142,8 +146,10 @@ enum Agents {
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
     let parsed = Cli::try_parse_from(&arguments);
-    let is_hook =
-        agents::is_hook(&arguments) && parsed.as_ref().err().is_none_or(clap::Error::use_stderr);
+    let is_hook = match &parsed {
+        Ok(cli) => matches!(cli.command, Command::Hook(_)),
+        Err(error) => error.use_stderr() && agents::is_hook(&arguments),
+    };
     let code = parsed.map_or_else(|error| usage::report(&error, &arguments), dispatch);
     if is_hook && code != ExitCode::SUCCESS {
         agents::reply_with(crate::hooks::silence(None))
@@ -173,6 +179,7 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Audit(arguments) => audit::run(&call, arguments),
         Command::Activity(command) => command.run(&call),
         Command::Watch(command) => command.run(&call),
+        Command::Ui(command) => command.run(&call),
         Command::Init(command) => command.run(&call),
         Command::Deinit(command) => command.run(&call),
         Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),

@@ -80,7 +80,7 @@ pub struct Deinit {
     #[command(flatten)]
     place: Place,
     /// Also delete this repository's pads, facts, journals, audits and sessions, for good
-    #[arg(long)]
+    #[arg(long, conflicts_with = "harness")]
     purge: bool,
     /// Do not ask before purging
     #[arg(long, requires = "purge")]
@@ -96,6 +96,7 @@ impl Deinit {
         }
         let mut outcome = setup::deinit(&request);
         if let Some(api) = doomed {
+            crate::web::owner::stop(&api.local_dir())?;
             let refs = api.purge()?;
             outcome.purged = Some(refs);
             outcome.notes.push(format!("Deleted the store ({}). What remains of its text in git's objects goes with a later `git gc`.", counted(refs, "ref")));

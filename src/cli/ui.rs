@@ -13,6 +13,7 @@ use crate::host;
 use crate::model::text::inert_json;
 use crate::render::{self, Page, Render};
 
+#[derive(Clone)]
 pub struct Ui {
     pub json: bool,
     color: ColorChoice,

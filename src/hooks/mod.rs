@@ -2,6 +2,7 @@
 
 mod payload;
 
+use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
@@ -61,10 +62,16 @@ fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result
                 .briefing(predecessor.as_ref().map(|old| &*old.id))?
                 .render(&mut page);
         }
-        Event::Compacting if matches!(harness, Harness::Gemini | Harness::Cursor) => {
+        // Gemini CLI fires this before each turn, whether or not it then compresses.
+        Event::Compacting { manual: false }
+            if harness == Harness::Gemini && api.was_just_rebriefed() =>
+        {
+            api.heartbeat()
+        }
+        Event::Compacting { .. } if matches!(harness, Harness::Gemini | Harness::Cursor) => {
             api.set_needs_brief(true)?
         }
-        Event::Compacting => api.heartbeat(),
+        Event::Compacting { .. } => api.heartbeat(),
         Event::Step { edited, can_reply } => {
             // In these, one process serves many sessions, and the last to act is the best guess.
             let is_shared = matches!(harness, Harness::Cursor | Harness::OpenCode);
@@ -76,7 +83,8 @@ fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result
             if edited.is_empty() {
                 api.heartbeat()
             } else {
-                api.note_edits(edited, *can_reply)?.render(&mut page)
+                let there = other_worktree(&api, &context, edited);
+                there.as_ref().unwrap_or(&api).note_edits(edited, *can_reply)?.render(&mut page)
             }
             if *can_reply && api.needs_brief() {
                 let _ = api.set_needs_brief(false);
@@ -86,6 +94,19 @@ fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result
         Event::End => drop(api.finish(Ending::Interrupted)?),
     }
     Ok(page.into_string())
+}
+
+/// The same store as seen from the worktree that the edit is in, if that is another.
+fn other_worktree(api: &Api, context: &Context, edited: &[String]) -> Option<Api> {
+    let file = Some(Path::new(edited.first()?)).filter(|file| file.is_absolute())?;
+    let root = file
+        .ancestors()
+        .skip(1)
+        .find(|directory| directory.join(".git").exists())
+        .filter(|root| *root != api.root())?;
+    Api::open(&Context { directory: root.to_owned(), ..context.clone() })
+        .ok()
+        .filter(|there| there.local_dir() == api.local_dir())
 }
 
 fn context(payload: &Payload, session: &HarnessSession, explicit: Option<&str>) -> Result<Context> {

@@ -43,7 +43,9 @@ pub enum Event {
         edited: Vec<String>,
         can_reply: bool,
     },
-    Compacting,
+    Compacting {
+        manual: bool,
+    },
     End,
 }
 
@@ -68,7 +70,9 @@ impl Payload {
         let step = |can_reply| Event::Step { edited: edited_paths(&payload), can_reply };
         let event = match name.to_ascii_lowercase().as_str() {
             "sessionstart" => Event::Start { cleared: text("source") == Some("clear") },
-            "precompact" | "precompress" => Event::Compacting,
+            "precompact" | "precompress" => {
+                Event::Compacting { manual: text("trigger") == Some("manual") }
+            }
             "sessionend" => Event::End,
             "pretooluse" => step(harness != Harness::Cursor),
             "posttooluse" | "aftertool" | "beforeagent" => step(true),

@@ -26,15 +26,23 @@ pub fn named_caller(explicit: Option<&str>) -> Option<Caller> {
         .map(Caller::Named)
 }
 
+/// Whether an agent that may give its shell no session id has marked the environment.
+pub fn is_under_nameless_agent() -> bool {
+    ["GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"].iter().any(|name| variable(name).is_some())
+}
+
 fn harness_session() -> Option<Caller> {
     let mut set: Vec<_> = SESSION_VARIABLES
         .iter()
         .filter_map(|(name, harness)| Some((*harness, variable(name)?)))
         .collect();
     // A harness started by another inherits the outer one's variable. The nearer one is calling.
-    if set.iter().any(|(harness, _)| *harness != set[0].0) {
-        let nearest = processes::ancestors().find_map(|process| process.harness());
-        set.sort_by_key(|(harness, _)| Some(*harness) != nearest);
+    let is_nested = set.first().is_some_and(|(first, _)| {
+        set.iter().any(|(harness, _)| harness != first) || is_under_nameless_agent()
+    });
+    if is_nested && let Some(nearest) = processes::ancestors().find_map(|process| process.harness())
+    {
+        set.retain(|(harness, _)| *harness == nearest);
     }
     set.into_iter().next().map(|(harness, id)| Caller::HarnessSession { harness, id })
 }

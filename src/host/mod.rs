@@ -19,9 +19,7 @@ pub fn context(session: Option<&str>) -> Result<Context> {
     // An agent that gives its shell no session id is known by what its hooks recorded.
     let is_nameless_agent = match caller {
         Caller::HarnessProcess { .. } => true,
-        Caller::Terminal { .. } | Caller::User(_) => {
-            ["GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"].iter().any(|name| variable(name).is_some())
-        }
+        Caller::Terminal { .. } | Caller::User(_) => caller::is_under_nameless_agent(),
         Caller::Named(_) | Caller::HarnessSession { .. } => false,
     };
     Ok(Context {

@@ -202,7 +202,14 @@ fn add_heading(
     }
 
     let at = parent.map_or(document.len(), |parent| parent.end);
-    let mut above = document[..at].to_owned();
+    // No block stays open across a heading, so the text from the last one on is enough.
+    let from = sections
+        .headings
+        .iter()
+        .map(|heading| heading.start)
+        .rfind(|start| *start < at)
+        .unwrap_or(0);
+    let mut above = document[from..at].to_owned();
     end_line(&mut above);
     let kept = above.len();
     close_blocks(&mut above);
@@ -212,7 +219,7 @@ fn add_heading(
     // A name that ends in ` #` needs closing hashes of its own to survive.
     let closing = if name.trim_end_matches('#').ends_with(' ') { " #" } else { "" };
     let added = format!("{}{} {name}{closing}\n\n", &above[kept..], "#".repeat(level));
-    Ok((replace(document, &sections.headings, at..at, &added)?, above.len()))
+    Ok((replace(document, &sections.headings, at..at, &added)?, from + above.len()))
 }
 
 /// `API>Risks` is a path if `API` exists. `Vec<T>` and `a->b` are names.
@@ -240,12 +247,12 @@ fn replace(
     range: Range<usize>,
     content: &str,
 ) -> Result<String> {
-    let mut above = document[..range.start].to_owned();
-    end_line(&mut above);
+    let above = &document[..range.start];
+    let line_end = if above.is_empty() || above.ends_with('\n') { "" } else { "\n" };
     let below = &document[range.end..];
     // A blank line ends a paragraph. Only a comment ends a list above an indented heading.
     for separator in ["", "\n", "\n<!-- -->\n\n"] {
-        let edited = [&above, content, separator, below].concat();
+        let edited = [above, line_end, content, separator, below].concat();
         let moved_to = edited.len() - below.len();
         let expected = headings.iter().filter_map(|heading| match heading.start {
             start if start < range.start => Some((start, heading.level)),
@@ -253,8 +260,9 @@ fn replace(
             _ => None,
         });
         let found = outline::headings(&edited);
-        let outside =
-            found.iter().filter(|heading| !(above.len()..moved_to).contains(&heading.start));
+        let outside = found
+            .iter()
+            .filter(|heading| !(above.len() + line_end.len()..moved_to).contains(&heading.start));
         if outside.map(|heading| (heading.start, heading.level)).eq(expected) {
             return Ok(edited);
         }

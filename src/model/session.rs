@@ -27,6 +27,9 @@ pub struct Session {
     pub interrupted: bool,
     /// It lost its context, and has not been briefed since.
     pub needs_brief: bool,
+    pub rebriefed_at: Option<Timestamp>,
+    /// Its journal's newest plan, blocker or handoff is a handoff.
+    pub handed_off: bool,
     /// The claims that a hook has warned it of, newest first.
     pub warned: Vec<String>,
     pub claims: Vec<Claim>,

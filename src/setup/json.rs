@@ -39,12 +39,12 @@ impl Dialect {
                     .fold(whole, |inner, key| json!({ *key: inner }));
                 Ok(insert(text, last, Some(key), &value))
             }
-            (Node::Array(array), None) if entry.is_element => {
-                Ok(match array.elements.iter().any(|element| equals(element, &entry.value)) {
+            (Node::Array(array), None) if entry.is_element => Ok(
+                match array.elements.iter().any(|element| runs_the_same(element, &entry.value)) {
                     true => text.to_owned(),
                     false => insert(text, last, None, &entry.value),
-                })
-            }
+                },
+            ),
             // A value that is there already is ours, or the user's own version of ours.
             (_, None) if !entry.is_element => Ok(text.to_owned()),
             _ if depth == 0 => Err("it is not a JSON object".into()),
@@ -65,7 +65,7 @@ impl Dialect {
         let Some(found) = chain.get(entry.path.len()).copied() else { return Ok(text.to_owned()) };
         let ours = match found {
             Node::Array(array) if entry.is_element => {
-                array.elements.iter().find(|element| equals(element, &entry.value))
+                array.elements.iter().find(|element| runs_the_same(element, &entry.value))
             }
             _ => chain.pop().filter(|found| !entry.is_element && equals(found, &entry.value)),
         };
@@ -120,6 +120,15 @@ fn descend<'n, 't>(root: &'n Node<'t>, path: &[&str]) -> Vec<&'n Node<'t>> {
 
 fn equals(node: &Node<'_>, value: &Value) -> bool {
     Value::from(node.clone()) == *value
+}
+
+/// A hook is still ours after the user has tuned its timeout or matcher.
+fn runs_the_same(node: &Node<'_>, ours: &Value) -> bool {
+    let commands = |hook: &Value| -> Vec<Value> {
+        let handlers = hook["hooks"].as_array().map_or(std::slice::from_ref(hook), Vec::as_slice);
+        handlers.iter().map(|handler| handler["command"].clone()).collect()
+    };
+    commands(&node.clone().into()) == commands(ours)
 }
 
 fn inside(container: &Node<'_>) -> Range<usize> {

@@ -19,6 +19,7 @@ use crate::model::identity::Harness;
 use crate::model::keyword::keywords;
 use crate::render::{Page, Render, Style};
 
+const PURPOSES: [Purpose; 3] = [Purpose::Instructions, Purpose::Hooks, Purpose::Mcp];
 const BOM: &str = "\u{feff}";
 
 pub struct Request {
@@ -82,6 +83,7 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
             .filter_map(|(purpose, wanted)| wanted.then_some(purpose))
             .collect();
     let targets = request.targets(&harnesses, &purposes, true);
+    let everything = request.targets(&targets::ALL, &PURPOSES, true);
     let mut receipt = Receipt::load(&request.receipt);
     let directories = targets.iter().flat_map(|target| target.path.ancestors().skip(1).take(3));
     receipt.directories.extend(
@@ -92,13 +94,17 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
 
     let files = request.rewrite(targets, |target, old| {
         let new = target.apply(old.unwrap_or_default(), Part::add)?;
-        // The first time that we touch a file, note what taking our parts out would not restore.
-        if let Some(old) = old.filter(|old| {
-            *old != new && target.apply(old, Part::remove).is_ok_and(|own| own == *old)
-        }) {
-            let stripped = target.apply(&new, Part::remove)?;
-            if stripped != old || is_vacant(old) {
-                receipt.files.insert(target.path.clone(), Patch::between(&stripped, old));
+        // Note what taking all our parts out would not restore.
+        let whole = everything.iter().find(|whole| whole.path == target.path).unwrap_or(target);
+        if let Some(old) = old.filter(|old| *old != new) {
+            let own = whole.apply(old, Part::remove)?;
+            let noted = receipt.files.get(&target.path).and_then(|patch| patch.apply(&own));
+            let original = noted.or_else(|| (own == old || !is_vacant(&own)).then_some(own));
+            let stripped = whole.apply(&new, Part::remove)?;
+            if let Some(original) =
+                original.filter(|original| *original != stripped || is_vacant(original))
+            {
+                receipt.files.insert(target.path.clone(), Patch::between(&stripped, &original));
             }
         }
         Ok(Some(new))
@@ -118,8 +124,10 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
 pub fn deinit(request: &Request) -> Outcome {
     let is_all = request.harnesses.is_empty();
     let harnesses = if is_all { targets::ALL.to_vec() } else { request.harnesses.clone() };
-    let targets =
-        request.targets(&harnesses, &[Purpose::Instructions, Purpose::Hooks, Purpose::Mcp], is_all);
+    let mut targets = request.targets(&harnesses, &PURPOSES, is_all);
+    // One harness's file may be a link to the `AGENTS.md` that all share.
+    let shared = request.targets(&[], &[], true);
+    targets.retain(|target| is_all || shared.iter().all(|shared| shared.path != target.path));
     let mut receipt = Receipt::load(&request.receipt);
     let mut emptied = Vec::new();
     let mut files = request.rewrite(targets, |target, old| {

@@ -1,5 +1,5 @@
 // Written by `padlog init`, and removed by `padlog deinit`.
-// It passes OpenCode's events to `padlog hook opencode`, for plugin API versions 1 and 2.
+// Each `init` writes it anew. It passes OpenCode's events to `padlog hook opencode`, for plugin API versions 1 and 2.
 import { execFile } from "node:child_process";
 
 const EDITS = new Set(["edit", "write", "multiedit", "patch", "apply_patch"]);

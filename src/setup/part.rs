@@ -102,11 +102,16 @@ fn toml(text: &str) -> Result<toml_edit::DocumentMut, String> {
 
 /// Our block, of any version, without its last line end.
 fn block(text: &str) -> Result<Option<std::ops::Range<usize>>, String> {
+    let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
+    let is_in_example = |at: usize| {
+        text[..at].lines().filter(is_fence).count() % 2 == 1
+            && text[at..].lines().any(|line| is_fence(&line))
+    };
     let at_line_start = |marker: &str, from: usize| {
         text[from..]
             .match_indices(marker)
             .map(|(at, _)| from + at)
-            .find(|at| *at == 0 || text[..*at].ends_with('\n'))
+            .find(|at| (*at == 0 || text[..*at].ends_with('\n')) && !is_in_example(*at))
     };
     let Some(start) = at_line_start(BEGIN, 0) else { return Ok(None) };
     let end = at_line_start(END, start)

@@ -102,7 +102,11 @@ impl Scope {
             }
             Harness::OpenCode => {
                 let file = Some(top.join("opencode.jsonc"))
-                    .filter(|path| path.exists())
+                    .filter(|path| {
+                        path.exists()
+                            && !std::fs::read_to_string(top.join("opencode.json"))
+                                .is_ok_and(|json| json.contains("\"padlog\""))
+                    })
                     .unwrap_or_else(|| top.join("opencode.json"));
                 (
                     file,

@@ -76,13 +76,17 @@ impl Store {
 
     pub(super) fn parse_pad(&self, file: Oid) -> Result<(Pad, String)> {
         let invalid = |cause: &str| failure::damaged(format!("{FILE} is not a pad: {cause}"));
-        let document = text::decode(&self.blob(file)?).map_err(|error| invalid(&error.message))?;
+        let mut document =
+            text::decode(&self.blob(file)?).map_err(|error| invalid(&error.message))?;
         let (yaml, body) =
             front_matter::split(&document).ok_or_else(|| invalid("it has no front matter"))?;
         let FrontMatter { uid, title, state, previous_state, created_at } =
             front_matter::parse(yaml).map_err(|cause| invalid(&cause))?;
         let header = Header { uid, title, state, previous_state, created_at };
-        Ok((Pad { header, body: body.to_owned() }, yaml.to_owned()))
+        let (yaml, above_body) = (yaml.to_owned(), document.len() - body.len());
+        // The body keeps the document's allocation, which may be a megabyte.
+        document.drain(..above_body);
+        Ok((Pad { header, body: document }, yaml))
     }
 
     fn pad_on(&self, id: &ItemId) -> Result<Option<StoredPad>> {

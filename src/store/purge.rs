@@ -9,6 +9,10 @@ use super::refs::PREFIX;
 use super::{Store, separate};
 use crate::error::Result;
 
+/// All that we and `git gc` put into a separate store.
+const REPOSITORY: [&str; 7] =
+    ["HEAD", "config", "packed-refs", "refs", "objects", "info", "padlog"];
+
 impl Store {
     /// Returns how many refs there were. Their objects stay until git prunes them, unless the
     /// whole repository is one that padlog created.
@@ -28,14 +32,18 @@ impl Store {
                 && others.is_empty()
                 && self.directory != self.checkout.common_dir;
             // Git does not list a broken ref, so its file goes with the folder.
-            let folders = if is_all_ours {
-                vec![self.directory.clone()]
-            } else {
-                vec![self.directory.join(PREFIX), self.local_dir()]
-            };
-            for folder in folders {
-                unless_missing(fs::remove_dir_all(&folder)).at(&folder)?;
+            let names: &[&str] =
+                if is_all_ours { &REPOSITORY } else { &[PREFIX.trim_end_matches('/'), "padlog"] };
+            for path in names.iter().map(|name| self.directory.join(name)) {
+                unless_missing(if path.is_dir() {
+                    fs::remove_dir_all(&path)
+                } else {
+                    fs::remove_file(&path)
+                })
+                .at(&path)?;
             }
+            // This leaves a directory that holds anything else.
+            let _ = fs::remove_dir(&self.directory);
             Ok(ours.len())
         })
     }

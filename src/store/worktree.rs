@@ -88,6 +88,10 @@ impl Checkout {
         "../".repeat(depth) + path
     }
 
+    pub fn is_link(&self, path: &str) -> bool {
+        self.root.join(path).is_symlink()
+    }
+
     /// The tracked files, and if `untracked` also those that git does not ignore, sorted.
     pub fn files(&self, untracked: bool) -> Result<Vec<String>> {
         let others: &[&str] = if untracked { &["--others", "--exclude-standard"] } else { &[] };

@@ -89,6 +89,10 @@ fn claude_code() {
     claude.play(&shell, ["SessionStart", "PreToolUse", "SessionEnd"], edit, || {
         claude.fire("s-1", "SessionStart", json!({"source": "compact"}))
     });
+    let other = claude.repo.worktree("other");
+    let elsewhere =
+        json!({"tool_name": "Write", "tool_input": {"file_path": other.dir.join("src/new.rs")}});
+    assert_has(&claude.fire("s-2", "PostToolUse", elsewhere), &["warning: src/new.rs is in src"]);
     assert_eq!(claude.fire("s-9", "SessionStart", json!({"cursor_version": "3.0"})), "");
 }
 
@@ -188,6 +192,7 @@ fn a_hook_always_exits_0() {
         "hook gemini",
         "hook",
         "hook emacs",
+        "--bogus 1 hook gemini",
         "--json hook gemini --bogus",
         "-C /nowhere hook gemini",
         "hook gemini --session ''",

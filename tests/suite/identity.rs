@@ -35,7 +35,10 @@ fn the_first_sign_in_the_order_wins() {
 
 #[test]
 fn a_harness_without_a_variable_is_known_by_its_process() {
-    let repo = Sandbox::with_plan().without("PADLOG_SESSION");
+    let repo = Sandbox::with_plan()
+        .without("PADLOG_SESSION")
+        .with("CLAUDE_CODE_SESSION_ID", "inherited")
+        .with("GEMINI_CLI", "1");
     let gemini = repo.beside("gemini");
     std::os::unix::fs::symlink("/bin/sh", &gemini).unwrap();
     for _ in 0..2 {

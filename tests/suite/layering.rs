@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only from those before it.
-const LAYERS: [&str; 12] = [
+const LAYERS: [&str; 13] = [
     "error", "model", "markdown", "import", "store", "api", "render", "host", "setup", "hooks",
-    "mcp", "cli",
+    "mcp", "web", "cli",
 ];
 
 /// Each source file's module, path and text, without its tests.
@@ -15,7 +15,7 @@ fn sources() -> Vec<(String, String, String)> {
     let mut pending = vec![root.to_owned()];
     let mut found = Vec::new();
     while let Some(path) = pending.pop() {
-        if path.is_dir() {
+        if path.is_dir() && !path.ends_with("node_modules") {
             pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().is_some_and(|extension| extension == "rs") {
             let name = path.strip_prefix(root).unwrap().to_str().unwrap().to_owned();
@@ -24,7 +24,7 @@ fn sources() -> Vec<(String, String, String)> {
             found.push((name.split(['/', '.']).next().unwrap().to_owned(), name, text));
         }
     }
-    found.retain(|(module, ..)| module != "lib" && module != "main");
+    found.retain(|(module, ..)| !["lib", "main", "build"].contains(&&**module));
     assert!(found.len() > LAYERS.len());
     found
 }
@@ -59,7 +59,9 @@ fn each_layer_keeps_to_its_own_tools() {
             }
         };
         forbid(module != "store", &["gix::", "gix_fs::", "fd_lock::"]);
-        forbid(module != "mcp", &["rmcp::", "tokio::"]);
+        forbid(module != "mcp", &["rmcp::"]);
+        forbid(module != "web", &["axum::"]);
+        forbid(module != "mcp" && module != "web", &["tokio::"]);
         forbid(path != "markdown/front_matter.rs", &["serde_yaml::"]);
         forbid(module != "store" && rank(&module) <= rank("render"), &["std::fs", "std::process"]);
         forbid(

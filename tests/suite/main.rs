@@ -23,6 +23,7 @@ mod sessions;
 mod setup;
 mod storage;
 mod two_agents;
+mod web;
 
 #[test]
 fn every_test_file_is_listed() {

@@ -312,7 +312,7 @@ pub fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> V
 }
 
 pub struct Stream {
-    child: std::process::Child,
+    pub child: std::process::Child,
     receiver: mpsc::Receiver<String>,
 }
 

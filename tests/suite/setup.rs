@@ -97,6 +97,28 @@ fn what_the_user_adds_later_survives_and_an_old_block_is_replaced() {
 }
 
 #[test]
+fn several_inits_tuned_hooks_and_examples_do_not_confuse_deinit() {
+    let repo = Sandbox::new();
+    repo.write(
+        "AGENTS.md",
+        "```\n<!-- padlog:begin v1 -->\nan example\n<!-- padlog:end -->\n```\n",
+    );
+    repo.write(".gemini/settings.json", "{\n  \"hooks\": {},\n  \"mcpServers\": {}\n}\n");
+    repo.shell("ln -s AGENTS.md CLAUDE.md").ok();
+    let before = tree(&repo);
+    repo.shell("padlog init --hooks; padlog init --mcp").ok();
+    repo.write(
+        ".claude/settings.json",
+        read(&repo, ".claude/settings.json").replace(": 3", ": 10"),
+    );
+    assert_has(&repo.ok("init --hooks"), &["unchanged .claude/settings.json"]);
+    repo.ok("deinit --harness claude");
+    assert_has(&read(&repo, "AGENTS.md"), &["an example", "The loop"]);
+    repo.ok("deinit");
+    assert_eq!(tree(&repo), before);
+}
+
+#[test]
 fn a_config_that_does_not_parse_is_left_alone_and_named() {
     let repo = Sandbox::new();
     let broken = [
@@ -131,7 +153,9 @@ fn purge_deletes_the_store_only_when_confirmed() {
     repo.assert_sound();
 
     repo.git(&["init", "-q", "--bare", "../theirs"]);
-    for (store, stays) in [("../ours", false), ("../theirs", true)] {
+    repo.with("PADLOG_STORE", "../mixed").ok("pad create Plan");
+    repo.write("../mixed/notes.txt", "mine");
+    for (store, stays) in [("../ours", false), ("../mixed", true), ("../theirs", true)] {
         repo.with("PADLOG_STORE", store)
             .shell("padlog pad create Plan; padlog deinit --purge --yes")
             .ok();

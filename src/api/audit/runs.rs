@@ -14,6 +14,7 @@ use crate::model::activity::Kind;
 use crate::model::audit::{Area, AreaStatus, Inventory};
 use crate::model::keyword::keywords;
 use crate::model::secrets::SecretPolicy;
+use crate::model::session::Session;
 use crate::model::words::fold;
 use crate::model::{limits, pattern, text};
 use crate::store::audits::Run;
@@ -38,6 +39,15 @@ pub struct InitRequest {
     pub template: Option<Template>,
     #[serde(skip)]
     pub secrets: SecretPolicy,
+}
+
+/// A run that a person starts on a session's behalf.
+#[derive(Debug, Deserialize)]
+pub struct InitForRequest {
+    /// The session to bind. By default, the caller's.
+    pub session: Option<String>,
+    #[serde(flatten)]
+    pub init: InitRequest,
 }
 
 /// What the inventory alone says of a run.
@@ -82,6 +92,18 @@ pub struct RunRevision {
 impl Api {
     /// Starts a run and binds the caller to it.
     pub fn init_run(&self, request: &InitRequest) -> Result<RunStatus> {
+        self.start_run(request, None)
+    }
+
+    /// The revision is the caller's, and the other session stays as live or as gone as it was.
+    pub fn init_run_for(&self, request: &InitForRequest) -> Result<RunStatus> {
+        self.start_run(
+            &request.init,
+            request.session.as_deref().filter(|id| *id != self.identity.id),
+        )
+    }
+
+    fn start_run(&self, request: &InitRequest, for_session: Option<&str>) -> Result<RunStatus> {
         let asked_id = request
             .run
             .as_deref()
@@ -104,9 +126,19 @@ impl Api {
             });
         }
         let run = self.act(|turn| {
-            let run_id = unused_id(turn, asked_id.as_deref())?;
+            let unknown = |id| {
+                Error::not_found(
+                    "session_not_found",
+                    format!("there is no session {id}"),
+                    "choose one that `padlog status` lists",
+                )
+            };
+            let mut other =
+                for_session.map(|id| turn.session(id).ok_or_else(|| unknown(id))).transpose()?;
+            let owner = other.as_ref().unwrap_or(&turn.session);
+            let run_id = unused_id(turn, owner, asked_id.as_deref())?;
             let change = turn.change("init", &text::counted(areas.len(), "area"));
-            let (session, created_at) = (turn.session.id.clone(), change.time);
+            let (session, created_at) = (owner.id.clone(), change.time);
             let inventory = Inventory {
                 run_id,
                 uid: random_id()?,
@@ -117,7 +149,9 @@ impl Api {
                 ..Inventory::default()
             };
             let run = turn.create_run(inventory, &change)?;
-            bind(turn, &run, "started");
+            bind(other.as_mut().unwrap_or(&mut turn.session), &run);
+            other.iter().try_for_each(|session| turn.save_session(session))?;
+            turn.log(Kind::Audit, None, &format!("started {}", run.inventory.run_id));
             Ok(run)
         })?;
         self.bound_status(&run)
@@ -126,7 +160,8 @@ impl Api {
     pub fn use_run(&self, id: &str) -> Result<RunStatus> {
         let run = self.run(Some(id))?;
         self.act(|turn| {
-            bind(turn, &run, "joined");
+            bind(&mut turn.session, &run);
+            turn.log(Kind::Audit, None, &format!("joined {}", run.inventory.run_id));
             Ok(())
         })?;
         self.bound_status(&run)
@@ -171,10 +206,7 @@ impl Api {
     }
 
     /// The run that `session` is bound to, for a status or a brief.
-    pub(in crate::api) fn run_of(
-        &self,
-        session: Option<&crate::model::session::Session>,
-    ) -> Option<RunSummary> {
+    pub(in crate::api) fn run_of(&self, session: Option<&Session>) -> Option<RunSummary> {
         let id = session?.run.as_ref()?;
         self.or_warn(self.store.run(id)).map(|run| self.run_summary(&run))
     }
@@ -242,8 +274,11 @@ impl Api {
     }
 }
 
-fn unused_id(turn: &Turn<'_>, asked: Option<&str>) -> Result<String> {
-    let (id, name) = (&turn.session.id, &turn.session.name);
+fn unused_id(
+    turn: &Turn<'_>,
+    Session { id, name, .. }: &Session,
+    asked: Option<&str>,
+) -> Result<String> {
     let stem = asked.unwrap_or(if fold(name) == *id { name } else { id });
     let mut candidate = stem.to_owned();
     for number in 2_u64.. {
@@ -266,12 +301,10 @@ fn unused_id(turn: &Turn<'_>, asked: Option<&str>) -> Result<String> {
     Ok(candidate)
 }
 
-fn bind(turn: &mut Turn<'_>, run: &Run, verb: &str) {
-    let session = &mut turn.session;
+fn bind(session: &mut Session, run: &Run) {
     if let Some(earlier) = session.run.replace(run.key()) {
         session.earlier_runs.retain(|known| *known != earlier);
         session.earlier_runs.insert(0, earlier);
         session.earlier_runs.truncate(EARLIER_RUNS_KEPT);
     }
-    turn.log(Kind::Audit, None, &format!("{verb} {}", run.inventory.run_id));
 }

@@ -97,7 +97,9 @@ impl Api {
         for session in self.store.sessions() {
             let own_key = shelf_key(&session.id);
             keys.retain(|key| *key != own_key);
-            if session.worktree == self.worktree && session.id != self.identity.id {
+            // Reading the journal of everyone who is simply at work would be slow.
+            let is_at_work = session.is_live(moment) && !session.handed_off;
+            if session.worktree == self.worktree && session.id != self.identity.id && !is_at_work {
                 peers.extend(self.or_warn(self.peer_of(session).map(Some)));
             }
         }

@@ -33,6 +33,12 @@ impl Api {
     ) -> Result<Added> {
         let text = checked_entry(text, secrets)?;
         self.act(|turn| {
+            if matches!(
+                category,
+                Category::Handoff | Category::Plan | Category::Blocker | Category::Done
+            ) {
+                turn.session.handed_off = category == Category::Handoff;
+            }
             let owner = self.peer_of(turn.session.clone())?;
             self.add_to(
                 turn,

@@ -43,13 +43,14 @@ pub struct HistoryEntry {
     pub patch: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub struct DiffRequest {
     pub id: ItemId,
     /// By default, the parent of `to`.
     pub from: Option<Revision>,
     /// By default, the newest revision.
     pub to: Option<Revision>,
+    #[serde(default)]
     pub full: bool,
 }
 

@@ -1,0 +1,55 @@
+//! Lines of a file, for showing a finding in its place.
+
+use serde::{Deserialize, Serialize};
+
+use super::Api;
+use crate::error::{Error, Result};
+use crate::model::evidence::Source;
+use crate::model::text::shorten;
+
+const CONTEXT: usize = 3;
+const MOST_LINES: usize = 400;
+const LONGEST_LINE: usize = 500;
+
+#[derive(Debug, Deserialize)]
+pub struct ExcerptRequest {
+    /// From the repository's root.
+    pub file: String,
+    pub line: Option<usize>,
+    pub line_end: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Excerpt {
+    pub first_line: usize,
+    pub lines: Vec<String>,
+    pub omitted: usize,
+}
+
+impl Api {
+    /// Only files that git tracks or would track: nothing ignored, nothing in `.git`, no links.
+    pub fn excerpt(&self, request: &ExcerptRequest) -> Result<Excerpt> {
+        let checkout = &self.store.checkout;
+        if checkout.files(true)?.binary_search(&request.file).is_err()
+            || checkout.is_link(&request.file)
+        {
+            let message = format!("{} is not a file of this repository", request.file);
+            return Err(Error::not_found(
+                "file_not_found",
+                message,
+                "name a tracked file, from the repository's root",
+            ));
+        }
+        let source = Source::new(&checkout.read_file(&request.file)?);
+        let first_line = request.line.map_or(1, |line| line.saturating_sub(CONTEXT).max(1));
+        let last_line = request
+            .line_end
+            .or(request.line)
+            .map_or(usize::MAX, |line| line.saturating_add(CONTEXT));
+        let text = String::from_utf8_lossy(source.text(None).unwrap_or_default());
+        let mut wanted = text.lines().take(last_line).skip(first_line - 1);
+        let lines =
+            wanted.by_ref().take(MOST_LINES).map(|line| shorten(line, LONGEST_LINE)).collect();
+        Ok(Excerpt { first_line, lines, omitted: wanted.count() })
+    }
+}

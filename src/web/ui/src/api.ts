@@ -1,0 +1,85 @@
+// Calls to the server, and polling for what agents change.
+import { useEffect, useState } from "preact/hooks";
+
+export const POLL_MS = 600;
+
+type Query = Record<string, string | number | boolean | null | undefined>;
+
+export class ApiError extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint = "",
+  ) {
+    super(message);
+  }
+}
+
+/** Moves the capability out of the address bar. It stays with this tab, so that a reload works. */
+export function takeCapability(): void {
+  const capability = /^#cap=(\w+)/.exec(location.hash)?.[1];
+  if (capability === undefined) return;
+  sessionStorage.setItem("capability", capability);
+  history.replaceState(null, "", "#/");
+}
+
+async function send(url: string, init: RequestInit): Promise<Response> {
+  const headers = new Headers(init.headers);
+  headers.set("Authorization", `Bearer ${sessionStorage.getItem("capability") ?? ""}`);
+  const response = await fetch(url, { ...init, headers }).catch(() => {
+    throw new ApiError("offline", "The server is not answering.", "Run `padlog ui` again.");
+  });
+  if (response.ok || response.status === 304) return response;
+  const body = (await response.json().catch(() => ({}))) as { error?: ApiError };
+  throw new ApiError(body.error?.code ?? "failed", body.error?.message ?? response.statusText, body.error?.hint);
+}
+
+export function address(path: string, query: Query = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null && value !== "");
+  return `/api/${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString()}`;
+}
+
+export async function get<T>(path: string, query: Query): Promise<T> {
+  return (await (await send(address(path, query), {})).json()) as T;
+}
+
+export async function post<T>(path: string, body: object): Promise<T> {
+  const init = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  return (await (await send(`/api/${path}`, init)).json()) as T;
+}
+
+export interface Live<T> {
+  data?: T;
+  error?: ApiError;
+}
+
+/** The answer at `url`, kept current while the tab is visible. */
+export function useLive<T>(url: string | null, everyMs = 2 * POLL_MS): Live<T> {
+  const [state, setState] = useState<Live<T> & { url?: string }>({});
+  useEffect(() => {
+    if (url === null) return undefined;
+    const stop = new AbortController();
+    let tag = "";
+    let timer = 0;
+    const poll = async (): Promise<void> => {
+      try {
+        const response = document.hidden && tag ? null : await send(url, { headers: { "If-None-Match": tag }, signal: stop.signal });
+        if (response?.ok) {
+          const data = (await response.json()) as T;
+          tag = response.headers.get("ETag") ?? "";
+          setState({ url, data });
+        }
+      } catch (error) {
+        tag = "";
+        if (!stop.signal.aborted) setState((last) => ({ url, data: last.url === url ? last.data : undefined, error: error as ApiError }));
+      }
+      if (!stop.signal.aborted) timer = setTimeout(() => void poll(), everyMs);
+    };
+    void poll();
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [url, everyMs]);
+  return state.url === url ? state : {};
+}

@@ -1,0 +1,120 @@
+// The audit quadrant: progress, findings, badges and the inventory.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { type ApiError, post } from "../api";
+import { Ago, Badge, List, Problem } from "../parts";
+import { amend, link, type Route } from "../route";
+import type { KnownSession, Run, RunStatus } from "../types";
+
+const ROWS = 200;
+
+function Bar({ run }: { run: Run }): JSX.Element {
+  const parts = { done: run.areas_done, deferred: run.areas_deferred, in_progress: run.areas_in_progress };
+  return (
+    <div class="progress" role="progressbar" aria-label="Areas accounted" aria-valuenow={run.areas_accounted} aria-valuemax={run.areas_total}>
+      {Object.entries(parts).map(([tone, count]) => <span key={tone} data-tone={tone} style={{ width: `${(100 * count) / run.areas_total}%` }} />)}
+    </div>
+  );
+}
+
+function Progress({ run }: { run: Run }): JSX.Element {
+  const percent = Math.min(Math.round((100 * run.areas_accounted) / run.areas_total), run.inventory_complete ? 100 : 99);
+  return (
+    <>
+      <div class="row wrap">
+        <strong class="grow">Progress {run.areas_accounted}/{run.areas_total} ({percent}%)</strong>
+        <span class="quiet">done {run.areas_done} · in progress {run.areas_in_progress} · deferred {run.areas_deferred}</span>
+      </div>
+      <Bar run={run} />
+      <div class="row wrap">
+        <Badge tone={run.report_ready ? "done" : "stale"}>{run.report_ready ? "Report ready" : "Report not ready"}</Badge>
+        {run.inventory_complete && <span>Inventory complete</span>}
+        {run.resume_area_id && <span>Resume area <code>{run.resume_area_id}</code></span>}
+      </div>
+    </>
+  );
+}
+
+export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.Element {
+  const [rows, setRows] = useState(ROWS);
+  const isMismatched = run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
+  const counts: [string, string, number][] = [["HIGH", "high", run.findings_open_high], ["MED", "medium", run.findings_open_medium], ["LOW", "low", run.findings_open_low], ["✓HIGH", "high", run.findings_verified_high]];
+  return (
+    <div class="stack">
+      <div class="row wrap"><h1>{run.run_id}</h1><span class="quiet">{run.scope}</span></div>
+      <Progress run={run} />
+      {run.checklist_total > 0 && (
+        <div class="row wrap">
+          Checklist {run.checklist_completed}/{run.checklist_total}
+          {isMismatched && <Badge tone="stale">Checklist complete but inventory not accounted</Badge>}
+        </div>
+      )}
+      <div class="row wrap">
+        <span>verified {run.findings_verified} · open {run.findings_open}</span>
+        {counts.map(([label, tone, count]) => <Badge key={label} tone={count > 0 ? tone : undefined}>{label} {count}</Badge>)}
+        <span class="grow" />
+        {run.workers_active > 0 && <Badge tone="in_progress">{run.workers_active} sub-agent{run.workers_active === 1 ? "" : "s"} active</Badge>}
+        {run.warnings.map(({ code, message }) => <span key={code} title={message}><Badge tone="stale">{message.split(":")[0]}</Badge></span>)}
+        {run.uncovered_total > 0 && <Badge tone="stale">{run.uncovered_total} files in no area</Badge>}
+      </div>
+      <details open>
+        <summary>Inventory</summary>
+        <table>
+          <thead><tr><th>Status</th><th>Area</th><th>Path</th><th class="number">Notes</th></tr></thead>
+          <tbody>
+            {run.areas.slice(0, rows).map(({ id, path, status, notes_count }) => (
+              <tr key={id}>
+                <td><Badge tone={status}>{status.replace("_", " ")}</Badge></td>
+                <td><a href={amend(route, { area: id })}>{id}</a></td>
+                <td><a href={amend(route, { area: id })} tabIndex={-1}><code>{path}</code></a></td>
+                <td class="number">{notes_count}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+        {run.areas.length > rows && <button onClick={() => setRows(rows * 4)}>Show more of {run.areas.length - rows}</button>}
+      </details>
+    </div>
+  );
+}
+
+export function EmptyState({ session }: { session: KnownSession | undefined }): JSX.Element {
+  const [error, setError] = useState<ApiError>();
+  const init = (): void => void post("audits", { session: session?.id, template: "workspace_audit" }).catch(setError);
+  return (
+    <div class="blank">
+      <p><strong>No scratchpad bound to this session yet</strong></p>
+      <p class="quiet">It needs <code>scratchpad_init</code>, or the button below.{session && <> The run will be kept on <code>refs/padlog/audits/{session.id}</code>.</>}</p>
+      <button class="primary" onClick={init}>Init scratchpad</button>
+      <Problem error={error} />
+    </div>
+  );
+}
+
+export function PreviousRuns({ runs }: { runs: Run[] | undefined }): JSX.Element {
+  return (
+    <>
+      {runs?.map((run) => (
+        <details key={run.key} class="card">
+          <summary>Previous audit: {run.run_id} <Ago time={run.updated_at} /></summary>
+          <div class="stack"><Progress run={run} /><a href={link("audits", { run: run.key })}>Open this run</a></div>
+        </details>
+      ))}
+    </>
+  );
+}
+
+export function Runs({ runs, shown }: { runs: Run[] | undefined; shown: string | undefined }): JSX.Element {
+  return (
+    <List title="All runs" items={runs} empty="There are no runs.">
+      {(run) => (
+        <a href={link("audits", { run: run.key })} aria-current={run.key === shown ? "true" : undefined}>
+          <strong>{run.run_id}</strong>
+          <span class="quiet">{run.areas_done} of {run.areas_total} done · <Ago time={run.updated_at} /></span>
+          <Bar run={run} />
+        </a>
+      )}
+    </List>
+  );
+}

@@ -1,0 +1,42 @@
+// The frame around every page.
+import { type JSX, render } from "preact";
+
+import { address, useLive } from "./api";
+import { Audits } from "./audits/page";
+import { Facts } from "./facts";
+import { Journals } from "./journals";
+import { Overview } from "./overview";
+import { Pads } from "./pads/page";
+import { Problem } from "./parts";
+import { link, useRoute } from "./route";
+import type { Status } from "./types";
+
+const PAGES = { "": "Overview", pads: "Pads", audits: "Audits", facts: "Facts", journals: "Journals" };
+
+function App(): JSX.Element {
+  const route = useRoute();
+  const { data: status, error } = useLive<Status>(address("status"));
+  const pages: Record<string, JSX.Element> = {
+    pads: <Pads route={route} status={status} />,
+    audits: <Audits route={route} />,
+    facts: <Facts route={route} />,
+    journals: <Journals route={route} />,
+  };
+  return (
+    <>
+      <header class="top">
+        <span class="brand">padlog</span>
+        <nav aria-label="Pages">
+          {Object.entries(PAGES).map(([page, name]) => (
+            <a key={page} href={link(page)} aria-current={page === route.page ? "page" : undefined}>{name}</a>
+          ))}
+        </nav>
+        {status && !error && <span class="quiet live">{status.sessions.length} live</span>}
+      </header>
+      <Problem error={error} />
+      <main>{pages[route.page] ?? <Overview status={status} />}</main>
+    </>
+  );
+}
+
+render(<App />, document.body);

@@ -1,0 +1,127 @@
+// The text in the editor, and its way to the store: autosave, live updates and conflicts.
+import { ApiError, get, post } from "../api";
+import type { Pad, Reading } from "../types";
+
+/** Long enough that a paragraph is one revision or a few. */
+const PAUSE_MS = 1_500;
+const RETRY_MS = 5_000;
+
+export type Phase = "saved" | "unsaved" | "saving" | "conflict" | "failed";
+
+interface Kept {
+  revision: number;
+  text: string;
+}
+
+export class Draft {
+  phase: Phase = "saved";
+  error: ApiError | undefined;
+  text: string;
+  /** The stored revision that `text` started from. Its content is unknown for a kept draft. */
+  base: { revision: number; content?: string };
+  private timer: number | undefined;
+  private saving: Promise<void> = Promise.resolve();
+  private isTyping = false;
+  private readonly storageKey: string;
+
+  /** `onText` is called when the text changes other than by an edit. */
+  constructor(
+    private readonly pad: Reading,
+    private readonly onChange: () => void,
+    private readonly onText: (text: string) => void,
+  ) {
+    this.storageKey = `draft:${pad.uid}`;
+    const kept = JSON.parse(localStorage.getItem(this.storageKey) ?? "null") as Kept | null;
+    const isUnsaved = kept !== null && kept.text !== pad.content;
+    this.text = isUnsaved ? kept.text : pad.content;
+    this.base = isUnsaved ? { revision: kept.revision } : pad;
+    if (isUnsaved) this.edit(this.text);
+    if (isUnsaved) void this.save();
+  }
+
+  touch(): void {
+    this.isTyping = true;
+  }
+
+  edit(text: string): void {
+    this.isTyping = false;
+    this.text = text;
+    clearTimeout(this.timer);
+    if (this.phase !== "conflict") this.timer = setTimeout(() => void this.save(), PAUSE_MS);
+    this.enter(this.phase === "conflict" ? "conflict" : "unsaved", this.error);
+  }
+
+  /** Takes in what the store has now. With a local edit, the next save finds out instead. */
+  receive(remote: Reading): void {
+    if (remote.revision > this.base.revision && this.phase === "saved" && !this.isTyping) this.load(remote);
+  }
+
+  /** Saves now, after any save that is under way. */
+  save(options: { merge?: true; allow_secret?: true } = {}): Promise<void> {
+    clearTimeout(this.timer);
+    this.saving = this.saving.then(async () => {
+      if (this.phase === "saved" || (this.phase === "conflict" && !options.merge)) return;
+      const wasConflict = this.phase === "conflict";
+      try {
+        await this.write(options);
+      } catch (caught) {
+        const error = caught as ApiError;
+        const isConflict = wasConflict || error.code === "stale_revision";
+        this.enter(isConflict ? "conflict" : "failed", error.code === "stale_revision" ? undefined : error);
+        if (!isConflict && ["offline", "lock_timeout"].includes(error.code)) this.timer = setTimeout(() => void this.save(), RETRY_MS);
+      }
+    });
+    return this.saving;
+  }
+
+  /** Gives up the local text. */
+  async loadRemote(): Promise<void> {
+    this.load(await this.read());
+  }
+
+  private async write(options: object): Promise<void> {
+    const { text } = this;
+    if (text === this.base.content) return this.enter("saved");
+    this.enter("saving");
+    const send = (revision: number): Promise<Pad & { merged: boolean }> =>
+      post("pad/replace", { id: this.pad.key, text, revision: `r${revision}`, allow_empty: true, ...options });
+    const written = await send(this.base.revision).catch(async (error: ApiError) => {
+      // A rename or a change of state makes a revision too, and is no conflict.
+      const [then, now] = error.code === "stale_revision" ? await Promise.all([this.read(this.base.revision), this.read()]) : [];
+      if (now === undefined || then?.content !== now.content) throw error;
+      return send(now.revision);
+    });
+    const isSame = (): boolean => this.text === text && !this.isTyping;
+    if (written.merged) {
+      const merged = await this.read();
+      // What was typed meanwhile still starts from the old base, and needs a merge of its own.
+      return isSame() ? this.load(merged) : this.enter("conflict");
+    }
+    this.base = { revision: written.revision, content: text };
+    return this.enter(isSame() ? "saved" : "unsaved");
+  }
+
+  private read(revision?: number): Promise<Reading> {
+    return get("pad", { id: this.pad.key, at: revision && `r${revision}`, full: true });
+  }
+
+  private load(remote: Reading): void {
+    this.base = remote;
+    if (this.text !== remote.content) this.onText(remote.content);
+    this.text = remote.content;
+    this.enter("saved");
+  }
+
+  /** An unsaved text is also kept in the browser, so that a reload cannot lose it. */
+  private enter(phase: Phase, error?: ApiError): void {
+    const wasSaved = this.phase === "saved";
+    [this.phase, this.error] = [phase, error];
+    try {
+      if (phase !== "saved") localStorage.setItem(this.storageKey, JSON.stringify({ revision: this.base.revision, text: this.text } satisfies Kept));
+      else if (!wasSaved) localStorage.removeItem(this.storageKey);
+    } catch {
+      this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft across a reload.");
+    }
+    this.onChange();
+  }
+}

@@ -1,0 +1,54 @@
+// The list of pads, beside the open one.
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import { address, POLL_MS, post, useLive } from "../api";
+import { Ago, Ask, Badge, List, Problem } from "../parts";
+import { amend, link, replace, type Route } from "../route";
+import type { Listing, Pad, Reading, Status } from "../types";
+import { OpenPad } from "./open-pad";
+
+const PAGE = 100;
+
+export function Pads({ route, status }: { route: Route; status: Status | undefined }): JSX.Element {
+  const { pad: key, query, state = "active" } = route.query;
+  const [limit, setLimit] = useState(PAGE);
+  const [isCreating, setCreating] = useState(false);
+  const pads = useLive<Listing<Pad>>(address("pads", { query, state, limit }));
+  const open = useLive<Reading>(key ? address("pad", { id: key, full: true }) : null, POLL_MS);
+  const create = async (title: string): Promise<void> => {
+    location.hash = link("pads", { pad: (await post<Pad>("pads", { title })).key });
+  };
+  return (
+    <div class="split">
+      <aside class="index">
+        <input type="search" aria-label="Search pads" placeholder="Search pads" defaultValue={query} onInput={(event) => replace(route, { query: event.currentTarget.value })} />
+        <div class="row">
+          <select class="grow" aria-label="State" value={state} onChange={(event) => replace(route, { state: event.currentTarget.value })}>
+            {["Active", "Archived", "Trash", "All"].map((name) => <option key={name} value={name.toLowerCase()}>{name}</option>)}
+          </select>
+          <button onClick={() => setCreating(true)}>New pad</button>
+        </div>
+        <List items={pads.data?.items} empty="No pad matches.">
+          {(pad) => (
+            <a href={amend(route, { pad: pad.key, history: "" })} aria-current={pad.uid === open.data?.uid ? "true" : undefined}>
+              <strong>{pad.title}</strong>
+              <span class="quiet">
+                #{pad.id} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
+                {pad.state !== "active" && <Badge>{pad.state}</Badge>}
+              </span>
+              {pad.snippet && <div class="quiet">{pad.snippet}</div>}
+            </a>
+          )}
+        </List>
+        {Boolean(pads.data?.omitted) && <button onClick={() => setLimit(limit + 5 * PAGE)}>Show more of {pads.data?.omitted}</button>}
+      </aside>
+      {open.data ? (
+        <OpenPad key={open.data.uid} pad={open.data} route={route} status={status} />
+      ) : (
+        <div class="blank">{key ? <Problem error={open.error} /> : <p class="quiet">Choose a pad, or start a new one.</p>}</div>
+      )}
+      {isCreating && <Ask label="Title" action="Create" onSubmit={create} onClose={() => setCreating(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,155 @@
+//! The UI's server: who owns it, and whom it answers. `tests/node` drives the page in a browser.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::{Sandbox, Stream, assert_has};
+
+struct Server {
+    stream: Stream,
+    url: String,
+    host: String,
+    bearer: String,
+}
+
+impl Server {
+    fn start(repo: &Sandbox) -> Self {
+        let stream = repo.follow(&["ui", "--no-open"]);
+        let url = stream.line();
+        let (host, capability) = url.strip_prefix("http://").unwrap().split_once("/#cap=").unwrap();
+        assert!(host.starts_with("127.0.0.1:") && capability.len() == 64);
+        Self {
+            host: host.into(),
+            bearer: format!("Host: {host}\r\nAuthorization: Bearer {capability}"),
+            stream,
+            url,
+        }
+    }
+
+    /// The status and the whole response.
+    fn send(&self, line: &str, headers: &str, body: &str) -> (u16, String) {
+        let mut socket = TcpStream::connect(&self.host).unwrap();
+        let request = format!(
+            "{line} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+            body.len()
+        );
+        let _ = socket.write_all(request.as_bytes());
+        let mut response = Vec::new();
+        let _ = socket.read_to_end(&mut response);
+        let response = String::from_utf8_lossy(&response).into_owned();
+        (response[9..12].parse().unwrap(), response)
+    }
+
+    fn call(&self, line: &str, body: Value) -> (u16, Value) {
+        let (status, response) = self.send(line, &self.bearer, &body.to_string());
+        (status, serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap())
+    }
+}
+
+#[test]
+fn only_this_origin_with_the_capability_is_answered() {
+    let repo = Sandbox::with_plan();
+    let server = Server::start(&repo);
+    let (host, bearer) = (format!("Host: {}", server.host), &server.bearer);
+    for (status, headers) in [
+        (200, bearer.clone()),
+        (200, format!("{bearer}\r\nOrigin: http://{}", server.host)),
+        (401, host.clone()),
+        (401, format!("{host}\r\nAuthorization: Bearer guess")),
+        (403, bearer.replace("127.0.0.1", "example.test")),
+        (403, format!("{bearer}\r\nOrigin: http://example.test")),
+        (403, format!("{bearer}\r\nOrigin: null")),
+    ] {
+        assert_eq!(server.send("GET /api/pads", &headers, "").0, status, "{headers}");
+    }
+    assert_has(
+        &server.send("GET /", &host, "").1,
+        &["200 OK", "default-src 'none'; script-src 'self';"],
+    );
+    assert_eq!(server.send("POST /api/pads", bearer, &" ".repeat(6_100_001)).0, 413);
+    let capability = server.url.rsplit('=').next().unwrap();
+    assert_eq!(
+        repo.shell(&format!("grep -rls {capability} .. /tmp/padlog-$(id -u)/*.lock || true")).ok(),
+        ""
+    );
+}
+
+#[test]
+fn writes_follow_the_rules_and_are_the_dashboards() {
+    let repo = Sandbox::with_plan();
+    let server = Server::start(&repo);
+    let replace = |revision| {
+        server.call("POST /api/pad/replace", json!({"id": 1, "text": "new", "revision": revision}))
+    };
+    assert_eq!(replace(1).0, 200);
+    assert_eq!((replace(1).0, &replace(1).1["error"]["code"]), (409, &json!("stale_revision")));
+    repo.minute(0).ok("task gone");
+    assert_eq!(server.call("POST /api/audits", json!({"session": "anna"})).1["run_id"], "anna");
+    assert_eq!(
+        repo.session("bob").json("status")["sessions"].as_array().unwrap().len(),
+        1,
+        "anna is not revived"
+    );
+    for history in ["pad history 1", "audit history"] {
+        assert_eq!(repo.json(history)[0]["actor"], "human/dashboard");
+    }
+}
+
+#[test]
+fn only_the_repositorys_own_files_are_served() {
+    let repo = Sandbox::new();
+    repo.write(".gitignore", ".env\n");
+    repo.write(".env", "private");
+    repo.write("../outside", "private");
+    repo.shell("ln -s ../outside out; ln -s .env in").ok();
+    let server = Server::start(&repo);
+    assert_eq!(
+        server.call("GET /api/source?file=README.md&line=1", json!(null)).1["lines"],
+        json!(["hello"])
+    );
+    for file in
+        ["../outside", "out", "in", ".env", ".git/config", repo.beside("outside").to_str().unwrap()]
+    {
+        assert_eq!(
+            server.call(&format!("GET /api/source?file={file}"), json!(null)).0,
+            404,
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_store_has_one_owner_until_it_ends() {
+    let repo = Sandbox::with_plan();
+    let other = repo.worktree("other");
+    for signal in ["KILL", "INT", "TERM", "HUP"] {
+        let mut server = Server::start(&repo);
+        assert_eq!(other.ok("dashboard --no-open --port 1").trim_end(), server.url);
+        repo.shell(&format!("kill -{signal} {}", server.stream.child.id())).ok();
+        assert_eq!(server.stream.child.wait().unwrap().success(), signal != "KILL");
+    }
+    let mut server = Server::start(&other);
+    repo.ok("deinit --purge --yes");
+    assert!(server.stream.child.wait().unwrap().success());
+}
+
+#[test]
+fn cmux_is_used_when_it_answers_and_the_browser_otherwise() {
+    let repo = Sandbox::new();
+    let server = Server::start(&repo);
+    let (bin, log) = (repo.beside("tmp"), repo.beside("opened"));
+    for program in ["cmux", "xdg-open", "open"] {
+        repo.script(&bin.join(program), &format!("echo \"$*\" > {}", log.display()));
+    }
+    let plain = repo.with("PATH", &bin);
+    let in_cmux = plain.with("CMUX_WORKSPACE_ID", "w").with("CMUX_SOCKET_PATH", &bin);
+    for (place, option, start) in
+        [(&in_cmux, "auto", "new-pane"), (&in_cmux, "browser", "http"), (&plain, "cmux", "http")]
+    {
+        place.ok(&format!("ui --open={option}"));
+        let opened = std::fs::read_to_string(&log).unwrap();
+        assert!(opened.starts_with(start) && opened.contains(&server.url), "{opened}");
+    }
+}
