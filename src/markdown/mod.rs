@@ -5,6 +5,7 @@ pub mod escape;
 pub mod front_matter;
 mod hunks;
 pub mod merge;
+mod open_blocks;
 pub mod outline;
 mod passage;
 pub mod selector;

@@ -2,6 +2,7 @@
 
 mod file;
 mod json;
+mod outcome;
 mod part;
 mod receipt;
 mod targets;
@@ -9,15 +10,14 @@ mod targets;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+pub use outcome::Outcome;
 pub use targets::Scope;
 
+use self::outcome::{Action, FileOutcome, notes};
 use self::part::Part;
 use self::receipt::{Patch, Receipt};
 use self::targets::Purpose;
 use crate::model::identity::Harness;
-use crate::model::keyword::keywords;
-use crate::render::{Page, Render, Style};
 
 const PURPOSES: [Purpose; 3] = [Purpose::Instructions, Purpose::Hooks, Purpose::Mcp];
 const BOM: &str = "\u{feff}";
@@ -30,36 +30,6 @@ pub struct Request {
     /// If there are none, `init` takes those that it finds signs of, and `deinit` takes all.
     pub harnesses: Vec<Harness>,
     pub dry_run: bool,
-}
-
-keywords! {
-    Action, "action" {
-        Created = "created",
-        Updated = "updated",
-        Unchanged = "unchanged",
-        Removed = "removed",
-        Skipped = "skipped",
-    }
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Outcome {
-    pub dry_run: bool,
-    pub harnesses: Vec<Harness>,
-    pub files: Vec<FileOutcome>,
-    /// What the user must know or do.
-    pub notes: Vec<String>,
-    /// How many refs `--purge` deleted.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub purged: Option<usize>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct FileOutcome {
-    pub path: String,
-    pub action: Action,
-    /// Why it was skipped.
-    pub problem: Option<String>,
 }
 
 /// One file on disk, however many names lead to it.
@@ -252,54 +222,5 @@ fn line_end(text: &str) -> &'static str {
         "\r\n"
     } else {
         "\n"
-    }
-}
-
-fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -> Vec<String> {
-    let has = |harness| harnesses.contains(&harness);
-    [
-        (harnesses.is_empty(), "No agent was found here. Name yours with --harness claude, codex, gemini, cursor or opencode."),
-        (!harnesses.is_empty() && !hooks && !mcp, "Add --hooks for briefs and claim warnings, and --mcp for the tools."),
-        (
-            has(Harness::Codex),
-            "Codex's sandbox makes .git read-only, so `padlog` in its shell can read but not write. The MCP tools (--mcp) run \
-             outside the sandbox. Or keep the store in a directory that Codex may write to (`git config padlog.store DIR`), or allow \
-             the command with a prefix_rule of your own. padlog changes no sandbox or approval setting.",
-        ),
-        (has(Harness::Codex) && hooks, "Codex skips new hooks until you trust them in /hooks."),
-        (has(Harness::Cursor) && request.scope.is_global, "Cursor has no global instructions file. Run `padlog init` in each project for those."),
-    ]
-    .into_iter()
-    .filter_map(|(applies, note)| applies.then_some(note)).map(str::to_owned)
-    .collect()
-}
-
-impl Render for Outcome {
-    fn render(&self, page: &mut Page) {
-        for FileOutcome { path, action, problem } in &self.files {
-            page.styled(
-                if problem.is_some() { Style::Bad } else { Style::Good },
-                format_args!("{action:9} "),
-            )
-            .text(path);
-            page.text(
-                problem
-                    .as_ref()
-                    .map(|problem| format!(": {problem}; fix that and run this again"))
-                    .unwrap_or_default(),
-            )
-            .end();
-        }
-        if self.files.is_empty() {
-            page.text("No file needed a change.").end();
-        }
-        for note in self
-            .notes
-            .iter()
-            .map(String::as_str)
-            .chain(self.dry_run.then_some("This was a dry run: nothing was written."))
-        {
-            page.block(note);
-        }
     }
 }
