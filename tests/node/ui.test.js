@@ -105,6 +105,25 @@ test("an edit changes only what was touched", async (t) => {
   await expect("[ ]", "[x]");
 });
 
+test("a rewritten block keeps its bracket syntax, and a blank task does not hold up the rest", async (t) => {
+  const text = "- [ ] task\n\n> [!NOTE]\n> see[^1] alert\n\n\n<!-- raw -->\n\n[last][r] words\n\n> [r]: https://example.com\n\n[^1]: note\n";
+  const { editor, keys, caretAfter, becomes, problems } = await withPad(t, text);
+  await editor.getByRole("link", { name: "last" }).waitFor();
+  await caretAfter("raw -->");
+  await keys.press("Delete");
+  await caretAfter("task");
+  await keys.press("Enter");
+  await caretAfter("alert");
+  await keys.type("\nmore");
+  await becomes(text.replace("alert\n", "alert\n>\n> more\n"));
+  await keys.press("ControlOrMeta+a");
+  await keys.press("Backspace");
+  await becomes("");
+  for (let presses = 0; presses < 6; presses++) await keys.press("ControlOrMeta+z");
+  await becomes(text);
+  assert.deepEqual(problems, []);
+});
+
 test("another writer's change appears, and with a local edit it is a conflict that keeps the draft", async (t) => {
   const { page, repo, body, button, editor, keys, caretAfter, becomes } = await withPad(t, "# A\n\nmine\n\n# B\n");
   const append = (text) => repo.padlog(["pad", "append", "1", "--section", "B", "--text", text]);
@@ -116,6 +135,8 @@ test("another writer's change appears, and with a local edit it is a conflict th
   append("theirs");
   const conflict = page.getByRole("alert", { name: "Conflict" });
   await conflict.getByText("+theirs").waitFor();
+  // What a second tab does to the shared copy once its own edit is saved.
+  await page.evaluate(() => localStorage.clear());
   await page.reload();
   await conflict.getByText("+theirs").waitFor();
   await editor.getByText("mine edited").waitFor();

@@ -16,4 +16,6 @@ export interface EditorOptions {
   onTouch: () => void;
   /** `faithful` is false if the text may not mean what the editor shows. */
   onEdit: (text: string, faithful: boolean) => void;
+  /** What the editor shows could not be turned into Markdown. */
+  onFailure: () => void;
 }

@@ -57,7 +57,16 @@ const inertViews: EditorProps = {
   },
 };
 
-export async function richEditor({ parent, text, editable, onTouch, onEdit }: EditorOptions): Promise<Editor> {
+/** Refuses the key that would pull a block into the code above it, where its markup is lost. */
+const handleKeyDown: EditorProps["handleKeyDown"] = ({ state: { doc, selection } }, { key }) => {
+  const { $from, empty } = selection;
+  const isAtEdge = key === "Delete" ? $from.parentOffset === $from.parent.content.size : key === "Backspace" && $from.parentOffset === 0;
+  if (!empty || !isAtEdge || $from.depth === 0) return false;
+  const { nodeBefore, nodeAfter } = doc.resolve(key === "Delete" ? $from.after() : $from.before());
+  return Boolean(nodeBefore?.type.spec.code && nodeBefore.childCount > 0 && nodeAfter?.childCount && !nodeAfter.type.spec.code);
+};
+
+export async function richEditor({ parent, text, editable, onTouch, onEdit, onFailure }: EditorOptions): Promise<Editor> {
   let splicer: Splicer;
   let isShowing = false;
   let timer: number | undefined;
@@ -77,7 +86,7 @@ export async function richEditor({ parent, text, editable, onTouch, onEdit }: Ed
   const milkdown = await Milkdown.make()
     .config((ctx) => {
       ctx.set(rootCtx, parent);
-      ctx.set(editorViewOptionsCtx, { ...inertViews, editable: () => editable, attributes: { role: "textbox", "aria-label": "Pad", class: "prose" } });
+      ctx.set(editorViewOptionsCtx, { ...inertViews, handleKeyDown, editable: () => editable, attributes: { role: "textbox", "aria-label": "Pad", class: "prose" } });
     })
     .use([...commonmark.filter((plugin) => !unwanted.has(plugin)), ...gfm, ...history, clipboard, raw, watch])
     .create();
@@ -102,8 +111,12 @@ export async function richEditor({ parent, text, editable, onTouch, onEdit }: Ed
     if (timer === undefined) return;
     clearTimeout(timer);
     timer = undefined;
-    const { text: edited, faithful } = splicer.update(view.state.doc);
-    onEdit(edited, faithful);
+    try {
+      const { text: edited, faithful } = splicer.update(view.state.doc);
+      onEdit(edited, faithful);
+    } catch {
+      onFailure();
+    }
   }
 
   function show(markdown: string): void {

@@ -2,8 +2,8 @@
 //
 // No editor's serialiser gives back the text that it parsed. So each top-level block remembers
 // its source, and only a block that changed gets new text.
-import type { Node } from "@milkdown/kit/prose/model";
-import type { Root } from "mdast";
+import { Fragment, type Node } from "@milkdown/kit/prose/model";
+import type { Nodes, Root } from "mdast";
 
 import { sharedEnds } from "./difference";
 
@@ -24,8 +24,6 @@ interface Piece {
   gap: string;
 }
 
-/** The editor drops or reinterprets these, so they are edited as source. */
-const RAW = new Set(["html", "definition", "footnoteDefinition"]);
 const FRONT_MATTER = /^---[ \t]*\n(?![ \t]*\n|---)[^]*?\n(---|\.\.\.)[ \t]*(?=\n|$)/;
 /** Attributes that the editor keeps for itself. */
 const VOLATILE = new Set(["id", "label", "listType", "spread"]);
@@ -40,9 +38,26 @@ function keyOf(node: Node): string {
   return key;
 }
 
+const matches = (piece: Piece, node: Node): boolean => keyOf(piece.node) === keyOf(node);
 const isList = (node: Node): boolean => node.type.name.endsWith("_list");
 const join = (pieces: Piece[]): string => pieces.map((piece) => piece.gap + piece.source).join("");
 const letters = (node: Node | undefined): string | undefined => node?.textContent.replace(/\s/g, "");
+
+const within = (tree: Nodes): Nodes[] => [tree, ...("children" in tree ? tree.children.flatMap(within) : [])];
+
+/** Whether the editor would drop or reinterpret a part of `block`, which is then edited as source. */
+function isRaw(block: Nodes): boolean {
+  const isDropped = (part: Nodes): boolean => part.type === "definition" || part.type === "footnoteDefinition" || (part.type === "code" && Boolean(part.meta));
+  return block.type === "html" || within(block).some(isDropped);
+}
+
+/** `node` without its task items that have no text yet, which Markdown cannot express. */
+function withoutBlankTasks(node: Node): Node {
+  if (node.isTextblock || node.isLeaf) return node;
+  const isBlank = (child: Node): boolean => (isList(child) ? child.childCount === 0 : typeof child.attrs.checked === "boolean" && child.childCount === 1 && child.child(0).childCount === 0);
+  const kept = node.children.map(withoutBlankTasks).filter((child) => !isBlank(child));
+  return kept.length === node.childCount && kept.every((child, index) => child === node.child(index)) ? node : node.copy(Fragment.from(kept));
+}
 
 /** Cuts `text` at the line starts of `blocks`, and returns the pieces and what follows them. */
 function cut(text: string, blocks: Root["children"], nodeOf: (source: string, index: number) => Node): [Piece[], string] {
@@ -59,6 +74,8 @@ function cut(text: string, blocks: Root["children"], nodeOf: (source: string, in
 
 export class Splicer {
   private pieces: Piece[];
+  /** The pieces as they were loaded, so that undoing every edit restores the gaps too. */
+  private readonly loaded: Piece[];
   private readonly tail: string;
   private readonly definitions: string;
   /** The source of each block as it was loaded, so that undoing or moving one restores it. */
@@ -70,13 +87,15 @@ export class Splicer {
   ) {
     const frontMatter = FRONT_MATTER.exec(markdown)?.[0] ?? "";
     const body = markdown.slice(frontMatter.length);
-    const blocks = dialect.tree(body).children;
-    const definitions = blocks.filter((block) => block.type === "definition");
+    const tree = dialect.tree(body);
+    const blocks = tree.children;
+    const definitions = within(tree).filter((block) => block.type === "definition");
     this.definitions = definitions.map(({ position }) => body.slice(position?.start.offset, position?.end.offset)).join("\n");
-    const nodeOf = (source: string, index: number): Node => (RAW.has(blocks[index]?.type ?? "") ? undefined : this.parse(source)) ?? dialect.raw(source);
+    const nodeOf = (source: string, index: number): Node => (isRaw(blocks[index] ?? tree) ? undefined : this.parse(source)) ?? dialect.raw(source);
     [this.pieces, this.tail] = cut(body, blocks, nodeOf);
     if (frontMatter) this.pieces.unshift({ gap: "", source: frontMatter, node: dialect.raw(frontMatter) });
     if (this.pieces.length === 0) this.tail = "\n";
+    this.loaded = this.pieces;
   }
 
   /** Takes the nodes as the editor holds them, since its plugins tidy tables and lists on load. */
@@ -93,8 +112,9 @@ export class Splicer {
 
   /** The Markdown for `doc`, and whether it reads back as the editor shows it. */
   update(doc: Node): { text: string; faithful: boolean } {
+    const nodes = withoutBlankTasks(doc).children.filter((node) => node.childCount > 0 || !["paragraph", "raw"].includes(node.type.name));
+    if (nodes.length === this.loaded.length && sharedEnds(this.loaded, nodes, matches)[0] === nodes.length) this.pieces = this.loaded;
     const before = new Set(this.pieces);
-    const nodes = doc.children.filter((node) => node.childCount > 0 || !["paragraph", "raw"].includes(node.type.name));
     this.pieces = align(this.pieces, nodes, "\n\n", (node, old) => this.originals.get(keyOf(node)) ?? this.rewrite(node, old));
     const faithful = this.pieces.every((piece, index) => before.has(piece) || this.readsBack(index));
     return { text: this.pieces.length > 0 ? join(this.pieces) + this.tail : "", faithful };
@@ -104,10 +124,18 @@ export class Splicer {
     return this.dialect.parse(source.includes("[") ? `${source}\n\n${this.definitions}` : source);
   }
 
+  /** Escapes brackets only if it must, since an escape breaks `[^1]`, `[!NOTE]` and `[[Wiki]]`. */
+  private serialize(node: Node): string {
+    const escaped = this.dialect.serialize(node);
+    const plain = escaped.replaceAll("\\[", "[");
+    const meant = plain === escaped ? undefined : this.parse(escaped);
+    return meant && this.parse(plain)?.eq(meant) ? plain : escaped;
+  }
+
   private rewrite(node: Node, old: Piece | undefined): string {
     if (node.type.name === "raw") return node.textContent;
-    if (old?.node.type !== node.type) return this.dialect.serialize(node);
-    return this.retype(node, old) ?? (isList(node) ? this.rewriteList(node, old) : this.dialect.serialize(node));
+    if (old?.node.type !== node.type) return this.serialize(node);
+    return this.retype(node, old) ?? (isList(node) ? this.rewriteList(node, old) : this.serialize(node));
   }
 
   /** Makes a change of plain text in the source itself, which keeps even this block's style. */
@@ -135,12 +163,12 @@ export class Splicer {
 
   private rewriteList(list: Node, old: Piece): string {
     const [tree] = this.dialect.tree(old.source).children;
-    if (tree?.type !== "list" || tree.children.length !== old.node.childCount) return this.dialect.serialize(list);
+    if (tree?.type !== "list" || tree.children.length !== old.node.childCount) return this.serialize(list);
     const [items] = cut(old.source, tree.children, (_, index) => old.node.child(index));
     const [, indent = "", digits = "", mark = "-"] = /^( *)(\d*)(\S)/.exec(old.source) ?? [];
     const write = (item: Node): string => {
       const order = Number(digits) + list.children.indexOf(item);
-      const alone = this.dialect.serialize(list.type.create({ ...list.attrs, order }, item));
+      const alone = this.serialize(list.type.create({ ...list.attrs, order }, item));
       return alone.replace(/^(\d*)\S/, `$1${mark}`).replace(/^(?=.)/gm, indent);
     };
     return join(align(items, [...list.children], items[1]?.gap ?? "\n", write));
@@ -158,7 +186,6 @@ export class Splicer {
 
 /** The pieces for `nodes`. One that was there before keeps its source, and if it can its gap. */
 function align(old: Piece[], nodes: Node[], separator: string, write: (node: Node, old?: Piece) => string): Piece[] {
-  const matches = (piece: Piece, node: Node): boolean => keyOf(piece.node) === keyOf(node);
   const [start, same] = sharedEnds(old, nodes, matches);
   const unclaimed = old.slice(start, old.length - same);
   const middle = nodes.slice(start, nodes.length - same);

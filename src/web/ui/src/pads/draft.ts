@@ -31,7 +31,7 @@ export class Draft {
     private readonly onText: (text: string) => void,
   ) {
     this.storageKey = `draft:${pad.uid}`;
-    const kept = JSON.parse(localStorage.getItem(this.storageKey) ?? "null") as Kept | null;
+    const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? localStorage.getItem(this.storageKey) ?? "null") as Kept | null;
     const isUnsaved = kept !== null && kept.text !== pad.content;
     this.text = isUnsaved ? kept.text : pad.content;
     this.base = isUnsaved ? { revision: kept.revision } : pad;
@@ -49,6 +49,11 @@ export class Draft {
     clearTimeout(this.timer);
     if (this.phase !== "conflict") this.timer = setTimeout(() => void this.save(), PAUSE_MS);
     this.enter(this.phase === "conflict" ? "conflict" : "unsaved", this.error);
+  }
+
+  fail(): void {
+    clearTimeout(this.timer);
+    this.enter(this.phase === "conflict" ? "conflict" : "failed", new ApiError("no_markdown", "Your last edit has no Markdown form, so it is not saved. Undo it, and make it in Source."));
   }
 
   /** Takes in what the store has now. With a local edit, the next save finds out instead. */
@@ -88,6 +93,7 @@ export class Draft {
     const written = await send(this.base.revision).catch(async (error: ApiError) => {
       // A rename or a change of state makes a revision too, and is no conflict.
       const [then, now] = error.code === "stale_revision" ? await Promise.all([this.read(this.base.revision), this.read()]) : [];
+      if (now?.content === text) return { ...now, merged: false };
       if (now === undefined || then?.content !== now.content) throw error;
       return send(now.revision);
     });
@@ -112,16 +118,26 @@ export class Draft {
     this.enter("saved");
   }
 
-  /** An unsaved text is also kept in the browser, so that a reload cannot lose it. */
   private enter(phase: Phase, error?: ApiError): void {
     const wasSaved = this.phase === "saved";
     [this.phase, this.error] = [phase, error];
     try {
-      if (phase !== "saved") localStorage.setItem(this.storageKey, JSON.stringify({ revision: this.base.revision, text: this.text } satisfies Kept));
-      else if (!wasSaved) localStorage.removeItem(this.storageKey);
+      if (phase !== "saved") this.keep();
+      else if (!wasSaved) this.forget();
     } catch {
       this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft across a reload.");
     }
     this.onChange();
+  }
+
+  /** The tab's copy is safe from other tabs, and the browser's copy outlives the tab. */
+  private keep(): void {
+    const kept = JSON.stringify({ revision: this.base.revision, text: this.text } satisfies Kept);
+    for (const storage of [sessionStorage, localStorage]) storage.setItem(this.storageKey, kept);
+  }
+
+  private forget(): void {
+    if (localStorage.getItem(this.storageKey) === sessionStorage.getItem(this.storageKey)) localStorage.removeItem(this.storageKey);
+    sessionStorage.removeItem(this.storageKey);
   }
 }

@@ -46,7 +46,7 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
       setFellBack(true);
       replace(latest.current, { mode: "source" });
     };
-    const options = { parent, text: draft.text, editable, onTouch: () => draft.touch(), onEdit };
+    const options = { parent, text: draft.text, editable, onTouch: () => draft.touch(), onEdit, onFailure: () => draft.fail() };
     const opening = Promise.resolve(mode === "rich" ? richEditor(options) : sourceEditor(options));
     void opening.then((opened) => {
       editor.current = opened;
