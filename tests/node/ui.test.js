@@ -124,6 +124,23 @@ test("a rewritten block keeps its bracket syntax, and a blank task does not hold
   assert.deepEqual(problems, []);
 });
 
+test("cutting and pasting keeps an image, and a draft that is already stored is no conflict", async (t) => {
+  const { page, repo, keys, caretAfter, becomes } = await withPad(t, "See ![alt](a.png) here\n");
+  await caretAfter("here");
+  for (const key of ["a", "x", "v"]) await keys.press(`ControlOrMeta+${key}`);
+  await caretAfter("here");
+  await keys.type("!");
+  await becomes("See ![alt](a.png) here!\n");
+
+  const { revision } = repo.padlog(["pad", "read", "1"]);
+  await page.locator("[data-phase=saved]").waitFor();
+  await keys.type("!");
+  await page.locator("[data-phase=unsaved]").waitFor();
+  repo.padlog(["pad", "replace", "1", "--text", "See ![alt](a.png) here!!\n", "--revision", String(revision)]);
+  await page.locator("[data-phase=saved]").waitFor();
+  assert.equal(repo.padlog(["pad", "read", "1"]).revision, revision + 1);
+});
+
 test("another writer's change appears, and with a local edit it is a conflict that keeps the draft", async (t) => {
   const { page, repo, body, button, editor, keys, caretAfter, becomes } = await withPad(t, "# A\n\nmine\n\n# B\n");
   const append = (text) => repo.padlog(["pad", "append", "1", "--section", "B", "--text", text]);

@@ -2,9 +2,9 @@
 import { Editor as Milkdown, editorViewCtx, editorViewOptionsCtx, parserCtx, remarkCtx, rootCtx, serializerCtx } from "@milkdown/kit/core";
 import { clipboard } from "@milkdown/kit/plugin/clipboard";
 import { history } from "@milkdown/kit/plugin/history";
-import { commonmark, remarkPreserveEmptyLinePlugin, syncHeadingIdPlugin } from "@milkdown/kit/preset/commonmark";
+import { commonmark, imageSchema, remarkPreserveEmptyLinePlugin, syncHeadingIdPlugin } from "@milkdown/kit/preset/commonmark";
 import { gfm } from "@milkdown/kit/preset/gfm";
-import type { Node } from "@milkdown/kit/prose/model";
+import type { Attrs, Node } from "@milkdown/kit/prose/model";
 import { Plugin } from "@milkdown/kit/prose/state";
 import type { EditorProps } from "@milkdown/kit/prose/view";
 import { $node, $prose } from "@milkdown/kit/utils";
@@ -31,6 +31,9 @@ const raw = $node("raw", () => ({
     runner: (state, node) => void state.addNode("html", undefined, node.textContent),
   },
 }));
+
+/** Milkdown's own rule gives a pasted image its alt text as a title. */
+const readImage = (dom: HTMLElement): Attrs => Object.fromEntries(["src", "alt", "title"].map((name) => [name, dom.getAttribute(name) ?? ""]));
 
 /** Stored text may name any URL, so no image is loaded and only web links can be followed. */
 const inertViews: EditorProps = {
@@ -86,6 +89,7 @@ export async function richEditor({ parent, text, editable, onTouch, onEdit, onFa
   const milkdown = await Milkdown.make()
     .config((ctx) => {
       ctx.set(rootCtx, parent);
+      ctx.update(imageSchema.key, (schemaOf) => (inner) => ({ ...schemaOf(inner), parseDOM: [{ tag: "img[src]", getAttrs: readImage }] }));
       ctx.set(editorViewOptionsCtx, { ...inertViews, handleKeyDown, editable: () => editable, attributes: { role: "textbox", "aria-label": "Pad", class: "prose" } });
     })
     .use([...commonmark.filter((plugin) => !unwanted.has(plugin)), ...gfm, ...history, clipboard, raw, watch])
