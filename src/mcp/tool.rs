@@ -59,10 +59,10 @@ impl Tool {
     /// An argument that the tool does not know is refused: it may be a misspelt `revision`.
     pub fn call(&self, api: &Api, mut arguments: Object) -> Result<Value> {
         arguments.retain(|_, value| !value.is_null());
-        let known =
-            self.schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default();
-        if let Some(unknown) = arguments.keys().find(|key| !known.contains_key(*key)) {
-            let names: Vec<_> = known.keys().map(String::as_str).collect();
+        let properties = self.schema.get("properties").and_then(Value::as_object);
+        let names: Vec<_> =
+            properties.into_iter().flat_map(Map::keys).map(String::as_str).collect();
+        if let Some(unknown) = arguments.keys().find(|key| !names.contains(&key.as_str())) {
             return Err(bad_arguments(&format!(
                 "{} takes no `{unknown}`, only {}",
                 self.name,
