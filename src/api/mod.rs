@@ -16,6 +16,7 @@ pub mod pad;
 pub mod resume;
 pub mod session;
 pub mod status;
+pub mod transfer;
 mod turn;
 
 use std::cell::RefCell;
@@ -171,7 +172,7 @@ impl Api {
             } else {
                 format!(" (and {})", counted(rest.len(), "more line"))
             };
-            self.warn(format!("{first}{more}"));
+            self.warn(format!("skipped: {first}{more}"));
         }
     }
 }

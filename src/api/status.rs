@@ -140,7 +140,7 @@ impl Api {
         Ok(status)
     }
 
-    /// Active pads, those that someone is attached to first.
+    /// Active pads: first those that are conflicted, then those that someone is attached to.
     fn pads_in_use(&self, live: &[Session]) -> Vec<PadInUse> {
         let active = self
             .or_warn(self.all_pads())
@@ -151,7 +151,7 @@ impl Api {
             PadInUse { attached: attached.map(|session| session.name.clone()).collect(), pad }
         };
         let mut pads: Vec<_> = active.map(Summary::from).map(in_use).collect();
-        pads.sort_by_key(|pad| pad.attached.is_empty());
+        pads.sort_by_key(|pad| (!pad.pad.conflicted, pad.attached.is_empty()));
         pads
     }
 }

@@ -16,6 +16,7 @@ mod prose;
 mod reference;
 mod response;
 mod setup;
+mod transfer;
 mod ui;
 mod usage;
 mod web;
@@ -119,6 +120,14 @@ enum Command {
     /// Watch and steer the agents in a browser
     #[command(visible_aliases = ["scratchpads", "dashboard", "view"])]
     Ui(web::Serve),
+    /// Share pads, facts and audit runs through a git remote
+    Sync(transfer::Sync),
+    /// Move in from Weaver, Harnery or Zagens, or restore a backup
+    Import(transfer::Import),
+    /// Write everything as plain files
+    Export(transfer::Export),
+    /// Write everything, with its history, as a git bundle
+    Backup(transfer::Backup),
     /// Teach coding agents to use padlog: instructions, hooks and the MCP server
     Init(setup::Init),
     /// Take out what init put in
@@ -180,6 +189,10 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Activity(command) => command.run(&call),
         Command::Watch(command) => command.run(&call),
         Command::Ui(command) => command.run(&call),
+        Command::Sync(command) => command.run(&call),
+        Command::Import(command) => command.run(&call),
+        Command::Export(command) => command.run(&call),
+        Command::Backup(command) => command.run(&call),
         Command::Init(command) => command.run(&call),
         Command::Deinit(command) => command.run(&call),
         Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),

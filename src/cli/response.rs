@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::api::{Listing, audit, claims, facts, journal, pad, resume, session, status};
+use crate::api::{Listing, audit, claims, facts, journal, pad, resume, session, status, transfer};
 use crate::model::audit::Handoff;
 use crate::model::journal::Entry;
 use crate::render::Render;
@@ -81,5 +81,17 @@ impl Response for journal::Lint {
 impl Response for crate::setup::Outcome {
     fn is_no(&self) -> bool {
         self.files.iter().any(|file| file.problem.is_some())
+    }
+}
+
+impl Response for transfer::Transfer {
+    fn is_no(&self) -> bool {
+        !self.skipped.is_empty()
+    }
+}
+
+impl Response for transfer::Saved {
+    fn is_no(&self) -> bool {
+        !self.skipped.is_empty()
     }
 }

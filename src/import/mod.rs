@@ -1,9 +1,20 @@
-//! Other programs' and people's files, as model values. Nothing here does I/O.
+//! Other programs' and people's files, as model values. Only SQLite opens a file here.
 
 pub mod areas;
 pub mod checklist;
+pub mod harnery;
 pub mod notes;
 mod records;
+pub mod weaver;
 pub mod workspace;
+pub mod zagens;
 
-pub use records::at_line;
+pub use records::{at_line, split_line};
+
+/// A record that could not be taken as it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Counted from 1.
+    pub line: usize,
+    pub message: String,
+}

@@ -177,6 +177,7 @@ fn from_record(mut record: Record) -> Result<Draft> {
         for key in [
             "uid",
             "key",
+            "label",
             "ts",
             "by",
             "citation",

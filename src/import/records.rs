@@ -212,3 +212,12 @@ pub fn invalid(message: impl Into<String>) -> Error {
 pub fn at_line(line: usize, error: Error) -> Error {
     Error { message: format!("line {line}: {}", error.message), ..error }
 }
+
+/// The reverse of [`at_line`]: the line that a message starts by naming, and the rest.
+pub fn split_line(message: &str) -> (Option<usize>, &str) {
+    let split = || {
+        let (line, rest) = message.strip_prefix("line ")?.split_once(": ")?;
+        Some((Some(line.parse().ok()?), rest))
+    };
+    split().unwrap_or((None, message))
+}

@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_yaml::{Mapping, Value};
 
 use super::{is_blank, lines};
+use crate::model::three_way::prefer_first;
 
 /// The parser takes quadratic time on nested brackets.
 const MOST_BYTES: usize = 8 * 1024;
@@ -49,6 +50,17 @@ pub fn update(yaml: &str, fields: &impl Serialize) -> Result<String, String> {
         };
     }
     serde_yaml::to_string(&mapping).map_err(|error| error.to_string())
+}
+
+/// Each field from the side that changed it, or from the first if both did.
+pub fn merge(base: &str, sides: [&str; 2]) -> Result<String, String> {
+    let [base, first, second]: [Mapping; 3] = [parse(base)?, parse(sides[0])?, parse(sides[1])?];
+    let field = |key: &Value| {
+        let value = prefer_first(base.get(key), [first.get(key), second.get(key)])?;
+        Some((key.clone(), value.clone()))
+    };
+    let merged: Mapping = first.keys().chain(second.keys()).filter_map(field).collect();
+    serde_yaml::to_string(&merged).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]

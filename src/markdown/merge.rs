@@ -3,8 +3,10 @@
 //! Changes collide only when they rewrite the same lines differently, or when one writes in a
 //! section that the other removed. Additions at the same place are both kept.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use super::collision::between_markers;
 use super::end_line;
 use super::hunks::{self, Hunk, Layout};
 use super::passage::Passage;
@@ -29,14 +31,27 @@ pub fn merge(base: &str, theirs: &str, ours: &str) -> Result<String, Vec<Collisi
     if ours == base {
         return Ok(theirs.to_owned());
     }
-    let [base, theirs, ours] = [base, theirs, ours].map(|text| {
-        let mut text = text.to_owned();
-        end_line(&mut text);
+    with_merger([base, theirs, ours], |merger| merger.run())
+}
+
+/// Like [`merge`], but a collision keeps both versions between markers that carry `labels`.
+/// Also returns whether there was one.
+pub fn merge_or_mark(base: &str, theirs: &str, ours: &str, labels: [&str; 2]) -> (String, bool) {
+    match merge(base, theirs, ours) {
+        Ok(merged) => (merged, false),
+        Err(_) => (with_merger([base, theirs, ours], |merger| merger.marked(labels)), true),
+    }
+}
+
+fn with_merger<T>(texts: [&str; 3], work: impl FnOnce(&Merger<'_>) -> T) -> T {
+    let [base, theirs, ours] = texts.map(|text| {
+        let mut text = Cow::from(text);
+        if !text.ends_with('\n') {
+            end_line(text.to_mut());
+        }
         text
     });
-    let merger =
-        Merger { base: Layout::of(&base), sides: [Layout::of(&theirs), Layout::of(&ours)] };
-    merger.run()
+    work(&Merger { base: Layout::of(&base), sides: [Layout::of(&theirs), Layout::of(&ours)] })
 }
 
 struct Merger<'t> {
@@ -86,6 +101,27 @@ impl Merger<'_> {
         merged
             .into_document(&self.base)
             .ok_or_else(|| clusters.iter().map(|cluster| self.collision(cluster)).collect())
+    }
+
+    fn marked(&self, labels: [&str; 2]) -> String {
+        let clusters = self.clusters();
+        let resolved: Vec<_> = clusters.iter().map(|cluster| self.resolve(cluster)).collect();
+        // Then it is the changes together that break the outline, so each is in doubt.
+        let is_in_doubt = resolved.iter().all(Option::is_some);
+        let (mut text, mut copied) = (String::new(), 0);
+        for (cluster, resolved) in clusters.iter().zip(resolved) {
+            text.extend(self.base.lines[copied..cluster.base.start].iter().copied());
+            copied = cluster.base.end;
+            match resolved.filter(|_| !is_in_doubt) {
+                Some(passage) => text.extend(passage.lines),
+                None => {
+                    let Collision { theirs, ours, .. } = self.collision(cluster);
+                    text += &between_markers([(labels[THEIRS], &theirs), (labels[OURS], &ours)]);
+                }
+            }
+        }
+        text.extend(self.base.lines[copied..].iter().copied());
+        text
     }
 
     fn resolve(&self, cluster: &Cluster) -> Option<Passage<'_>> {
@@ -228,6 +264,20 @@ mod tests {
                     let copies = merged.split_inclusive('\n').filter(|merged| merged == line).count();
                     prop_assert_eq!(copies, usize::from(stays), "{:?} in {:?}", line, merged);
                 }
+            }
+        }
+
+        #[test]
+        fn a_marked_merge_loses_no_new_line(
+            base in strategies::document(10),
+            theirs in strategies::document(10),
+            ours in strategies::document(10),
+        ) {
+            let (merged, collided) = merge_or_mark(&base, &theirs, &ours, ["a", "b"]);
+            prop_assert_eq!(collided, crate::markdown::collision::has_markers(&merged));
+            let has = |text: &str, line: &str| text.lines().any(|own| own == line);
+            for line in theirs.lines().chain(ours.lines()).filter(|line| !line.trim().is_empty()) {
+                prop_assert!(has(&base, line) || has(&merged, line), "{:?} in {:?}", line, merged);
             }
         }
 

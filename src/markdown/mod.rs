@@ -1,5 +1,6 @@
 //! Markdown as text with offsets: outline, selectors, splices, diffs and merges. No I/O.
 
+pub mod collision;
 pub mod diff;
 pub mod escape;
 pub mod front_matter;
@@ -7,6 +8,7 @@ mod hunks;
 pub mod merge;
 mod open_blocks;
 pub mod outline;
+pub mod pad_merge;
 mod passage;
 pub mod selector;
 pub mod splice;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Citation;
+use super::ids;
 use super::pattern::Pattern;
 
 /// One line of the log.
@@ -57,9 +58,17 @@ pub struct Fact {
     /// Why it was forgotten.
     pub retired: Option<String>,
     pub superseded_by: Option<u64>,
+    /// Another clone minted the same id.
+    pub has_twin: bool,
 }
 
 impl Fact {
+    /// What to call it: its id, or for a twin its key.
+    pub fn label(&self) -> String {
+        let id = self.statement.id;
+        if self.has_twin { ids::key(id, &self.uid) } else { id.to_string() }
+    }
+
     pub fn is_current(&self) -> bool {
         self.retired.is_none() && self.superseded_by.is_none()
     }
@@ -77,9 +86,19 @@ impl Fact {
 pub struct Facts {
     pub all: Vec<Fact>,
     places: HashMap<String, usize>,
+    /// The place of the first fact with each id.
+    first_with_id: HashMap<u64, usize>,
 }
 
 impl Facts {
+    pub fn has_id(&self, id: u64) -> bool {
+        self.first_with_id.contains_key(&id)
+    }
+
+    pub fn highest_id(&self) -> u64 {
+        self.first_with_id.keys().copied().max().unwrap_or(0)
+    }
+
     /// Returns the fact that the event is about, if that exists.
     pub fn apply(&mut self, Event { uid, time, actor, action }: Event) -> Option<&Fact> {
         match action {
@@ -88,6 +107,8 @@ impl Facts {
                     old.superseded_by = Some(statement.id);
                 }
                 self.places.insert(uid.clone(), self.all.len());
+                let first = *self.first_with_id.entry(statement.id).or_insert(self.all.len());
+                let has_twin = self.all.get_mut(first).map(|twin| twin.has_twin = true).is_some();
                 self.all.push(Fact {
                     uid,
                     created_at: time,
@@ -95,6 +116,7 @@ impl Facts {
                     statement,
                     retired: None,
                     superseded_by: None,
+                    has_twin,
                 });
                 self.all.last()
             }

@@ -1,6 +1,8 @@
 //! How people name items and revisions.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::hash::Hash;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
@@ -11,6 +13,25 @@ const KEY_DIGITS: usize = 4;
 /// `7-a3f9`: an id and the start of its uid, unambiguous even when two clones minted the id.
 pub fn key(id: impl fmt::Display, uid: &str) -> String {
     format!("{id}-{}", uid.get(..KEY_DIGITS).unwrap_or(uid))
+}
+
+/// The highest number that an item from elsewhere may have, which leaves room to count on.
+pub const HIGHEST_NUMBER: u64 = 999_999_999;
+
+/// Whether `text` has the form of a uid: 32 lower-case hexadecimal digits.
+pub fn is_uid(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// The uid of an imported item: the same for the same `parts`, in any clone.
+pub fn derived_uid(parts: &[&str]) -> String {
+    super::evidence::sha256(parts.join("\0").as_bytes())[..32].to_owned()
+}
+
+/// The ids that occur more than once. Items that have one go by their keys.
+pub fn twins<T: Hash + Eq + Copy>(ids: impl Iterator<Item = T>) -> HashSet<T> {
+    let mut seen = HashSet::with_capacity(ids.size_hint().0);
+    ids.filter(|id| !seen.insert(*id)).collect()
 }
 
 /// A numbered item as typed: `7`, `#7` or the key `7-a3f9`.

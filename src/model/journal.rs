@@ -4,6 +4,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::keyword::keywords;
+use super::secrets::SecretPolicy;
+use super::{limits, text};
+use crate::error::Result;
 
 /// The most bytes that a journal's file holds, unless it has a single entry.
 pub const CAP: usize = 51_200;
@@ -20,7 +23,7 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Entry {
     pub category: Category,
     pub text: String,
@@ -40,6 +43,8 @@ pub struct Journal {
     pub pruned: usize,
     /// Who archived it, if that was not its owner's own doing.
     pub swept_by: Option<String>,
+    /// When it came from another tool. An archive is retained as if it was made then.
+    pub imported: Option<Timestamp>,
     /// Lines of the header that this version does not know.
     pub unknown: Vec<String>,
     /// Newest first.
@@ -50,6 +55,17 @@ impl Entry {
     pub fn is_ping(&self) -> bool {
         self.from.is_some()
     }
+}
+
+/// An entry's text as it is stored. The first line keeps its indentation, which means something
+/// in Markdown.
+pub fn checked_text(typed: &str, secrets: SecretPolicy) -> Result<String> {
+    text::required("entry", typed, limits::ENTRY)?;
+    let typed = text::normalize(typed)?;
+    secrets.check("entry", &typed, "")?;
+    let lines = typed.trim_end().split_inclusive('\n');
+    let entry: String = lines.skip_while(|line| line.trim().is_empty()).collect();
+    limits::ENTRY.check(&entry).map(|()| entry)
 }
 
 /// The owner's own entries since the last `done`, newest first.

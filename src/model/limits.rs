@@ -33,6 +33,8 @@ pub const PATH: Limit = Limit::characters("a path or glob", 1_024, SHORTEN);
 pub const INTENT: Limit = Limit::characters("an intent", 4_000, SHORTEN);
 pub const NOTE: Limit = Limit::bytes("an audit note", 64 * 1024, SHORTEN);
 pub const BATCH: Limit = Limit::bytes("a batch", 8_000_000, "split it into several");
+pub const IMPORTED_FILE: Limit =
+    Limit::bytes("a file to import", 64_000_000, "split it into several");
 pub const TITLE: Limit = Limit::characters("a title", 200, SHORTEN);
 pub const NAME: Limit = Limit::characters("a name", 200, SHORTEN);
 pub const REASON: Limit = Limit::characters("a reason", 4_000, SHORTEN);
@@ -52,6 +54,10 @@ impl Limit {
             Unit::Characters => text.chars().count(),
         };
         if size > self.most { Err(self.exceeded(Some(size))) } else { Ok(()) }
+    }
+
+    pub fn most(self) -> usize {
+        self.most
     }
 
     /// The most input that can still decode to text within the limit: a CRLF in UTF-16

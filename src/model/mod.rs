@@ -16,5 +16,6 @@ pub mod pattern;
 pub mod secrets;
 pub mod session;
 pub mod text;
+pub mod three_way;
 pub mod wire;
 pub mod words;

@@ -53,6 +53,8 @@ pub struct Header {
     /// While in the trash, the state that `recover` returns to.
     pub previous_state: Option<State>,
     pub created_at: Timestamp,
+    /// A sync left both sides of a collision in the body, and its markers are still there.
+    pub conflicted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

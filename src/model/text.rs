@@ -16,6 +16,17 @@ pub fn decode(bytes: &[u8]) -> Result<String> {
     normalize(&text)
 }
 
+/// The lines of a log, in which one that was cut in the middle of a character costs only itself.
+pub fn decode_lines(bytes: &[u8]) -> Vec<Result<String>> {
+    let by_itself = |line: &[u8]| {
+        decode(line).map_err(|error| Error { message: "it is not UTF-8 text".into(), ..error })
+    };
+    match decode(bytes) {
+        Ok(text) => text.lines().map(|line| Ok(line.to_owned())).collect(),
+        Err(_) => bytes.split(|byte| *byte == b'\n').map(by_itself).collect(),
+    }
+}
+
 /// Turns CRLF and CR into LF, and refuses NUL.
 pub fn normalize(text: &str) -> Result<String> {
     if let Some(at) = text.find('\0') {

@@ -7,8 +7,8 @@ use crate::api::resume::BriefFact;
 use crate::model::evidence::Freshness;
 
 /// `#12 the body`, marked first of all if it may no longer hold.
-fn statement(id: u64, freshness: Freshness, body: &str, page: &mut Page) {
-    page.styled(Style::Name, format_args!("#{id} "));
+fn statement(label: &str, freshness: Freshness, body: &str, page: &mut Page) {
+    page.styled(Style::Name, format_args!("#{label} "));
     if freshness.is_stale() {
         page.styled(Style::Bad, format_args!("[stale: {freshness}] "));
     }
@@ -29,7 +29,7 @@ pub(super) fn evidence(checked: &Checked) -> String {
 
 impl Render for FactView {
     fn render(&self, page: &mut Page) {
-        statement(self.id, self.freshness, &self.body, page);
+        statement(&self.label, self.freshness, &self.body, page);
         let mut parts = Vec::new();
         parts.extend(self.retired_reason.iter().map(|reason| format!("forgotten: {reason}")));
         parts.extend(self.superseded_by.map(|newer| format!("superseded by #{newer}")));
@@ -50,7 +50,7 @@ impl Render for FactView {
 
 impl Render for BriefFact {
     fn render(&self, page: &mut Page) {
-        statement(self.id, self.freshness, &self.body, page);
+        statement(&self.label, self.freshness, &self.body, page);
         details(
             &self
                 .path

@@ -8,7 +8,8 @@ pub(super) fn heading<'p>(pad: &Summary, page: &'p mut Page) -> &'p mut Page {
     page.styled(Style::Name, format_args!("#{}", pad.label))
         .text(" ")
         .styled(Style::Strong, &pad.title)
-        .text(format_args!("  [{}] r{}", pad.state, pad.revision))
+        .text(format_args!("  [{}] r{}", pad.state, pad.revision));
+    if pad.conflicted { page.text(" ").styled(Style::Bad, "[conflicted]") } else { page }
 }
 
 impl Render for Summary {

@@ -76,7 +76,11 @@ impl Render for OwnClaim {
 
 impl Render for AttachedPad {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Name, format_args!("#{} ", self.id)).styled(Style::Strong, &self.title);
+        page.styled(Style::Name, format_args!("#{} ", self.label))
+            .styled(Style::Strong, &self.title);
+        if self.conflicted {
+            page.text(" ").styled(Style::Bad, "[conflicted]");
+        }
         page.text(format_args!("  [{}] r{}", self.state, self.revision)).end();
         if !self.outline.is_empty() {
             page.text("Sections: ").text(self.outline.join(" | ")).end();

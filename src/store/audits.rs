@@ -19,11 +19,12 @@ use crate::error::Result;
 use crate::model::audit::{ChecklistItem, Handoff, Inventory, Note, Notes, note_number};
 use crate::model::{ids, text};
 
-const FOLDER: &str = "audits";
-const INVENTORY: &str = "inventory.json";
-const CHECKLIST: &str = "checklist.json";
-const NOTES: Log = Log("notes");
-const HANDOFFS: Log = Log("handoffs");
+pub(super) const FOLDER: &str = "audits";
+pub(super) const INVENTORY: &str = "inventory.json";
+pub(super) const CHECKLIST: &str = "checklist.json";
+pub(super) const REVIEWED: &str = "reviewed";
+pub(super) const NOTES: Log = Log("notes");
+pub(super) const HANDOFFS: Log = Log("handoffs");
 
 /// A digest for each path.
 pub type Reviewed = BTreeMap<String, String>;
@@ -49,7 +50,16 @@ pub struct RunEdit {
 
 impl Run {
     pub fn key(&self) -> String {
-        ids::key(&self.inventory.run_id, &self.inventory.uid)
+        let Inventory { run_id, uid, .. } = &self.inventory;
+        // A twin whose key was taken too goes by its whole uid.
+        let long = format!("{run_id}-{uid}");
+        if self.name == names::encode(&long) { long } else { ids::key(run_id, uid) }
+    }
+
+    /// What names it here: its id, or for a twin its key.
+    pub fn label(&self) -> String {
+        let id = &self.inventory.run_id;
+        if self.name == names::encode(id) { id.clone() } else { self.key() }
     }
 }
 
@@ -59,10 +69,18 @@ impl Store {
         if let Some(run) = self.run_on(&names::encode(id))? {
             return Ok(Some(run));
         }
-        let Some((bare, _)) = id.rsplit_once('-').filter(|(bare, _)| !bare.is_empty()) else {
-            return Ok(None);
-        };
-        Ok(self.run_on(&names::encode(bare))?.filter(|run| run.key() == id))
+        if let Some((bare, _)) = id.rsplit_once('-').filter(|(bare, _)| !bare.is_empty())
+            && let Some(run) = self.run_on(&names::encode(bare))?.filter(|run| run.key() == id)
+        {
+            return Ok(Some(run));
+        }
+        let mut twins: Vec<_> = self.runs()?.into_iter().flatten().collect();
+        twins.retain(|run| run.inventory.run_id == id);
+        if twins.len() > 1 {
+            let choices = twins.iter().map(|run| (run.key(), &*run.inventory.session));
+            return Err(ids::ambiguous(id, "run", choices));
+        }
+        Ok(twins.pop())
     }
 
     /// A run that cannot be read is an error of its own.
@@ -82,7 +100,7 @@ impl Store {
         HANDOFFS.read(self, Some(&run.snapshot), problems)
     }
 
-    /// Numbers only rise along the log, so its last segment has the highest.
+    /// Numbers only rise since the last merge, so the log's last segment has the highest of those.
     pub fn last_note_number(&self, run: &Run) -> Result<u64> {
         #[derive(Deserialize)]
         struct Numbered {
@@ -97,7 +115,7 @@ impl Store {
                 highest = highest.max(note_number(&note.id))
             })?;
         }
-        Ok(highest.unwrap_or(0))
+        Ok(highest.max(run.inventory.highest_merged_note).unwrap_or(0))
     }
 
     pub fn checklist(&self, run: &Run) -> Result<Vec<ChecklistItem>> {
@@ -111,9 +129,7 @@ impl Store {
     fn run_on(&self, name: &str) -> Result<Option<Run>> {
         let load = || {
             let Some(snapshot) = self.latest(&format!("{FOLDER}/{name}"))? else { return Ok(None) };
-            let inventory = self
-                .json(&snapshot, INVENTORY)?
-                .ok_or_else(|| failure::damaged(format!("it has no {INVENTORY}")))?;
+            let inventory = self.inventory(&snapshot)?;
             Ok(Some(Run { name: name.to_owned(), snapshot, inventory }))
         };
         load().map_err(|error| {
@@ -121,7 +137,16 @@ impl Store {
         })
     }
 
-    fn json<T: DeserializeOwned>(&self, snapshot: &Snapshot, path: &str) -> Result<Option<T>> {
+    pub(super) fn inventory(&self, snapshot: &Snapshot) -> Result<Inventory> {
+        self.json(snapshot, INVENTORY)?
+            .ok_or_else(|| failure::damaged(format!("it has no {INVENTORY}")))
+    }
+
+    pub(super) fn json<T: DeserializeOwned>(
+        &self,
+        snapshot: &Snapshot,
+        path: &str,
+    ) -> Result<Option<T>> {
         let Some(blob) = self.file_id(snapshot, path)? else { return Ok(None) };
         let parsed = text::decode(&self.blob(blob)?)
             .map_err(|error| error.message)
@@ -171,10 +196,10 @@ impl Transaction<'_> {
 }
 
 fn reviewed_path(area_id: &str) -> String {
-    format!("reviewed/{}.json", names::encode(area_id))
+    format!("{REVIEWED}/{}.json", names::encode(area_id))
 }
 
-fn json_file(path: &str, value: &impl Serialize) -> Result<FileEdit> {
+pub(super) fn json_file(path: &str, value: &impl Serialize) -> Result<FileEdit> {
     let json =
         serde_json::to_string_pretty(value).map_err(|error| failure::damaged(error.to_string()))?;
     Ok((path.to_owned(), Some(format!("{}\n", text::inert_json(&json)).into_bytes())))

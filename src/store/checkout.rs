@@ -90,6 +90,15 @@ impl Checkout {
         self.repository.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    pub(super) fn remote_names(&self) -> Vec<String> {
+        self.repository.remote_names().iter().map(ToString::to_string).collect()
+    }
+
+    /// `typed`, from the directory that the command runs in.
+    pub fn absolute(&self, typed: &Path) -> PathBuf {
+        self.directory.join(typed)
+    }
+
     pub fn duration(&self, key: &str) -> Result<Option<Duration>> {
         let parse = |value: String| {
             duration::parse(&value).map_err(|error| bad_setting(key, &error.message))

@@ -95,7 +95,7 @@ impl Disk {
 }
 
 /// The start of the name of a file that [`Disk::replace`] is still writing.
-const TEMPORARY: &str = ".tmp-";
+pub const TEMPORARY: &str = ".tmp-";
 
 pub fn is_temporary(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(TEMPORARY.as_bytes()))
@@ -141,4 +141,17 @@ pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         result => result.map(Some),
     }
+}
+
+/// The files in `directory` and below it, as far as they can be listed. No link is followed.
+pub fn files_below(directory: &Path) -> Vec<PathBuf> {
+    let (mut files, mut pending) = (Vec::new(), vec![directory.to_owned()]);
+    while let Some(directory) = pending.pop() {
+        for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
+            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if is_directory { pending.push(entry.path()) } else { files.push(entry.path()) }
+        }
+    }
+    files.sort();
+    files
 }

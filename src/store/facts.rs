@@ -1,13 +1,15 @@
 //! Facts on disk: `facts.jsonl` on the ref `facts`.
 
+use std::collections::HashSet;
+
 use super::jsonl::Log;
 use super::{Change, Snapshot, Store, Transaction, failure};
 use crate::error::Result;
 use crate::model::fact::{Event, Fact, Facts};
 use crate::model::pattern::{Pattern, Shape};
 
-const REF: &str = "facts";
-const LOG: Log = Log("facts");
+pub(super) const REF: &str = "facts";
+pub(super) const LOG: Log = Log("facts");
 
 #[derive(Debug, Default)]
 pub struct StoredFacts {
@@ -20,6 +22,12 @@ pub struct StoredFacts {
 impl Store {
     pub fn facts(&self) -> Result<StoredFacts> {
         self.facts_at(self.latest(REF)?)
+    }
+
+    /// The uid of every event in the log that `stored` was read from.
+    pub fn fact_event_uids(&self, stored: &StoredFacts) -> Result<HashSet<String>> {
+        let events: Vec<Event> = LOG.read(self, stored.snapshot.as_ref(), &mut Vec::new())?;
+        Ok(events.into_iter().map(|event| event.uid).collect())
     }
 
     /// The first `most` current facts, pinned and then newest first, that are about a path that
@@ -36,7 +44,7 @@ impl Store {
         let tips = Vec::from_iter(self.tip(REF)?);
         let derive = |tip| index(self.facts_at(Some(self.snapshot(tip)?))?.facts);
         let mut subject = Pattern::file("");
-        let failures = self.cached("fact-subjects-1", &tips, derive, |_, index| {
+        let failures = self.cached("fact-subjects-2", &tips, derive, |_, index| {
             for record in str::from_utf8(index).unwrap_or_default().split_terminator(END_OF_RECORD)
             {
                 let Some((keys, json)) = record.rsplit_once('\0') else { continue };
@@ -72,6 +80,17 @@ impl Store {
 }
 
 impl Transaction<'_> {
+    /// Appends `events` to the log that `stored` was read from, in one commit.
+    pub fn add_fact_events(
+        &self,
+        stored: &StoredFacts,
+        events: &[Event],
+        change: &Change,
+    ) -> Result<()> {
+        let edits = LOG.append(self, stored.snapshot.as_ref(), events)?;
+        self.commit(REF, stored.snapshot.as_ref(), &edits, change).map(drop)
+    }
+
     /// Appends `event` to the log that `stored` was read from, and returns the fact it is about.
     pub fn add_fact_event(
         &self,

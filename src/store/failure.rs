@@ -15,10 +15,7 @@ pub trait At<T> {
 impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T> {
         self.map_err(|error| {
-            // `tempfile` repeats the path in its errors.
-            let cause = error.to_string();
-            let cause = cause.split(" at path ").next().unwrap_or_default();
-            let cause = format!("{}: {cause}", path.display());
+            let cause = format!("{}: {}", path.display(), without_path(&error));
             match error.kind() {
                 ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => read_only(&cause),
                 ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::unavailable(
@@ -34,6 +31,25 @@ impl<T> At<T> for io::Result<T> {
             }
         })
     }
+}
+
+pub trait Output<T> {
+    /// Explains a failure to write `path`, which the user named.
+    fn writing(self, path: &Path) -> Result<T>;
+}
+
+impl<T> Output<T> for io::Result<T> {
+    fn writing(self, path: &Path) -> Result<T> {
+        self.map_err(|error| {
+            let message = format!("cannot write {}: {}", path.display(), without_path(&error));
+            Error::usage("unwritable_output", message, "name a writable place with free space")
+        })
+    }
+}
+
+/// `tempfile` repeats the path in its errors.
+fn without_path(error: &io::Error) -> String {
+    error.to_string().split(" at path ").next().unwrap_or_default().to_owned()
 }
 
 pub fn read_only(cause: &str) -> Error {

@@ -45,16 +45,32 @@ impl Git {
         Self(command)
     }
 
-    /// Prepares for a ref update: durable, and without the user's hooks, which may call padlog.
+    pub fn from(mut self, directory: &Path) -> Self {
+        self.0.current_dir(directory);
+        self
+    }
+
+    /// Adds `KEY=VALUE` for this run alone.
+    pub fn setting(mut self, setting: &str) -> Self {
+        self.0.args(["-c", setting]);
+        self
+    }
+
+    /// Flushes what it writes, and runs none of the user's hooks, which may call padlog.
+    pub fn durable(self) -> Self {
+        self.setting("core.fsync=objects,reference")
+            .setting("core.fsyncMethod=fsync")
+            .setting("core.hooksPath=/dev/null")
+    }
+
+    pub fn printing_to(mut self, file: File) -> Self {
+        self.0.stdout(file);
+        self
+    }
+
+    /// Prepares for a ref update. Git then has no terminal, so this is not for the network.
     pub fn updating(mut self) -> Self {
-        self.0.args([
-            "-c",
-            "core.fsync=reference",
-            "-c",
-            "core.fsyncMethod=fsync",
-            "-c",
-            "core.hooksPath=/dev/null",
-        ]);
+        self = self.durable();
         // A signal meant for us must not kill git while it holds a repository-wide lock.
         self.0.process_group(0);
         self
@@ -71,23 +87,38 @@ impl Git {
 
     /// The output of a run that must succeed.
     pub fn run(self, arguments: &[&str]) -> Result<String> {
+        let (printed, outcome) = self.attempt(arguments)?;
+        outcome.map(|()| printed)
+    }
+
+    /// The output of a run, and whether it succeeded.
+    pub fn attempt(self, arguments: &[&str]) -> Result<(String, Result<()>)> {
         let output = self.output(arguments)?;
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+            return Ok((printed, Ok(())));
         }
         let said = String::from_utf8_lossy(&output.stderr);
         let cause = format!("git {}: {}", arguments.first().unwrap_or(&""), said.trim());
-        if ["Permission denied", "Read-only file system", "not permitted"]
+        // SSH's refusal is "Permission denied (publickey)", which is not about our disk.
+        let is_about_a_file = |words: &&str| {
+            said.lines().any(|line| {
+                !line.starts_with("remote:") && line.trim_end_matches('.').ends_with(words)
+            })
+        };
+        let error = if [": Permission denied", "Read-only file system", "not permitted"]
             .iter()
-            .any(|words| said.contains(words))
+            .any(is_about_a_file)
         {
-            return Err(failure::read_only(&cause));
-        }
-        Err(Error::unavailable(
-            "git_failed",
-            cause,
-            "fix what git reports and run the command again",
-        ))
+            failure::read_only(&cause)
+        } else {
+            Error::unavailable(
+                "git_failed",
+                cause,
+                "fix what git reports and run the command again",
+            )
+        };
+        Ok((printed, Err(error)))
     }
 
     fn output(mut self, arguments: &[&str]) -> Result<Output> {

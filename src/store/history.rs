@@ -1,6 +1,6 @@
 //! Revisions: one commit as a snapshot, and the walk back from it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gix::objs::{CommitRef, Kind};
 use jiff::Timestamp;
@@ -20,6 +20,8 @@ pub struct Snapshot {
     pub(super) tree: Oid,
     pub parents: Vec<Oid>,
     pub revision: u64,
+    /// How many commits its history has, itself included. A merge makes that more than `revision`.
+    pub count: u64,
     pub action: String,
     /// What the subject says after the action.
     pub summary: String,
@@ -39,7 +41,7 @@ impl Store {
     pub fn snapshot(&self, commit: Oid) -> Result<Snapshot> {
         let mut snapshot = self.parse_commit(commit)?;
         if snapshot.revision == 0 {
-            snapshot.revision = self.number_by_ancestry(commit)?;
+            (snapshot.revision, snapshot.count) = self.number_by_ancestry(commit)?;
         }
         Ok(snapshot)
     }
@@ -55,6 +57,22 @@ impl Store {
         Ok(entries.map(|entry| (entry.filename.to_string(), Oid(entry.oid))).collect())
     }
 
+    /// The files at the root and in its folders, by path. No document goes deeper.
+    pub(super) fn all_files(&self, snapshot: &Snapshot) -> Result<BTreeMap<String, Oid>> {
+        let objects = &self.database()?.objects;
+        let mut files = BTreeMap::new();
+        for entry in objects.tree(snapshot.tree)?.entries {
+            if !entry.mode.is_tree() {
+                files.insert(entry.filename.to_string(), Oid(entry.oid));
+                continue;
+            }
+            for file in objects.tree(Oid(entry.oid))?.entries {
+                files.insert(format!("{}/{}", entry.filename, file.filename), Oid(file.oid));
+            }
+        }
+        Ok(files)
+    }
+
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         self.database()?.objects.read(id, Kind::Blob)
     }
@@ -63,8 +81,10 @@ impl Store {
     pub fn history(&self, from: &Snapshot) -> impl Iterator<Item = Result<Snapshot>> {
         let mut frontier = BTreeMap::from([((from.revision, from.commit), from.clone())]);
         let mut unread: Vec<Oid> = Vec::new();
-        // A parent's number is below its child's, so no commit is met again once it has left.
+        // A hand-made commit may carry any number, so that alone cannot keep a commit from recurring.
+        let mut met = HashSet::new();
         std::iter::from_fn(move || {
+            unread.retain(|parent| met.insert(*parent));
             while let Some(parent) = unread.pop() {
                 match self.snapshot(parent) {
                     Ok(parent) => frontier.insert((parent.revision, parent.commit), parent),
@@ -115,21 +135,21 @@ impl Store {
         Snapshot::of(id, &commit)
     }
 
-    /// Numbers a commit made by hand: one more than the highest of its parents.
-    fn number_by_ancestry(&self, commit: Oid) -> Result<u64> {
-        let mut numbers: HashMap<Oid, u64> = HashMap::new();
+    /// The revision and count of a commit made by hand: one more than its highest parent's.
+    fn number_by_ancestry(&self, commit: Oid) -> Result<(u64, u64)> {
+        let mut numbers: HashMap<Oid, (u64, u64)> = HashMap::new();
         let mut pending = vec![commit];
         while let Some(&id) = pending.last() {
-            let Snapshot { revision, parents, .. } = self.parse_commit(id)?;
+            let Snapshot { revision, count, parents, .. } = self.parse_commit(id)?;
             let unknown =
                 parents.iter().find(|parent| revision == 0 && !numbers.contains_key(parent));
             if let Some(parent) = unknown {
                 pending.push(*parent);
                 continue;
             }
-            let highest_parent = parents.iter().filter_map(|parent| numbers.get(parent)).max();
-            numbers
-                .insert(id, if revision > 0 { revision } else { highest_parent.unwrap_or(&0) + 1 });
+            let highest = parents.iter().filter_map(|parent| numbers.get(parent)).max();
+            let next = highest.map_or((1, 1), |(revision, count)| (revision + 1, count + 1));
+            numbers.insert(id, if revision > 0 { (revision, count) } else { next });
             pending.pop();
         }
         Ok(numbers[&commit])
@@ -158,11 +178,13 @@ impl Snapshot {
             None => (BY_HAND.to_owned(), subject),
         };
         let committed = || Timestamp::from_second(commit.committer.time.seconds).ok();
+        let revision = trailers.parsed::<u32>("Revision").map_or(0, u64::from);
         Ok(Self {
             commit: id,
             tree: Oid(commit.tree),
             parents: commit.parents.iter().copied().map(Oid).collect(),
-            revision: trailers.parsed::<u32>("Revision").map_or(0, u64::from),
+            revision,
+            count: trailers.parsed::<u32>("Count").map_or(revision, u64::from),
             action,
             summary: summary.to_owned(),
             actor: trailers.get("Actor").unwrap_or_else(|| commit.author.name.to_string()),
@@ -170,6 +192,14 @@ impl Snapshot {
             reason: trailers.get("Reason"),
             time: trailers.parsed("Time").or_else(committed).unwrap_or_default(),
         })
+    }
+
+    /// What names this revision in the history of `tip`, where after a merge a number may not.
+    pub fn name_within(&self, tip: &Self) -> String {
+        match tip.count == tip.revision || self.commit == tip.commit {
+            true => format!("r{}", self.revision),
+            false => self.commit.to_string()[..10].to_owned(),
+        }
     }
 
     pub fn is(&self, revision: &Revision) -> bool {

@@ -1,8 +1,10 @@
 //! An append-only JSONL file in a tree. When it is full it is sealed into a numbered sibling,
 //! so an append costs the same at any length.
 
-use serde::Serialize;
+use std::collections::HashSet;
+
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::objects::FileEdit;
 use super::{Oid, Snapshot, Store, failure};
@@ -28,15 +30,54 @@ impl Log {
         let files =
             snapshot.map(|snapshot| store.files(snapshot, "")).transpose()?.unwrap_or_default();
         let segment = |(name, blob): (String, Oid)| {
-            let number = match name.strip_prefix(self.0)?.strip_suffix(".jsonl")? {
-                "" => usize::MAX,
-                middle => middle.strip_prefix('.')?.parse().ok()?,
-            };
-            Some(Segment { name, blob, number })
+            Some(Segment { number: self.number_of(&name)?, name, blob })
         };
         let mut segments: Vec<_> = files.into_iter().filter_map(segment).collect();
         segments.sort_by_key(|segment| segment.number);
         Ok(segments)
+    }
+
+    /// Whether the file `name` is one of its segments.
+    pub fn holds(self, name: &str) -> bool {
+        self.number_of(name).is_some()
+    }
+
+    fn number_of(self, name: &str) -> Option<usize> {
+        match name.strip_prefix(self.0)?.strip_suffix(".jsonl")? {
+            "" => Some(usize::MAX),
+            middle => middle.strip_prefix('.')?.parse::<u32>().ok().map(|number| number as usize),
+        }
+    }
+
+    /// Every line as it is stored, oldest first and without its end.
+    pub fn lines(self, store: &Store, snapshot: &Snapshot) -> Result<Vec<Vec<u8>>> {
+        let mut all = Vec::new();
+        for segment in self.segments(store, Some(snapshot))? {
+            all.extend(numbered_lines(&store.blob(segment.blob)?).map(|(_, line)| line.to_vec()));
+        }
+        Ok(all)
+    }
+
+    /// The lines that `ours` has and `theirs` lacks. Records are the same if their uids are.
+    pub fn lines_missing(
+        self,
+        store: &Store,
+        ours: &Snapshot,
+        theirs: &Snapshot,
+    ) -> Result<Vec<Vec<u8>>> {
+        #[derive(Deserialize)]
+        struct Identified {
+            uid: String,
+        }
+        let identity = |line: &[u8]| match serde_json::from_slice(line) {
+            Ok(Identified { uid }) if !uid.is_empty() => uid.into_bytes(),
+            _ => line.to_vec(),
+        };
+        let known: HashSet<_> =
+            self.lines(store, theirs)?.iter().map(|line| identity(line)).collect();
+        let mut lines = self.lines(store, ours)?;
+        lines.retain(|line| !known.contains(&identity(line)));
+        Ok(lines)
     }
 
     /// All records, oldest first.
@@ -60,6 +101,15 @@ impl Log {
         snapshot: Option<&Snapshot>,
         records: &[T],
     ) -> Result<Vec<FileEdit>> {
+        self.append_lines(store, snapshot, records.iter().map(line_of).collect::<Result<_>>()?)
+    }
+
+    pub fn append_lines(
+        self,
+        store: &Store,
+        snapshot: Option<&Snapshot>,
+        lines: Vec<Vec<u8>>,
+    ) -> Result<Vec<FileEdit>> {
         let mut segments = self.segments(store, snapshot)?;
         let open = segments.pop_if(|last| last.number == usize::MAX);
         let mut content = open.map(|open| store.blob(open.blob)).transpose()?.unwrap_or_default();
@@ -68,7 +118,7 @@ impl Log {
         }
         let mut sealed = segments.last().map_or(0, |last| last.number);
         let mut edits = Vec::new();
-        for record in records {
+        for line in lines {
             if content.len() >= FULL {
                 sealed += 1;
                 edits.push((
@@ -76,9 +126,8 @@ impl Log {
                     Some(std::mem::take(&mut content)),
                 ));
             }
-            let line = serde_json::to_string(record)
-                .map_err(|error| failure::damaged(error.to_string()))?;
-            content.extend(text::inert_json(&line).bytes().chain([b'\n']));
+            content.extend(line);
+            content.push(b'\n');
         }
         edits.push((format!("{}.jsonl", self.0), Some(content)));
         Ok(edits)
@@ -94,18 +143,28 @@ impl Segment {
         mut visit: impl FnMut(T),
     ) -> Result<()> {
         let content = store.blob(self.blob)?;
-        let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&content);
-        for (index, line) in content.split(|byte| *byte == b'\n').enumerate() {
+        for (number, line) in numbered_lines(&content) {
             match serde_json::from_slice(line) {
                 Ok(record) => visit(record),
-                Err(_) if line.trim_ascii().is_empty() => {}
-                Err(error) => problems.push(format!(
-                    "line {} of {} was skipped: {error}",
-                    index + 1,
-                    self.name
-                )),
+
+                Err(error) => {
+                    problems.push(format!("line {number} of {} is not valid: {error}", self.name))
+                }
             }
         }
         Ok(())
     }
+}
+
+pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
+    let line =
+        serde_json::to_string(record).map_err(|error| failure::damaged(error.to_string()))?;
+    Ok(text::inert_json(&line).into_owned().into_bytes())
+}
+
+/// The lines that are not blank, counted from 1.
+fn numbered_lines(content: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
+    let lines = (1..).zip(content.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii));
+    lines.filter(|(_, line)| !line.is_empty())
 }

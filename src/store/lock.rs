@@ -1,4 +1,4 @@
-//! The one lock that orders writers. The kernel owns it, so a killed writer releases it.
+//! File locks. The kernel owns them, so a killed holder releases its own.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -11,6 +11,10 @@ use super::disk::{Disk, Unflushed};
 use super::failure::At;
 use crate::error::{Error, Result};
 
+/// The file whose lock orders writers.
+pub const WRITERS: &str = "lock";
+/// The file whose lock lets one sync or import run at a time. No ordinary write waits for it.
+pub const TRANSFERS: &str = "transfer-lock";
 pub const PATIENCE: Duration = Duration::from_secs(10);
 /// A queue that keeps moving earns this many times the patience, and no more.
 const ROUNDS: usize = 12;
@@ -22,15 +26,14 @@ pub struct Lock {
 
 impl Lock {
     /// Waits for the lock, unless one holder keeps it for longer than `patience`.
-    pub fn take(directory: &Path, disk: Disk, patience: Duration) -> Result<Self> {
-        let path = directory.join("lock");
-        let mut file = fd_lock::RwLock::new(open(directory, &path, disk).at(&path)?);
+    pub fn take(path: &Path, disk: Disk, patience: Duration) -> Result<Self> {
+        let mut file = fd_lock::RwLock::new(open(path, disk).at(path)?);
         match file.try_write().map(sign) {
             Ok(()) => Ok(Self { _file: file }),
             Err(error) if error.kind() == ErrorKind::WouldBlock && !patience.is_zero() => {
-                Self::wait(file, &path, patience)
+                Self::wait(file, path, patience)
             }
-            Err(error) => Err(error).at(&path),
+            Err(error) => Err(error).at(path),
         }
     }
 
@@ -73,7 +76,8 @@ impl Lock {
     }
 }
 
-fn open(directory: &Path, path: &Path, disk: Disk) -> io::Result<File> {
+fn open(path: &Path, disk: Disk) -> io::Result<File> {
+    let directory = path.parent().ok_or(ErrorKind::NotFound)?;
     let mut options = File::options();
     if let Some(file) = super::disk::unless_missing(options.write(true).open(path))? {
         return Ok(file);

@@ -4,13 +4,17 @@
 //! through [`Store::write`].
 
 mod activity;
+mod ancestry;
 pub mod audits;
 mod cache;
 mod checkout;
 mod database;
 mod disk;
+pub mod exchange;
+mod export;
 pub mod facts;
 mod failure;
+pub mod foreign;
 mod git;
 mod harnesses;
 mod history;

@@ -28,12 +28,17 @@ pub fn encode(text: &str) -> String {
     name
 }
 
+/// Whether `name` holds only what [`encode`] and a time do, and so is one component of a path.
+pub fn is_safe_in_path(name: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.%+".contains(&byte);
+    !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_allowed)
+}
+
 /// Whether [`encode`] could have made `name`, so that it is safe in a path.
 pub fn is_encoded(name: &str) -> bool {
-    let is_allowed =
-        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.%+".contains(&byte);
-    (1..=LONGEST).contains(&name.len())
-        && name.bytes().all(is_allowed)
+    name.len() <= LONGEST
+        && is_safe_in_path(name)
+        && !name.contains(char::is_uppercase)
         && gix::validate::tag::name(name.into()).is_ok()
 }
 

@@ -97,13 +97,26 @@ impl Objects {
     }
 
     pub fn batch(&self) -> Batch<'_> {
-        Batch { objects: self, staged: Vec::new(), unflushed: Unflushed::default() }
+        Batch { is_real: true, ..self.rehearsal() }
+    }
+
+    /// A batch that only works out ids.
+    pub fn rehearsal(&self) -> Batch<'_> {
+        Batch { objects: self, is_real: false, staged: Vec::new(), unflushed: Unflushed::default() }
+    }
+
+    /// An object's size, without reading it.
+    pub fn size(&self, id: Oid) -> Result<u64> {
+        self.repository.find_header(id.0).map(|header| header.size()).map_err(|error| {
+            failure::damaged(format!("cannot read the object {id}: {}", failure::causes(&error)))
+        })
     }
 }
 
 /// Objects on their way to the disk. Dropping the batch removes them.
 pub struct Batch<'o> {
     objects: &'o Objects,
+    is_real: bool,
     staged: Vec<(NamedTempFile, PathBuf)>,
     unflushed: Unflushed,
 }
@@ -139,6 +152,9 @@ impl Batch<'_> {
     fn add_encoded(&mut self, kind: Kind, data: &[u8]) -> Result<Oid> {
         let id = gix::objs::compute_hash(self.objects.hash(), kind, data)
             .map_err(|error| failure::damaged(failure::causes(&error)))?;
+        if !self.is_real {
+            return Ok(Oid(id));
+        }
         let hex = id.to_string();
         let directory = self.objects.directory.join(&hex[..2]);
         let file = self.stage(&directory, kind, data).at(&directory)?;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::pads::{self, StoredPad};
 use super::{Oid, Store, failure};
 use crate::error::{Error, Result};
-use crate::model::ids::ItemId;
+use crate::model::ids::{self, ItemId};
 use crate::model::pad::{Header, State};
 use crate::model::words::fold;
 
@@ -14,6 +14,8 @@ use crate::model::words::fold;
 #[derive(Clone, Debug)]
 pub struct Listed {
     pub id: ItemId,
+    /// Another pad is known to have the same number.
+    pub has_twin: bool,
     pub header: Header,
     pub revision: u64,
     pub commit: Oid,
@@ -25,12 +27,12 @@ pub struct Index {
     /// Most recently updated first.
     pub pads: Vec<Listed>,
     /// One for each pad that cannot be read.
-    pub failures: Vec<Error>,
+    pub failures: Vec<(ItemId, Error)>,
 }
 
-/// Uid, title, state, previous state, revision, and the two times in milliseconds.
+/// Uid, title, state, previous state, conflicted, revision, and the two times in milliseconds.
 #[derive(Serialize, Deserialize)]
-struct Cached(String, String, State, Option<State>, u64, i64, i64);
+struct Cached(String, String, State, Option<State>, bool, u64, i64, i64);
 
 impl Store {
     pub fn pad_index(&self) -> Result<Index> {
@@ -42,35 +44,48 @@ impl Store {
                     ids.push(id);
                     tips.push(tip);
                 }
-                (Some(id), Err(error)) => index.failures.push(pads::about(&id, error)),
+                (Some(id), Err(error)) => {
+                    index.failures.push((id.clone(), pads::about(&id, error)))
+                }
                 (None, _) => {}
             }
         }
+        let twins = ids::twins(ids.iter().map(|id| id.number));
         let derive = |tip| {
             let snapshot = self.snapshot(tip)?;
             let (pad, _) = self.parse_pad(self.pad_file(&snapshot)?)?;
-            let Header { uid, title, state, previous_state, created_at } = pad.header;
+            let Header { uid, title, state, previous_state, created_at, conflicted } = pad.header;
             let [created, updated] = [created_at, snapshot.time].map(Timestamp::as_millisecond);
             serde_json::to_vec(&Cached(
                 uid,
                 title,
                 state,
                 previous_state,
+                conflicted,
                 snapshot.revision,
                 created,
                 updated,
             ))
             .map_err(|error| failure::damaged(error.to_string()))
         };
-        let failures = self.cached("pad-headers-1", &tips, derive, |place, value| {
-            if let Ok(Cached(uid, title, state, previous_state, revision, created, updated)) =
-                serde_json::from_slice(value)
+        let failures = self.cached("pad-headers-2", &tips, derive, |place, value| {
+            if let Ok(Cached(
+                uid,
+                title,
+                state,
+                previous_state,
+                conflicted,
+                revision,
+                created,
+                updated,
+            )) = serde_json::from_slice(value)
             {
                 let [created_at, updated_at] = [created, updated]
                     .map(|ms| Timestamp::from_millisecond(ms).unwrap_or_default());
-                let header = Header { uid, title, state, previous_state, created_at };
+                let header = Header { uid, title, state, previous_state, created_at, conflicted };
                 index.pads.push(Listed {
                     id: ids[place].clone(),
+                    has_twin: twins.contains(&ids[place].number),
                     header,
                     revision,
                     commit: tips[place],
@@ -78,9 +93,11 @@ impl Store {
                 });
             }
         });
-        index
-            .failures
-            .extend(failures.into_iter().map(|(place, error)| pads::about(&ids[place], error)));
+        index.failures.extend(
+            failures
+                .into_iter()
+                .map(|(place, error)| (ids[place].clone(), pads::about(&ids[place], error))),
+        );
         index.pads.sort_unstable_by(|a, b| (b.updated_at, &b.id).cmp(&(a.updated_at, &a.id)));
         Ok(index)
     }
@@ -106,6 +123,7 @@ impl From<&StoredPad> for Listed {
     fn from(stored: &StoredPad) -> Self {
         Self {
             id: stored.id.clone(),
+            has_twin: false,
             header: stored.pad.header.clone(),
             revision: stored.snapshot.revision,
             commit: stored.snapshot.commit,

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::objects::FileEdit;
 use super::{Change, Oid, Snapshot, Store, Transaction, failure};
 use crate::error::{Error, Result};
 use crate::markdown::front_matter;
@@ -11,7 +12,7 @@ use crate::model::pad::{Header, Pad, State};
 use crate::model::text;
 
 pub(super) const FOLDER: &str = "pads";
-const FILE: &str = "pad.md";
+pub(super) const FILE: &str = "pad.md";
 
 /// One revision of a pad.
 #[derive(Clone, Debug)]
@@ -31,11 +32,17 @@ struct FrontMatter {
     state: State,
     previous_state: Option<State>,
     created_at: Timestamp,
+    conflicted: Option<bool>,
 }
 
 impl Store {
     /// The newest revision of the pad that `id` names.
     pub fn pad(&self, id: &ItemId) -> Result<StoredPad> {
+        if !id.uid_prefix.is_empty()
+            && let Some(twin) = self.pad_on(id)?
+        {
+            return Ok(twin);
+        }
         let own = ItemId { number: id.number, uid_prefix: String::new() };
         if let Some(pad) = self.pad_on(&own)?.filter(|pad| id.accepts(&pad.pad.header.uid)) {
             return Ok(pad);
@@ -80,9 +87,10 @@ impl Store {
             text::decode(&self.blob(file)?).map_err(|error| invalid(&error.message))?;
         let (yaml, body) =
             front_matter::split(&document).ok_or_else(|| invalid("it has no front matter"))?;
-        let FrontMatter { uid, title, state, previous_state, created_at } =
+        let FrontMatter { uid, title, state, previous_state, created_at, conflicted } =
             front_matter::parse(yaml).map_err(|cause| invalid(&cause))?;
-        let header = Header { uid, title, state, previous_state, created_at };
+        let conflicted = conflicted.unwrap_or_default();
+        let header = Header { uid, title, state, previous_state, created_at, conflicted };
         let (yaml, above_body) = (yaml.to_owned(), document.len() - body.len());
         // The body keeps the document's allocation, which may be a megabyte.
         document.drain(..above_body);
@@ -92,6 +100,10 @@ impl Store {
     fn pad_on(&self, id: &ItemId) -> Result<Option<StoredPad>> {
         let latest = self.latest(&ref_name(id)).map_err(|error| about(id, error))?;
         latest.map(|snapshot| self.pad_at(id, snapshot)).transpose()
+    }
+
+    pub fn highest_pad_number(&self) -> Result<u64> {
+        Ok(self.pad_ids()?.last().map_or(0, |id| id.number))
     }
 
     fn pad_ids(&self) -> Result<Vec<ItemId>> {
@@ -104,8 +116,10 @@ impl Store {
 
 impl Transaction<'_> {
     pub fn create_pad(&self, pad: Pad, change: &Change) -> Result<StoredPad> {
-        let highest = self.pad_ids()?.last().map_or(0, |id| id.number);
-        let id = ItemId { number: highest.saturating_add(1), uid_prefix: String::new() };
+        let id = ItemId {
+            number: self.highest_pad_number()?.saturating_add(1),
+            uid_prefix: String::new(),
+        };
         let yaml = with_header("", &pad.header)?;
         self.commit_pad(id, None, pad, yaml, change)
     }
@@ -138,14 +152,27 @@ impl Transaction<'_> {
     }
 }
 
+/// The file of `pad`, with whatever else the front matter `yaml` holds.
+pub(super) fn file_of(pad: &Pad, yaml: &str) -> Result<FileEdit> {
+    let document = front_matter::join(&with_header(yaml, &pad.header)?, &pad.body);
+    Ok((FILE.to_owned(), Some(document.into_bytes())))
+}
+
+/// The fields of both `sides`, so that those that this version does not know survive a merge.
+pub(super) fn joined_front_matter(base: Option<&str>, sides: [&str; 2]) -> Result<String> {
+    front_matter::merge(base.unwrap_or("{}"), sides)
+        .map_err(|cause| failure::damaged(format!("cannot rewrite {FILE}: {cause}")))
+}
+
 fn with_header(yaml: &str, header: &Header) -> Result<String> {
-    let Header { uid, title, state, previous_state, created_at } = header.clone();
-    let fields = FrontMatter { uid, title, state, previous_state, created_at };
+    let Header { uid, title, state, previous_state, created_at, conflicted } = header.clone();
+    let conflicted = conflicted.then_some(true);
+    let fields = FrontMatter { uid, title, state, previous_state, created_at, conflicted };
     front_matter::update(yaml, &fields)
         .map_err(|cause| failure::damaged(format!("cannot rewrite {FILE}: {cause}")))
 }
 
-fn ref_name(id: &ItemId) -> String {
+pub(super) fn ref_name(id: &ItemId) -> String {
     format!("{FOLDER}/{id}")
 }
 

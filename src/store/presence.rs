@@ -15,7 +15,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::failure::At;
-use super::{Store, Transaction, disk, harnesses, names};
+use super::{Oid, Store, Transaction, disk, harnesses, names};
 use crate::error::Result;
 use crate::model::session::{Moment, Session};
 use crate::model::words::fold;
@@ -64,13 +64,14 @@ impl Store {
     }
 
     /// The revision of the pad `uid` that `session` last read.
-    pub fn read_mark(&self, session: &str, uid: &str) -> Option<u64> {
-        self.marks(session).into_iter().find_map(|(pad, revision)| (pad == uid).then_some(revision))
+    pub fn read_mark(&self, session: &str, uid: &str) -> Option<Oid> {
+        let (_, commit) = self.marks(session).into_iter().find(|(pad, _)| pad == uid)?;
+        Oid::from_hex(commit.as_bytes())
     }
 
     /// A best effort without the lock. A lost mark only makes `resume` repeat a change.
-    pub fn mark_read(&self, session: &str, uid: &str, revision: u64) {
-        let mark = (uid.to_owned(), revision);
+    pub fn mark_read(&self, session: &str, uid: &str, commit: Oid) {
+        let mark = (uid.to_owned(), commit.to_string());
         let mut marks = self.marks(session);
         if !marks.contains(&mark) {
             marks.retain(|(pad, _)| pad != uid);
@@ -82,7 +83,7 @@ impl Store {
         }
     }
 
-    fn marks(&self, session: &str) -> Vec<(String, u64)> {
+    fn marks(&self, session: &str) -> Vec<(String, String)> {
         let bytes = fs::read(self.presence_file(MARKS, session)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }

@@ -8,11 +8,11 @@ use std::cell::Cell;
 use std::ops::Deref;
 
 use super::git::Git;
-use super::lock::Lock;
-use super::message::{self, Change};
-use super::objects::FileEdit;
+use super::lock::{self, Lock};
+use super::message::{self, Change, Position};
+use super::objects::{Batch, FileEdit};
 use super::refs::{PREFIX, Swap};
-use super::{Snapshot, Store, random_id, separate};
+use super::{Oid, Snapshot, Store, random_id, separate};
 use crate::error::{Error, Result};
 
 /// How often a write starts over because something other than padlog moved its ref.
@@ -30,7 +30,7 @@ impl Store {
     /// Runs `work` under the lock. It must read what it depends on through the transaction, and
     /// commit last: it runs again if plain git moves the ref in between.
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
-        let lock = Lock::take(&self.local_dir(), self.disk(), self.patience)?;
+        let lock = Lock::take(&self.local_dir().join(lock::WRITERS), self.disk(), self.patience)?;
         if self.database.get().is_none() {
             let created = separate::create(&self.directory, self.checkout.object_hash())?;
             self.database.get_or_init(|| created);
@@ -48,7 +48,11 @@ impl Store {
     /// The lock if it is free this instant, for upkeep that a reader may as well skip.
     pub fn try_write(&self) -> Option<Transaction<'_>> {
         self.database.get()?;
-        let lock = Lock::take(&self.local_dir(), self.disk(), std::time::Duration::ZERO);
+        let lock = Lock::take(
+            &self.local_dir().join(lock::WRITERS),
+            self.disk(),
+            std::time::Duration::ZERO,
+        );
         lock.ok().map(|lock| Transaction::new(self, lock))
     }
 }
@@ -77,27 +81,39 @@ impl<'s> Transaction<'s> {
         edits: &[FileEdit],
         change: &Change,
     ) -> Result<Snapshot> {
-        let database = self.database()?;
-        let revision = parent.map_or(0, |parent| parent.revision) + 1;
-        let signature = signature(change);
-        let mut batch = database.objects.batch();
-        let commit = gix::objs::Commit {
-            tree: batch.add_tree(parent.map(|parent| parent.tree), edits)?.0,
-            parents: parent.iter().map(|parent| parent.commit.0).collect(),
-            author: signature.clone(),
-            committer: signature,
-            encoding: None,
-            // The nonce keeps two identical writes from becoming one commit.
-            message: message::compose(change, revision, self.checkout.head(), &random_id()?).into(),
-            extra_headers: Vec::new(),
+        self.commit_with(name, parent, None, edits, change)
+    }
+
+    /// Like [`Self::commit`]. `merged` is a second parent and how many commits it brings;
+    /// `edits` then apply to its tree.
+    pub(super) fn commit_with(
+        &self,
+        name: &str,
+        parent: Option<&Snapshot>,
+        merged: Option<(&Snapshot, u64)>,
+        edits: &[FileEdit],
+        change: &Change,
+    ) -> Result<Snapshot> {
+        let parents = || parent.into_iter().chain(merged.map(|(other, _)| other));
+        let position = Position {
+            revision: parents().map(|parent| parent.revision).max().unwrap_or(0) + 1,
+            count: parent.map_or(0, |parent| parent.count) + merged.map_or(0, |(_, new)| new) + 1,
         };
-        let id = batch.add(&commit)?;
-        let snapshot = Snapshot::of(id, &commit)?;
+        // The nonce keeps two identical writes from becoming one commit.
+        let message = message::compose(change, position, self.checkout.head(), Some(&random_id()?));
+        let mut batch = self.database()?.objects.batch();
+        let tree = batch.add_tree(parents().last().map(|parent| parent.tree), edits)?;
+        let snapshot = add_commit(&mut batch, tree, parents(), change, message)?;
         batch.flush()?;
-        match database.refs.swap(name, parent.map(|parent| parent.commit), id)? {
+        self.point(name, parent.map(|parent| parent.commit), snapshot.commit).map(|()| snapshot)
+    }
+
+    /// Moves the ref `name` from `old` to `new`, whose objects are durable already.
+    pub(super) fn point(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
+        match self.database()?.refs.swap(name, old, new)? {
             Swap::Done => {
                 self.has_committed.set(true);
-                Ok(snapshot)
+                Ok(())
             }
             Swap::Moved => Err(Error::unavailable(
                 REF_MOVED,
@@ -106,6 +122,26 @@ impl<'s> Transaction<'s> {
             )),
         }
     }
+}
+
+pub(super) fn add_commit<'p>(
+    batch: &mut Batch<'_>,
+    tree: Oid,
+    parents: impl Iterator<Item = &'p Snapshot>,
+    change: &Change,
+    message: String,
+) -> Result<Snapshot> {
+    let signature = signature(change);
+    let commit = gix::objs::Commit {
+        tree: tree.0,
+        parents: parents.map(|parent| parent.commit.0).collect(),
+        author: signature.clone(),
+        committer: signature,
+        encoding: None,
+        message: message.into(),
+        extra_headers: Vec::new(),
+    };
+    Snapshot::of(batch.add(&commit)?, &commit)
 }
 
 impl Deref for Transaction<'_> {

@@ -4,6 +4,7 @@
 
 mod audit;
 mod pads;
+mod sync;
 mod table;
 mod team;
 mod workspace;
@@ -16,6 +17,7 @@ fn main() {
         ("pads", pads::everyday as fn(&Table)),
         ("team", team::everyday),
         ("audit", audit::at_scale),
+        ("sync", sync::unchanged),
         ("scale", pads::at_scale),
     ];
     let table = Table::start();

@@ -46,7 +46,7 @@ fn the_json_of_a_pad() {
             "id": 1, "key": key, "uid": uid, "title": "A plan", "state": "active", "revision": 1,
             "commit": repo.git(&["rev-parse", "refs/padlog/pads/1"]).trim(),
             "created_at": "2026-03-01T09:00:00Z", "updated_at": "2026-03-01T09:00:00Z",
-            "content": "body", "mode": "full", "truncated": false,
+            "conflicted": false, "label": "1", "content": "body", "mode": "full", "truncated": false,
         })
     );
 }

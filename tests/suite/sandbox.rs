@@ -106,6 +106,27 @@ impl Sandbox {
         Stream { child, receiver }
     }
 
+    /// Clones of one bare remote, `origin`, each with a session of its own name.
+    pub fn clones<const N: usize>(names: [&str; N]) -> [Self; N] {
+        let seed = Self::new();
+        seed.git(&["clone", "-q", "--bare", ".", "../origin.git"]);
+        names.map(|name| seed.another_clone(name))
+    }
+
+    pub fn another_clone(&self, name: &str) -> Self {
+        self.at(self.beside("")).git(&["clone", "-q", "origin.git", name]);
+        self.at(self.beside(name)).session(name)
+    }
+
+    pub fn origin(&self) -> Self {
+        self.at(self.beside("origin.git"))
+    }
+
+    /// Each ref below `refs/padlog/` and `folder`, with its commit.
+    pub fn refs(&self, folder: &str) -> String {
+        self.git(&["for-each-ref", &format!("refs/padlog/{folder}")])
+    }
+
     pub fn worktree(&self, name: &str) -> Self {
         let path = self.beside(name);
         self.git(&["worktree", "add", "-q", "-b", name, path.to_str().unwrap()]);
@@ -327,4 +348,29 @@ impl Drop for Stream {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+pub fn fixture(name: &str) -> String {
+    format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Numbers that are the same on every run, unless `PADLOG_TEST_SEED` says otherwise.
+pub struct Dice(u64);
+
+impl Dice {
+    pub fn new(case: u64) -> Self {
+        Self(setting("PADLOG_TEST_SEED", 1).wrapping_mul(1_000_003).wrapping_add(case))
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        use std::hash::{DefaultHasher, Hash, Hasher};
+        let mut hasher = DefaultHasher::new();
+        self.0.hash(&mut hasher);
+        self.0 = hasher.finish();
+        (self.0 % bound as u64) as usize
+    }
+}
+
+pub fn setting(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |value| value.parse().unwrap())
 }

@@ -146,5 +146,11 @@ fn a_twin_is_named_by_its_key() {
     ]);
     assert_eq!(repo.json(&format!("pad append {key} --text more"))["title"], "Twin");
     assert_eq!(repo.json("pad read 1")["title"], "OAuth rollout");
-    assert_has(&repo.ok("pad list"), &[&format!("#{key} Twin"), "#1 OAuth"]);
+    assert_has(
+        &repo.ok("pad list"),
+        &[
+            &format!("#{key} Twin"),
+            &format!("#{} OAuth", repo.json("pad read 1")["key"].as_str().unwrap()),
+        ],
+    );
 }

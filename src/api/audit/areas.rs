@@ -14,14 +14,12 @@ use crate::error::{Error, Result};
 use crate::import::areas::AreaDraft;
 use crate::import::at_line;
 use crate::model::activity::Kind;
-use crate::model::audit::{Area, AreaStatus, GLOBAL, Lease, Note, NoteKind};
+use crate::model::audit::{Area, AreaStatus, GLOBAL, Lease, MOST_AREAS, Note, NoteKind, Notes};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted, shell_word};
 use crate::model::words::fold;
 use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
-
-const MOST_AREAS: usize = 10_000;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct SetAreaRequest {
@@ -115,7 +113,7 @@ impl Api {
                 let notes = self.notes(&run)?;
                 let own: Vec<_> =
                     notes.current().filter(|note| note.area_id == target.id).collect();
-                check_gates(request, &target.id, &own, reason.is_some())?;
+                check_gates(request, &target.id, &own, &notes, reason.is_some())?;
                 if reviewed.is_some() && own.iter().all(|note| Some(note.ts) < target.reopened_at) {
                     self.warn(format!("{} has no note since it was reopened", target.id));
                 }
@@ -242,6 +240,7 @@ fn check_gates(
     request: &SetAreaRequest,
     id: &str,
     notes: &[&Note],
+    all: &Notes,
     has_reason: bool,
 ) -> Result<()> {
     let gate = |message: String, hint: String| Err(Error::refused("audit_gate", message, hint));
@@ -267,8 +266,9 @@ fn check_gates(
             ),
         );
     }
+    let twins = all.twin_ids();
     let open: Vec<_> =
-        notes.iter().filter(|note| note.is_open_high()).map(|note| &*note.id).collect();
+        notes.iter().filter(|note| note.is_open_high()).map(|note| note.label(&twins)).collect();
     let Some(first) = open.first() else { return Ok(()) };
     gate(
         format!(

@@ -52,14 +52,14 @@ impl Api {
             let resume = run.resume_area_id.as_deref().unwrap_or_default();
             format!(
                 "\n  {}: {} of {} areas done, resume at {resume}",
-                run.run_id, run.areas_done, run.areas_total
+                run.label, run.areas_done, run.areas_total
             )
         };
         let offers: String = unfinished.iter().take(RUNS_OFFERED).map(line).collect();
         Error::not_found(
             code,
             format!("{problem}; unfinished runs:{offers}"),
-            format!("join one with `padlog audit use {}`, or {start}", shell_word(&newest.run_id)),
+            format!("join one with `padlog audit use {}`, or {start}", shell_word(&newest.label)),
         )
     }
 

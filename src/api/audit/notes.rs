@@ -44,6 +44,8 @@ pub struct NoteView {
     #[serde(flatten)]
     pub note: Note,
     pub key: String,
+    /// What to call it: its id, or in a listing its key if it has a twin.
+    pub label: String,
     pub superseded_by: Option<String>,
     /// Of its pinned evidence, in the reader's checkout.
     pub freshness: Freshness,
@@ -64,6 +66,7 @@ impl NoteView {
         }
         Self {
             key: note.key(),
+            label: note.id.clone(),
             superseded_by: successor.map(|successor| successor.id.clone()),
             freshness: checked.map_or(Freshness::Uncited, |checked| checked.freshness),
             note,
@@ -198,11 +201,11 @@ impl Api {
             self.hint("no note matches");
         }
         let mut checker = self.checker();
-        let views = newest_first
-            .iter()
-            .take(shown)
-            .rev()
-            .map(|(note, successor)| NoteView::new((*note).clone(), *successor, &mut checker));
+        let twins = notes.twin_ids();
+        let views = newest_first.iter().take(shown).rev().map(|(note, successor)| NoteView {
+            label: note.label(&twins),
+            ..NoteView::new((*note).clone(), *successor, &mut checker)
+        });
         Ok(self.listing(views.collect(), newest_first.len(), "older note"))
     }
 

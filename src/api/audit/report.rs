@@ -34,6 +34,8 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub id: String,
+    /// What to call it: its id, or for a twin its key.
+    pub label: String,
     pub area_id: String,
     pub severity: Option<Severity>,
     pub title: Option<String>,
@@ -86,13 +88,18 @@ impl Api {
             notes.current().filter(|note| note.is_finding(NoteStatus::Verified)).collect();
         verified.sort_by_key(|note| &note.file);
         let mut checker = self.checker();
+        let twins = notes.twin_ids();
         let standing =
             |note: &&Note| match note.citation.as_ref().map(|citation| checker.check(citation)) {
                 Some(checked) => (!checked.freshness.is_stale())
                     .then(|| finding(note, Some(checked.place()), &mut checker)),
                 None => Some(finding(note, note.place(), &mut checker)),
             };
-        let mut findings: Vec<_> = verified.iter().filter_map(standing).collect();
+        let mut findings: Vec<_> = verified
+            .iter()
+            .zip(verified.iter().map(standing))
+            .filter_map(|(note, finding)| Some(Finding { label: note.label(&twins), ..finding? }))
+            .collect();
         findings.sort_by(|a, b| {
             (a.severity.is_none(), a.severity, &a.file, a.line).cmp(&(
                 b.severity.is_none(),
@@ -159,6 +166,7 @@ fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Find
         sha256(format!("{}\n{cited}", file.as_deref().unwrap_or_default()).as_bytes())[..16]
             .to_owned();
     Finding {
+        label: id.clone(),
         id,
         area_id,
         severity,

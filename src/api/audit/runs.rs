@@ -16,7 +16,7 @@ use crate::model::keyword::keywords;
 use crate::model::secrets::SecretPolicy;
 use crate::model::session::Session;
 use crate::model::words::fold;
-use crate::model::{limits, pattern, text};
+use crate::model::{ids, limits, pattern, text};
 use crate::store::audits::Run;
 use crate::store::{Snapshot, random_id};
 
@@ -55,6 +55,8 @@ pub struct InitForRequest {
 pub struct RunSummary {
     pub run_id: String,
     pub key: String,
+    /// What to call it: its id, or for a twin its key.
+    pub label: String,
     pub uid: String,
     pub scope: Option<String>,
     pub areas_total: usize,
@@ -200,9 +202,7 @@ impl Api {
             .take(limit.unwrap_or(DEFAULT_LIMIT))
             .map(|found| found.map(revision))
             .collect::<Result<_>>()?;
-        let total = shown.len()
-            + shown.last().map_or(0, |oldest| oldest.revision.saturating_sub(1) as usize);
-        Ok(self.listing(shown, total, "older revision"))
+        Ok(self.listing(shown, tip.count as usize, "older revision"))
     }
 
     /// The run that `session` is bound to, for a status or a brief.
@@ -222,6 +222,7 @@ impl Api {
         let bound = session.is_some_and(|session| session.run.as_ref() == Some(&key));
         RunSummary {
             run_id: inventory.run_id.clone(),
+            label: run.label(),
             uid: inventory.uid.clone(),
             scope: inventory.scope.clone(),
             areas_total: total,
@@ -248,6 +249,11 @@ impl Api {
     fn all_runs(&self) -> Result<Vec<RunSummary>> {
         let readable = self.store.runs()?.into_iter().filter_map(|run| self.or_warn(run.map(Some)));
         let mut runs: Vec<_> = readable.map(|run| self.run_summary(&run)).collect();
+        let twins = ids::twins(runs.iter().map(|run| &*run.run_id));
+        let is_twin: Vec<_> = runs.iter().map(|run| twins.contains(&*run.run_id)).collect();
+        for (run, _) in runs.iter_mut().zip(is_twin).filter(|(_, is_twin)| *is_twin) {
+            run.label.clone_from(&run.key);
+        }
         runs.sort_by_key(|run| std::cmp::Reverse(run.updated_at));
         Ok(runs)
     }
@@ -282,8 +288,10 @@ fn unused_id(
     let stem = asked.unwrap_or(if fold(name) == *id { name } else { id });
     let mut candidate = stem.to_owned();
     for number in 2_u64.. {
-        if turn.run(&candidate)?.is_none() {
-            break;
+        match turn.run(&candidate) {
+            Ok(None) => break,
+            Err(error) if error.code != "ambiguous_id" => return Err(error),
+            _ => {}
         }
         if asked.is_some() {
             let hint = format!(

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use write::FactRequest;
+pub(super) use write::checked_tags;
 
 use super::evidence::{Checked, Checker};
 use super::{Api, Listing, bounds};
@@ -26,6 +27,8 @@ const BESIDE_A_CLAIM: usize = 10;
 pub struct FactView {
     pub id: u64,
     pub key: String,
+    /// What to call it: its id, or for a twin its key.
+    pub label: String,
     pub uid: String,
     pub body: String,
     pub path: Option<String>,
@@ -131,12 +134,14 @@ impl Api {
 }
 
 fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
-    let Fact { uid, created_at, by, statement, retired, superseded_by } = fact;
+    let label = fact.label();
+    let Fact { uid, created_at, by, statement, retired, superseded_by, .. } = fact;
     let citations: Vec<_> =
         statement.citations.iter().map(|citation| checker.check(citation)).collect();
     FactView {
         id: statement.id,
         key: ids::key(statement.id, &uid),
+        label,
         uid,
         body: statement.body,
         path: statement.path.map(|path| path.text),

@@ -18,6 +18,7 @@ use crate::store::random_id;
 
 const MOST_TAGS: usize = 50;
 const MOST_CITATIONS: usize = 50;
+const EVIDENCE_NOT_INHERITED: &str = "the old fact's evidence is not inherited; pin new evidence with `padlog fact --confirm ID --cite FILE:FROM-TO`";
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct FactRequest {
@@ -52,17 +53,19 @@ impl Api {
         )?;
         let citations = self.citations(&request.cite)?;
         self.change_facts(|turn, stored| {
-            let old = request.update.as_ref().map(|id| find(&stored, id).and_then(require_current)).transpose()?;
+            let old = request.update.as_ref().map(|id| require_current(find(&stored, id)?));
+            let old = old.transpose()?;
             let inherited = old.map(|old| old.statement.clone()).unwrap_or_default();
             request.secrets.check("fact", &body, &inherited.body)?;
             if !inherited.citations.is_empty() && citations.is_empty() {
-                self.hint("the old fact's evidence is not inherited; pin new evidence with `padlog fact --confirm ID --cite FILE:FROM-TO`");
+                self.hint(EVIDENCE_NOT_INHERITED);
             }
+            // A fact that was only known by its evidence stays about that file.
+            let cited = || old.filter(|_| citations.is_empty())?.subjects().next();
             let statement = Statement {
-                id: stored.facts.all.iter().map(|fact| fact.statement.id).max().unwrap_or(0).saturating_add(1),
+                id: stored.facts.highest_id().saturating_add(1),
                 body: body.clone(),
-                // A fact that was only known by its evidence stays about that file.
-path: path.clone().or(inherited.path).or_else(|| old.filter(|_| citations.is_empty())?.subjects().next()),
+                path: path.clone().or(inherited.path).or_else(cited),
                 tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
                 pinned: request.pin.unwrap_or(inherited.pinned),
                 citations: citations.clone(),
@@ -143,7 +146,7 @@ path: path.clone().or(inherited.path).or_else(|| old.filter(|_| citations.is_emp
     fn pinned_anew(&self, fact: &Fact) -> Result<Vec<Citation>> {
         let hint = format!(
             "say where the evidence is now: `padlog fact --confirm {} --cite FILE:FROM-TO`",
-            fact.statement.id
+            fact.label()
         );
         if fact.statement.citations.is_empty() {
             return Err(Error::usage(
@@ -213,7 +216,7 @@ fn find<'s>(stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
 }
 
 fn require_current(fact: &Fact) -> Result<&Fact> {
-    let id = fact.statement.id;
+    let id = fact.label();
     let (problem, hint) = match fact.superseded_by {
         Some(newer) => (
             format!("is superseded by fact {newer}"),
@@ -227,7 +230,7 @@ fn require_current(fact: &Fact) -> Result<&Fact> {
     Err(Error::refused("wrong_state", format!("fact {id} {problem}"), hint))
 }
 
-fn checked_tags(typed: &[String]) -> Result<Vec<String>> {
+pub(in crate::api) fn checked_tags(typed: &[String]) -> Result<Vec<String>> {
     let mut tags: Vec<String> = Vec::new();
     for tag in split_tags(typed) {
         let tag = text::required("tag", tag, limits::NAME)?;

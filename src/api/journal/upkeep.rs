@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Whose;
@@ -105,9 +106,12 @@ impl Api {
         let mut shelf = transaction.shelf(key)?;
         let live = transaction.live_journal(&shelf)?;
         let written = shelf.snapshot.as_ref().map(|tip| tip.time).unwrap_or_default();
+        let is_over =
+            |since: Timestamp| since.checked_add(retention).is_ok_and(|until| until <= moment.now);
         let (expired, retained): (Vec<_>, Vec<_>) =
             transaction.archives(&shelf)?.into_iter().partition(|archive| {
-                archive.archived_at.checked_add(retention).is_ok_and(|until| until <= moment.now)
+                let imported = || transaction.archived_journal(archive).ok()?.journal.imported;
+                is_over(archive.archived_at) && imported().is_none_or(is_over)
             });
         if live.is_none() && retained.is_empty() {
             transaction.drop_shelf(&shelf)?;

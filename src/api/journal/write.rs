@@ -6,11 +6,10 @@ use super::{Peer, Whose};
 use crate::api::Api;
 use crate::api::turn::Turn;
 use crate::error::Result;
-use crate::markdown::lines;
 use crate::model::activity::Kind;
-use crate::model::journal::{Category, Entry, Journal};
+use crate::model::journal::{Category, Entry, Journal, checked_text};
 use crate::model::secrets::SecretPolicy;
-use crate::model::{limits, text};
+use crate::model::text;
 
 #[derive(Debug, Serialize)]
 pub struct Added {
@@ -31,7 +30,7 @@ impl Api {
         text: &str,
         secrets: SecretPolicy,
     ) -> Result<Added> {
-        let text = checked_entry(text, secrets)?;
+        let text = checked_text(text, secrets)?;
         self.act(|turn| {
             if matches!(
                 category,
@@ -50,7 +49,7 @@ impl Api {
 
     /// Adds a handoff to the journal of the session `name`.
     pub fn ping(&self, name: &str, text: &str, secrets: SecretPolicy) -> Result<Added> {
-        let text = checked_entry(text, secrets)?;
+        let text = checked_text(text, secrets)?;
         self.act(|turn| {
             let peer = self.peer(&Whose::Name(name.to_owned()))?;
             let from = Some(turn.session.name.clone());
@@ -113,13 +112,4 @@ impl Api {
             bytes: saved.bytes,
         })
     }
-}
-
-/// The first line keeps its indentation, which means something in Markdown.
-fn checked_entry(typed: &str, secrets: SecretPolicy) -> Result<String> {
-    text::required("entry", typed, limits::ENTRY)?;
-    let typed = text::normalize(typed)?;
-    secrets.check("entry", &typed, "")?;
-    let entry: String = lines(typed.trim_end()).skip_while(|line| line.trim().is_empty()).collect();
-    limits::ENTRY.check(&entry).map(|()| entry)
 }

@@ -32,7 +32,7 @@ impl Api {
             }
             let pad = link(&tip);
             if turn.read_mark(&turn.session.id, &pad.uid).is_none() {
-                turn.mark_read(&turn.session.id, &pad.uid, tip.snapshot.revision);
+                turn.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
             }
             if turn.attached_pad().as_ref() != Some(&pad) {
                 turn.session.attachments.retain(|attachment| attachment.worktree != self.worktree);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::api::{Api, Listing, bounds};
 use crate::error::Result;
 use crate::markdown::diff;
-use crate::model::ids::{self, ItemId, Revision};
+use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::State;
 use crate::store::pads::StoredPad;
 
@@ -30,6 +30,8 @@ pub struct HistoryRequest {
 pub struct HistoryEntry {
     pub revision: u64,
     pub commit: String,
+    /// Two for a merge, with the side that made it first.
+    pub parents: Vec<String>,
     pub action: String,
     pub summary: String,
     pub actor: String,
@@ -72,7 +74,6 @@ impl Api {
         // Most revisions have their child's title and state, which spares reading their files.
         let mut known = Some(tip.commit);
         let mut entries = Vec::new();
-        let mut earlier = 0;
         let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
         for snapshot in self.store.history(&tip).take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
             let snapshot = snapshot?;
@@ -84,11 +85,12 @@ impl Api {
                 .first()
                 .copied()
                 .filter(|_| BODY_ACTIONS.contains(&&*snapshot.action));
-            earlier = snapshot.revision.saturating_sub(1);
             let patch = || -> Result<_> {
-                let patch = describe_change(self.parent_of(&loaded)?.as_ref(), &loaded);
-                let rest =
-                    format!("see `padlog pad diff {id} r{earlier} r{} --full`", snapshot.revision);
+                let parent = self.parent_of(&loaded)?;
+                let patch = describe_change(parent.as_ref(), &loaded);
+                let from = parent.map_or("r0".into(), |parent| parent.snapshot.name_within(&tip));
+                let to = snapshot.name_within(&tip);
+                let rest = format!("see `padlog pad diff {id} {from} {to} --full`");
                 Ok(bounds::EXCERPT.unless(request.full).excerpt(&patch, &rest))
             };
             let patch = request.patch.then(patch).transpose()?;
@@ -98,6 +100,7 @@ impl Api {
                 body: request.full.then(|| loaded.pad.body.clone()),
                 revision: snapshot.revision,
                 commit: snapshot.commit.to_string(),
+                parents: snapshot.parents.iter().map(ToString::to_string).collect(),
                 action: snapshot.action,
                 summary: snapshot.summary,
                 actor: snapshot.actor,
@@ -110,8 +113,7 @@ impl Api {
                 break;
             }
         }
-        let total = entries.len() + earlier as usize;
-        Ok(self.listing(entries, total, "older revision"))
+        Ok(self.listing(entries, tip.count as usize, "older revision"))
     }
 
     pub fn diff_pad(&self, request: &DiffRequest) -> Result<Diff> {
@@ -135,7 +137,7 @@ impl Api {
         }
         Ok(Diff {
             id: tip.id.number,
-            key: ids::key(tip.id.number, &tip.pad.header.uid),
+            key: super::Summary::from(&tip).key,
             from: from.map_or(0, |from| from.snapshot.revision),
             to: to.snapshot.revision,
             diff: shown.to_owned(),

@@ -85,7 +85,7 @@ impl Api {
 
     pub(in crate::api) fn all_pads(&self) -> Result<Vec<Listed>> {
         let index = self.store.pad_index()?;
-        self.warn_of(&index.failures);
+        self.warn_of(&index.failures.into_iter().map(|(_, error)| error).collect::<Vec<_>>());
         Ok(index.pads)
     }
 

@@ -38,16 +38,22 @@ pub struct Summary {
     pub commit: String,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    /// The shortest name that means this pad here: its id, or for a twin its key.
-    #[serde(skip)]
+    /// A sync left a collision in it that no edit has resolved.
+    pub conflicted: bool,
+    /// What to call it: its id, or for a twin its key.
     pub label: String,
 }
 
 impl From<Listed> for Summary {
-    fn from(Listed { id, header, revision, commit, updated_at }: Listed) -> Self {
+    fn from(Listed { id, has_twin, header, revision, commit, updated_at }: Listed) -> Self {
+        // A twin's ref is named by its key, or by a longer one if even that was taken.
+        let is_bare = id.uid_prefix.is_empty();
+        let key = if is_bare { ids::key(id.number, &header.uid) } else { id.to_string() };
         Self {
             id: id.number,
-            key: ids::key(id.number, &header.uid),
+            label: if is_bare && !has_twin { id.to_string() } else { key.clone() },
+            key,
+            conflicted: header.conflicted,
             uid: header.uid,
             title: header.title,
             state: header.state,
@@ -55,7 +61,6 @@ impl From<Listed> for Summary {
             commit: commit.to_string(),
             created_at: header.created_at,
             updated_at,
-            label: id.to_string(),
         }
     }
 }

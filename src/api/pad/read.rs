@@ -135,6 +135,9 @@ impl Api {
             self.hint(guidance);
         }
         if request.at.is_none() {
+            if stored.pad.header.conflicted {
+                self.warn("a sync left both sides of a collision in this pad; keep what is right, and take out the `sync:` markers");
+            }
             self.note_read(&stored, if mode == Mode::Headings { "" } else { &content });
         }
         Ok(Reading {
@@ -150,11 +153,11 @@ impl Api {
     /// Moves the caller's read mark to `tip`, unless a change lies outside the part `seen`.
     fn note_read(&self, tip: &StoredPad, seen: &str) {
         let Some(session) = &self.session else { return };
-        let (uid, body, revision) = (&tip.pad.header.uid, &tip.pad.body, tip.snapshot.revision);
+        let (uid, body, revision) = (&tip.pad.header.uid, &tip.pad.body, tip.snapshot.commit);
         let has_seen_all_since = |mark| {
             let then = session
                 .is_attached_to(uid)
-                .then(|| self.pad_at(tip, &Revision::Number(mark)).ok())
+                .then(|| self.store.pad_at(&tip.id, self.store.snapshot(mark).ok()?).ok())
                 .flatten();
             let around = body.rsplit_once(seen).filter(|_| !seen.is_empty());
             then.zip(around).is_some_and(|(then, (above, below))| {

@@ -7,6 +7,7 @@ use super::{Summary, attach};
 use crate::api::Api;
 use crate::api::turn::Turn;
 use crate::error::{Error, Result};
+use crate::markdown::collision;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::limits;
 use crate::model::pad::{Pad, State};
@@ -105,7 +106,7 @@ impl Api {
             if rules.needs_revision && target.revision.is_none() {
                 return Err(revision_required(rules.action, &tip));
             }
-            let edited = match &base {
+            let mut edited = match &base {
                 None => edit(&tip)?,
                 Some(base) => match rules.commutes.then(|| edit(&tip)) {
                     Some(Ok(edited)) => edited,
@@ -113,6 +114,8 @@ impl Api {
                     Some(Err(_)) | None => self.rebase(edit(base)?, base, &tip)?,
                 },
             };
+            edited.pad.header.conflicted =
+                edited.pad.header.conflicted && collision::has_markers(&edited.pad.body);
             let unchanged = edited.pad == tip.pad;
             let stored = if unchanged {
                 tip

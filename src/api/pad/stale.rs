@@ -31,14 +31,14 @@ impl Api {
             }
             Err(error) => return error,
         };
-        let then = base.snapshot.revision;
-        let rest = format!("see `padlog pad diff {id} r{then} r{now}`");
+        let then = base.snapshot.name_within(&tip.snapshot);
+        let rest = format!("see `padlog pad diff {id} {then} r{now}`");
         let diff = bounds::EXCERPT.excerpt(&describe_change(Some(&base), tip), &rest);
         let or_merge = if can_merge { ", or keep it as it is and add --merge" } else { "" };
         Error::stale(
             "stale_revision",
             format!(
-                "pad {id} is at r{now}, not r{then}; nothing was written\n{}{diff}",
+                "pad {id} is at r{now}, not {then}; nothing was written\n{}{diff}",
                 self.writes_since(&base, tip)
             )
             .trim_end(),
@@ -80,24 +80,24 @@ impl Api {
             Ok(_) => {}
             Err(collisions) => report += &describe_collisions(&collisions, base, tip),
         }
-        let (id, then, now) = (&tip.id, base.snapshot.revision, tip.snapshot.revision);
+        let (id, then, now) =
+            (&tip.id, base.snapshot.name_within(&tip.snapshot), tip.snapshot.revision);
         Err(Error::stale(
             "merge_conflict",
             format!(
-                "your change to r{then} of pad {id} collides with r{now}; nothing was written\n{}{}",
+                "your change to {then} of pad {id} collides with r{now}; nothing was written\n{}{}",
                 self.writes_since(base, tip),
                 report.trim_end()
             ),
             format!(
-                "join the two yourself (`padlog pad diff {id} r{then}` shows all that changed) and pass --revision {now}"
+                "join the two yourself (`padlog pad diff {id} {then}` shows all that changed) and pass --revision {now}"
             ),
         ))
     }
 
     /// One line for each of the newest revisions after `base`.
     fn writes_since(&self, base: &StoredPad, tip: &StoredPad) -> String {
-        let since = self.store.history(&tip.snapshot).map_while(Result::ok);
-        let mut since = since.take_while(|write| write.revision > base.snapshot.revision);
+        let mut since = self.store.since(&tip.snapshot, &base.snapshot).map_while(Result::ok);
         let mut list = String::new();
         for write in since.by_ref().take(WRITES_SHOWN) {
             let _ = writeln!(list, "  r{} {} by {}", write.revision, write.action, write.actor);

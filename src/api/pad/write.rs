@@ -57,6 +57,7 @@ impl Api {
                 state: State::Active,
                 previous_state: None,
                 created_at: change.time,
+                conflicted: false,
             };
             let stored = turn.create_pad(Pad { header, body: body.clone() }, &change)?;
             super::attach::log(turn, &stored, "create");
@@ -103,7 +104,8 @@ impl Api {
     pub fn revert_pad(&self, target: &Target, to: &Revision) -> Result<Written> {
         let old = self.pad_at(&self.store.pad(&target.id)?, to)?;
         self.revise(target, Rules::overwrite("revert"), |base| {
-            let header = Header { title: old.pad.header.title.clone(), ..base.pad.header.clone() };
+            let Header { title, conflicted, .. } = old.pad.header.clone();
+            let header = Header { title, conflicted, ..base.pad.header.clone() };
             Ok(Edited::new(
                 Pad { header, body: old.pad.body.clone() },
                 format!("back to r{}", old.snapshot.revision),

@@ -62,6 +62,7 @@ pub struct OwnClaim {
 #[derive(Clone, Debug, Serialize)]
 pub struct BriefFact {
     pub id: u64,
+    pub label: String,
     pub body: String,
     pub path: Option<String>,
     pub freshness: Freshness,
@@ -160,6 +161,7 @@ impl Api {
         let omitted = total.saturating_sub(facts.len());
         let brief = |fact: super::facts::FactView| BriefFact {
             id: fact.id,
+            label: fact.label,
             body: fact.body,
             path: fact.path,
             freshness: fact.freshness,
@@ -210,8 +212,9 @@ impl Api {
             .as_deref()
             .filter(|intent| intent.len() <= 200 && !intent.contains('\n'));
         let task = format!("padlog task {}", intent.map_or("INTENT".into(), shell_word));
-        let pad =
-            session.attached_pad(&session.worktree).map(|pad| format!("padlog pad use {}", pad.id));
+        let pad = session
+            .attached_pad(&session.worktree)
+            .map(|pad| format!("padlog pad use {}", self.pad_label(pad)));
         let patterns: Vec<_> = session
             .claims
             .iter()

@@ -7,7 +7,7 @@ use crate::api::pad::describe_change;
 use crate::error::Result;
 use crate::markdown::selector::Sections;
 use crate::model::pad::State;
-use crate::model::session::Session;
+use crate::model::session::{PadLink, Session};
 
 /// Keeps `resume` quick after a long absence.
 const MOST_WALKED: usize = 100;
@@ -15,6 +15,8 @@ const MOST_WALKED: usize = 100;
 #[derive(Clone, Debug, Serialize)]
 pub struct AttachedPad {
     pub id: u64,
+    pub label: String,
+    pub conflicted: bool,
     pub title: String,
     pub state: State,
     pub revision: u64,
@@ -37,26 +39,28 @@ pub struct PadChange {
 }
 
 impl Api {
+    /// What names the linked pad here. A twin's bare id would be another pad.
+    pub(super) fn pad_label(&self, link: &PadLink) -> String {
+        self.store.pad(&link.item_id()).map_or(link.id.to_string(), |pad| pad.id.to_string())
+    }
+
     pub(super) fn attached_pad(&self, session: &Session) -> Result<Option<AttachedPad>> {
         let link =
             session.attached_pad(&self.worktree).or_else(|| Some(&session.attachments.last()?.pad));
         let Some(link) = link else { return Ok(None) };
         let tip = self.store.pad(&link.item_id())?;
-        let read_revision =
-            self.store.read_mark(&session.id, &link.uid).unwrap_or(tip.snapshot.revision);
-        let mut unread = Vec::new();
-        for snapshot in self.store.history(&tip.snapshot).take(MOST_WALKED) {
-            let snapshot = snapshot?;
-            if snapshot.revision <= read_revision {
-                break;
-            }
-            if snapshot.session.as_ref() != Some(&session.id) {
-                unread.push(snapshot);
-            }
-        }
+        let mark = self.store.read_mark(&session.id, &link.uid);
+        let read = mark.and_then(|commit| self.store.snapshot(commit).ok());
+        let read = read.unwrap_or_else(|| tip.snapshot.clone());
+        let mut unread: Vec<_> =
+            self.store.since(&tip.snapshot, &read).take(MOST_WALKED).collect::<Result<_>>()?;
+        let has_merge = unread.iter().any(|snapshot| snapshot.parents.len() > 1);
+        unread.retain(|snapshot| snapshot.session.as_ref() != Some(&session.id));
+        // Across a merge, the oldest change may have started before what was read.
         let before = unread.last().and_then(|oldest| oldest.parents.first());
         let before = before
-            .map(|commit| self.store.pad_at(&tip.id, self.store.snapshot(*commit)?))
+            .map(|commit| if has_merge { read.commit } else { *commit })
+            .map(|commit| self.store.pad_at(&tip.id, self.store.snapshot(commit)?))
             .transpose()?;
         let change = |snapshot: crate::store::Snapshot| PadChange {
             revision: snapshot.revision,
@@ -66,12 +70,14 @@ impl Api {
         };
         Ok(Some(AttachedPad {
             id: link.id,
+            label: tip.id.to_string(),
+            conflicted: tip.pad.header.conflicted,
             diff: before.map(|before| describe_change(Some(&before), &tip)).unwrap_or_default(),
             outline: Sections::of(&tip.pad.body).selectors,
             title: tip.pad.header.title,
             state: tip.pad.header.state,
             revision: tip.snapshot.revision,
-            read_revision,
+            read_revision: read.revision,
             changes: unread.into_iter().map(change).collect(),
         }))
     }

@@ -32,6 +32,9 @@ pub struct Inventory {
     /// When the last area was closed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completed_at: Option<Timestamp>,
+    /// The highest note number as of the last merge or import, which leave the log unsorted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub highest_merged_note: Option<u64>,
     pub areas: Vec<Area>,
     #[serde(flatten)]
     pub unknown: Unknown,

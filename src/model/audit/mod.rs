@@ -1,6 +1,7 @@
 //! An audit run: an inventory of areas, and notes about them. Field names are those of Zagens.
 
 mod inventory;
+pub mod merge;
 mod note;
 
 pub use inventory::{Area, AreaStatus, Assignment, FileRange, Inventory, Lease};
@@ -12,6 +13,8 @@ use super::keyword::keywords;
 
 /// The area of notes about the run as a whole.
 pub const GLOBAL: &str = "_global";
+
+pub const MOST_AREAS: usize = 10_000;
 
 /// Fields that this version does not know, and keeps.
 pub type Unknown = serde_json::Map<String, serde_json::Value>;

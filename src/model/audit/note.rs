@@ -1,6 +1,6 @@
 //! Notes: appended, never changed, and replaced by a later note that supersedes them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -102,6 +102,11 @@ impl Note {
         (self.supersedes, self.supersedes_uid) = (Some(old.id.clone()), Some(old.uid.clone()));
     }
 
+    /// Its id, or its key if the id is among `twins`.
+    pub fn label(&self, twins: &HashSet<&str>) -> String {
+        if twins.contains(&*self.id) { self.key() } else { self.id.clone() }
+    }
+
     pub fn key(&self) -> String {
         ids::key(&self.id, &self.uid)
     }
@@ -163,6 +168,11 @@ impl Notes {
             .iter()
             .zip(&self.successors)
             .map(|(note, next)| (note, next.map(|next| &self.all[next])))
+    }
+
+    /// The ids that two clones both minted.
+    pub fn twin_ids(&self) -> HashSet<&str> {
+        ids::twins(self.all.iter().map(|note| &*note.id))
     }
 
     /// The notes that count.

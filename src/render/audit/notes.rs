@@ -6,8 +6,8 @@ use crate::model::text::counted;
 use crate::render::{Page, Render, Style};
 
 /// `note-004 finding HIGH open in core at src/a.rs:12`.
-fn heading(NoteView { note, superseded_by, freshness, .. }: &NoteView, page: &mut Page) {
-    page.styled(Style::Name, &note.id).text(format_args!(" {}", note.kind));
+fn heading(NoteView { note, label, superseded_by, freshness, .. }: &NoteView, page: &mut Page) {
+    page.styled(Style::Name, label).text(format_args!(" {}", note.kind));
     if let Some(severity) = note.severity {
         page.text(" ").styled(if note.is_high() { Style::Bad } else { Style::Warning }, severity);
     }

@@ -45,7 +45,11 @@ pub fn markdown(report: &Report) -> String {
                 .as_ref()
                 .map(|place| format!("{} · ", code(&place.to_string())))
                 .unwrap_or_default();
-            blocks.push(format!("{place}area {} · {}", code(&finding.area_id), code(&finding.id)));
+            blocks.push(format!(
+                "{place}area {} · {}",
+                code(&finding.area_id),
+                code(&finding.label)
+            ));
             blocks.extend((headline != finding.claim).then(|| prose(&finding.claim)));
             for (label, text) in [("Code:", &finding.quote), ("Evidence:", &finding.evidence)] {
                 blocks.extend(

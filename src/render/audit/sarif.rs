@@ -26,7 +26,7 @@ pub fn sarif(report: &Report) -> Value {
                 "message": { "text": message(finding) },
                 "locations": [{ "physicalLocation": location(finding) }],
                 "partialFingerprints": { "primaryLocationLineHash": format!("{}:{occurrence}", finding.fingerprint) },
-                "properties": { "note": finding.id, "area": finding.area_id },
+                "properties": { "note": finding.label, "area": finding.area_id },
             }));
         }
         rules.push(json!({

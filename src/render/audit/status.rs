@@ -35,7 +35,7 @@ fn readiness<'p>(run: &RunSummary, page: &'p mut Page) -> &'p mut Page {
 
 impl Render for RunSummary {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Name, &self.run_id).text(match (self.bound, self.previous) {
+        page.styled(Style::Name, &self.label).text(match (self.bound, self.previous) {
             (true, _) => " (this session's)",
             (_, true) => " (this session's previous audit)",
             _ => "",
@@ -50,7 +50,7 @@ impl Render for RunSummary {
 
 impl Render for RunStatus {
     fn render(&self, page: &mut Page) {
-        page.text("Audit ").styled(Style::Name, &self.run.run_id);
+        page.text("Audit ").styled(Style::Name, &self.run.label);
         if let Some(scope) = &self.run.scope {
             page.text(": ").text(squeeze(scope));
         }

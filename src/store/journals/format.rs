@@ -6,9 +6,9 @@
 
 use std::fmt::Write;
 
-use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::import::harnery::{read_time, split_heading};
 use crate::model::journal::{CAP, Entry, Journal};
 use crate::model::limits::grouped;
 use crate::model::text::{abbreviate, quoted, unquoted};
@@ -33,6 +33,7 @@ pub fn write(journal: &Journal) -> String {
         ("started", Some(journal.started.to_string())),
         ("pruned", (journal.pruned > 0).then(|| journal.pruned.to_string())),
         ("swept_by", journal.swept_by.clone()),
+        ("imported", journal.imported.map(|time| time.to_string())),
     ] {
         if let Some(value) = value.filter(|value| !value.is_empty()) {
             let _ = writeln!(text, "{key}: {}", quoted(&value));
@@ -104,6 +105,7 @@ pub fn read(text: &str) -> (Journal, Vec<Issue>) {
             Some(("worktree", path)) => journal.worktree = path,
             Some(("started", time)) => started = read_time(&time),
             Some(("pruned", count)) => journal.pruned = count.parse().unwrap_or(0),
+            Some(("imported", time)) => journal.imported = read_time(&time),
             Some(("swept_by", name)) => journal.swept_by = Some(name),
             _ if line.trim().is_empty() || line.trim() == RULE => {}
             _ => journal.unknown.push(line.to_owned()),
@@ -132,9 +134,7 @@ fn is_escaped_heading(line: &str) -> bool {
 fn read_heading(heading: &str) -> Result<Entry, String> {
     let malformed =
         || format!("\"{}\" is not `{ENTRY}TIME{SEPARATOR}CATEGORY`", abbreviate(heading, 60));
-    // Harnery's web UI writes `[TIME] CATEGORY`.
-    let bracketed = || heading.strip_prefix('[')?.split_once("] ");
-    let (time, rest) = heading.split_once(SEPARATOR).or_else(bracketed).ok_or_else(malformed)?;
+    let (time, rest) = split_heading(heading).ok_or_else(malformed)?;
     let (category, from) = match rest.split_once(SEPARATOR) {
         Some((category, from)) => {
             (category, Some(unquoted(from.strip_prefix("from ").ok_or_else(malformed)?)))
@@ -151,21 +151,13 @@ fn read_heading(heading: &str) -> Result<Entry, String> {
     })
 }
 
-/// RFC 3339, or Harnery's `2026-03-20 1:42 PM CDT`.
-fn read_time(text: &str) -> Option<Timestamp> {
-    let chicago = || {
-        let with_offset = text.trim().replace("CDT", "-0500").replace("CST", "-0600");
-        Timestamp::strptime("%Y-%m-%d %I:%M %p %z", with_offset).ok()
-    };
-    text.trim().parse().ok().or_else(chicago)
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
     use crate::model::journal::Category;
+    use jiff::Timestamp;
 
     const HOSTILE: &str =
         "(\n|\\\\|## |## 2026-03-01T09:00:00Z · plan| · |---|\"|  |session_id: x|é){0,8}z";

@@ -8,6 +8,8 @@
 
 pub mod format;
 
+use std::collections::HashSet;
+
 use jiff::{SignedDuration, Timestamp};
 
 use super::objects::FileEdit;
@@ -16,10 +18,10 @@ use crate::error::Result;
 use crate::model::journal::{CAP, Entry, Journal};
 use crate::model::text;
 
-const FOLDER: &str = "journals";
-const LIVE: &str = "journal.md";
-const ARCHIVED: &str = "archived";
-const PRUNED: &str = "pruned";
+pub(super) const FOLDER: &str = "journals";
+pub(super) const LIVE: &str = "journal.md";
+pub(super) const ARCHIVED: &str = "archived";
+pub(super) const PRUNED: &str = "pruned";
 const TIME: &str = "%Y-%m-%dT%H-%M-%S-%3fZ";
 const TIME_LENGTH: usize = "2026-03-01T09-00-00-000Z".len();
 /// A full journal is cut to this, so that most adds write one file.
@@ -113,6 +115,14 @@ impl Store {
             .map(|(_, blob)| Ok(self.volume(blob)?.journal.entries)))
     }
 
+    /// The journal in `volume`, with the entries that the cap moved out back in their place.
+    pub fn whole_journal(&self, shelf: &Shelf, volume: Volume) -> Result<Journal> {
+        let mut journal = volume.journal;
+        let pruned: Vec<_> = self.pruned_entries(shelf, &journal)?.collect::<Result<_>>()?;
+        journal.entries.extend(pruned.into_iter().flatten());
+        Ok(Journal { pruned: 0, ..journal })
+    }
+
     fn pruned_files(&self, shelf: &Shelf, journal: &Journal) -> Result<Vec<(String, Oid)>> {
         let mut files = if journal.pruned > 0 { self.shelved(shelf, PRUNED)? } else { Vec::new() };
         let started = journal.started.strftime(TIME).to_string();
@@ -141,13 +151,36 @@ impl Transaction<'_> {
     }
 
     /// Stores the live journal. Past the cap, its oldest entries move to a file of their own.
-    pub fn save_journal(
+    pub fn save_journal(&self, shelf: &Shelf, journal: Journal, change: &Change) -> Result<Volume> {
+        let mut edits = Vec::new();
+        let volume = Self::stage_live(journal, &mut edits);
+        self.commit_shelf(shelf, &edits, change).map(|()| volume)
+    }
+
+    /// Adds `archives`, each under its time, and replaces the live journal, in one commit.
+    pub fn stock_shelf(
         &self,
         shelf: &Shelf,
-        mut journal: Journal,
+        live: Option<Journal>,
+        archives: &[(Timestamp, Journal)],
         change: &Change,
-    ) -> Result<Volume> {
+    ) -> Result<()> {
         let mut edits = Vec::new();
+        if let Some(live) = live {
+            Self::stage_live(live, &mut edits);
+        }
+        let mut taken: HashSet<_> =
+            self.archives(shelf)?.iter().map(|archive| archive.archived_at).collect();
+        for (time, journal) in archives {
+            let mut times = time.series(jiff::Span::new().milliseconds(1));
+            let name =
+                archive_name(&shelf.key, times.find(|time| taken.insert(*time)).unwrap_or(*time));
+            edits.push((format!("{ARCHIVED}/{name}"), Some(format::write(journal).into_bytes())));
+        }
+        self.commit_shelf(shelf, &edits, change)
+    }
+
+    fn stage_live(mut journal: Journal, edits: &mut Vec<FileEdit>) -> Volume {
         let mut text = format::write(&journal);
         if text.len() > CAP && journal.entries.len() > 1 {
             let (mut size, mut kept) = (text.len(), journal.entries.len());
@@ -165,8 +198,7 @@ impl Transaction<'_> {
         }
         let bytes = text.len();
         edits.push((LIVE.to_owned(), Some(text.into_bytes())));
-        self.commit_shelf(shelf, &edits, change)?;
-        Ok(Volume { journal, bytes, issues: Vec::new() })
+        Volume { journal, bytes, issues: Vec::new() }
     }
 
     /// Moves the live journal among the archives, and returns its name there.
@@ -177,7 +209,7 @@ impl Transaction<'_> {
         change: &Change,
     ) -> Result<String> {
         let time = self.unused_time(shelf, change.time.max(journal.started))?;
-        let basename = format!("{}-{}.md", shelf.key, time.strftime(TIME));
+        let basename = archive_name(&shelf.key, time);
         let archived =
             (format!("{ARCHIVED}/{basename}"), Some(format::write(journal).into_bytes()));
         self.commit_shelf(shelf, &[(LIVE.to_owned(), None), archived], change).map(|()| basename)
@@ -225,6 +257,10 @@ impl Transaction<'_> {
         self.commit(&format!("{FOLDER}/{}", shelf.key), shelf.snapshot.as_ref(), edits, change)
             .map(drop)
     }
+}
+
+pub(super) fn archive_name(key: &str, time: Timestamp) -> String {
+    format!("{key}-{}.md", time.strftime(TIME))
 }
 
 fn split_basename(basename: &str) -> Option<(&str, Timestamp)> {

@@ -14,14 +14,12 @@ use gix::refs::packed;
 use rustix::fs::{Mode, OFlags};
 use tempfile::NamedTempFile;
 
-use super::Swap;
+use super::{ABANDONED_AFTER, Swap};
 use crate::error::{Error, Result};
 use crate::store::disk::{Disk, Unflushed, unless_missing};
 use crate::store::failure::{self, At};
 use crate::store::objects::Oid;
 
-/// Git holds a ref's lock for microseconds. One that stays this long was left by a kill.
-const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const MAP_PACKED_REFS_FROM: u64 = 32 * 1024;
 

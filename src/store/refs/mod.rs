@@ -14,6 +14,9 @@ use crate::error::Result;
 
 pub const PREFIX: &str = "refs/padlog/";
 
+/// Git holds a ref's lock for microseconds. One that stays this long was left by a kill.
+pub const ABANDONED_AFTER: std::time::Duration = std::time::Duration::from_secs(2);
+
 pub enum Refs {
     Files(files::Files),
     Reftable(reftable::Reftable),

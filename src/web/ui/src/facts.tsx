@@ -12,7 +12,7 @@ export function FactList({ title, facts, empty }: { title?: string; facts: Fact[
     <List title={title} items={facts} empty={empty}>
       {(fact) => (
         <>
-          <p class="text"><span class="quiet">#{fact.id}</span> {fact.body}</p>
+          <p class="text"><span class="quiet">#{fact.label}</span> {fact.body}</p>
           <div class="row wrap">
             <Badge tone={fact.freshness}>{fact.freshness}</Badge>
             {fact.pinned && <Badge tone="pinned">pinned</Badge>}

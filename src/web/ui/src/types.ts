@@ -10,10 +10,13 @@ export type PadState = "active" | "archived" | "trash";
 export interface Pad {
   id: number;
   key: string;
+  label: string;
   uid: string;
   title: string;
   state: PadState;
+  conflicted: boolean;
   revision: number;
+  commit: string;
   updated_at: string;
   snippet?: string | null;
 }
@@ -24,6 +27,7 @@ export interface Reading extends Pad {
 
 export interface Revision {
   revision: number;
+  commit: string;
   action: string;
   summary: string;
   actor: string;
@@ -70,7 +74,7 @@ export interface Place {
 }
 
 export interface Fact {
-  id: number;
+  label: string;
   uid: string;
   body: string;
   path: string | null;
@@ -104,7 +108,7 @@ export interface Journal extends Listing<{ category: string; text: string; creat
 }
 
 export interface Run {
-  run_id: string;
+  label: string;
   key: string;
   scope: string | null;
   areas_total: number;

@@ -42,7 +42,7 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
   const counts: [string, string, number][] = [["HIGH", "high", run.findings_open_high], ["MED", "medium", run.findings_open_medium], ["LOW", "low", run.findings_open_low], ["✓HIGH", "high", run.findings_verified_high]];
   return (
     <div class="stack">
-      <div class="row wrap"><h1>{run.run_id}</h1><span class="quiet">{run.scope}</span></div>
+      <div class="row wrap"><h1>{run.label}</h1><span class="quiet">{run.scope}</span></div>
       <Progress run={run} />
       {run.checklist_total > 0 && (
         <div class="row wrap">
@@ -97,7 +97,7 @@ export function PreviousRuns({ runs }: { runs: Run[] | undefined }): JSX.Element
     <>
       {runs?.map((run) => (
         <details key={run.key} class="card">
-          <summary>Previous audit: {run.run_id} <Ago time={run.updated_at} /></summary>
+          <summary>Previous audit: {run.label} <Ago time={run.updated_at} /></summary>
           <div class="stack"><Progress run={run} /><a href={link("audits", { run: run.key })}>Open this run</a></div>
         </details>
       ))}
@@ -110,7 +110,7 @@ export function Runs({ runs, shown }: { runs: Run[] | undefined; shown: string |
     <List title="All runs" items={runs} empty="There are no runs.">
       {(run) => (
         <a href={link("audits", { run: run.key })} aria-current={run.key === shown ? "true" : undefined}>
-          <strong>{run.run_id}</strong>
+          <strong>{run.label}</strong>
           <span class="quiet">{run.areas_done} of {run.areas_total} done · <Ago time={run.updated_at} /></span>
           <Bar run={run} />
         </a>

@@ -8,7 +8,7 @@ import type { Pad } from "../types";
 import type { Draft } from "./draft";
 
 export function Conflict({ draft, pad }: { draft: Draft; pad: Pad }): JSX.Element {
-  const { data } = useLive<{ diff: string }>(address("pad/diff", { id: pad.key, from: `r${draft.base.revision}` }));
+  const { data } = useLive<{ diff: string }>(address("pad/diff", { id: pad.key, from: draft.base.commit }));
   const [isCopied, setCopied] = useState(false);
   const loadRemote = (): void => {
     if (isCopied || confirm("Discard your draft?")) void draft.loadRemote();

@@ -8,8 +8,13 @@ const RETRY_MS = 5_000;
 
 export type Phase = "saved" | "unsaved" | "saving" | "conflict" | "failed";
 
-interface Kept {
+/** After a sync two revisions can share a number, so the commit names one. */
+interface Version {
   revision: number;
+  commit: string;
+}
+
+interface Kept extends Version {
   text: string;
 }
 
@@ -18,7 +23,7 @@ export class Draft {
   error: ApiError | undefined;
   text: string;
   /** The stored revision that `text` started from. Its content is unknown for a kept draft. */
-  base: { revision: number; content?: string };
+  base: Version & { content?: string };
   private timer: number | undefined;
   private saving: Promise<void> = Promise.resolve();
   private isTyping = false;
@@ -34,7 +39,7 @@ export class Draft {
     const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? localStorage.getItem(this.storageKey) ?? "null") as Kept | null;
     const isUnsaved = kept !== null && kept.text !== pad.content;
     this.text = isUnsaved ? kept.text : pad.content;
-    this.base = isUnsaved ? { revision: kept.revision } : pad;
+    this.base = isUnsaved ? { revision: kept.revision, commit: kept.commit } : pad;
     if (isUnsaved) this.edit(this.text);
     if (isUnsaved) void this.save();
   }
@@ -88,14 +93,14 @@ export class Draft {
     const { text } = this;
     if (text === this.base.content) return this.enter("saved");
     this.enter("saving");
-    const send = (revision: number): Promise<Pad & { merged: boolean }> =>
-      post("pad/replace", { id: this.pad.key, text, revision: `r${revision}`, allow_empty: true, ...options });
-    const written = await send(this.base.revision).catch(async (error: ApiError) => {
+    const send = (revision: string): Promise<Pad & { merged: boolean }> =>
+      post("pad/replace", { id: this.pad.key, text, revision, allow_empty: true, ...options });
+    const written = await send(this.base.commit).catch(async (error: ApiError) => {
       // A rename or a change of state makes a revision too, and is no conflict.
-      const [then, now] = error.code === "stale_revision" ? await Promise.all([this.read(this.base.revision), this.read()]) : [];
+      const [then, now] = error.code === "stale_revision" ? await Promise.all([this.read(this.base.commit), this.read()]) : [];
       if (now?.content === text) return { ...now, merged: false };
       if (now === undefined || then?.content !== now.content) throw error;
-      return send(now.revision);
+      return send(now.commit);
     });
     const isSame = (): boolean => this.text === text && !this.isTyping;
     if (written.merged) {
@@ -103,12 +108,12 @@ export class Draft {
       // What was typed meanwhile still starts from the old base, and needs a merge of its own.
       return isSame() ? this.load(merged) : this.enter("conflict");
     }
-    this.base = { revision: written.revision, content: text };
+    this.base = { revision: written.revision, commit: written.commit, content: text };
     return this.enter(isSame() ? "saved" : "unsaved");
   }
 
-  private read(revision?: number): Promise<Reading> {
-    return get("pad", { id: this.pad.key, at: revision && `r${revision}`, full: true });
+  private read(at?: string): Promise<Reading> {
+    return get("pad", { id: this.pad.key, at, full: true });
   }
 
   private load(remote: Reading): void {
@@ -132,7 +137,7 @@ export class Draft {
 
   /** The tab's copy is safe from other tabs, and the browser's copy outlives the tab. */
   private keep(): void {
-    const kept = JSON.stringify({ revision: this.base.revision, text: this.text } satisfies Kept);
+    const kept = JSON.stringify({ revision: this.base.revision, commit: this.base.commit, text: this.text } satisfies Kept);
     for (const storage of [sessionStorage, localStorage]) storage.setItem(this.storageKey, kept);
   }
 

@@ -28,7 +28,10 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
   const [error, setError] = useState<ApiError>();
   const [fellBack, setFellBack] = useState(false);
   const isLarge = useMemo(() => draft.text.length > LARGEST_RICH, []);
-  const mode = isLarge ? "source" : (route.query.mode ?? "rich");
+  // A collision's markers are only legible as source. Resolving it must not swap the editor mid-word.
+  const isSourceOnly = useRef(isLarge);
+  isSourceOnly.current ||= pad.conflicted;
+  const mode = isSourceOnly.current ? "source" : (route.query.mode ?? "rich");
   const editable = pad.state === "active";
   // Our own writes are known before the next poll brings them.
   const written = useRef(0);
@@ -81,14 +84,15 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
         <header>
           <div class="row">
             <h1>{pad.title}</h1>
-            <span class="quiet">#{pad.id} · r{newest()}</span>
+            <span class="quiet">#{pad.label} · r{newest()}</span>
             {!editable && <Badge tone="stale">{pad.state}, read-only</Badge>}
+            {pad.conflicted && <Badge tone="bad">conflicted</Badge>}
             <span class="grow" />
             <span role="status" class="quiet" data-phase={draft.phase}>{editable && PHASES[draft.phase]}</span>
           </div>
           <div class="row wrap">
             <div class="segments">
-              {!isLarge && toggle("Rich", !history && mode === "rich", { mode: "rich", history: "" })}
+              {!isSourceOnly.current && toggle("Rich", !history && mode === "rich", { mode: "rich", history: "" })}
               {toggle("Source", !history && mode === "source", { mode: "source", history: "" })}
               {toggle("History", Boolean(history), { history: "newest" })}
             </div>
@@ -101,8 +105,9 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
         <Problem error={error} />
         {draft.phase === "conflict" ? <Conflict draft={draft} pad={pad} /> : <Problem error={draft.error} />}
         {draft.error?.code === "secret" && <button onClick={() => void draft.save({ allow_secret: true })}>It is not a real credential: save it</button>}
+        {pad.conflicted && <div class="banner warn">A sync brought a change that collides with one made here. Both versions are below: keep what is right, and take out the <code>sync:</code> markers.</div>}
         {fellBack && mode === "source" && <div class="banner warn">That edit has no exact Markdown form, so here is the source to check.</div>}
-        {history && <History pad={pad} route={route} onRevert={(to) => void change("revert", { to: `r${to}` }).catch(setError)} />}
+        {history && <History pad={pad} route={route} onRevert={(to) => void change("revert", { to }).catch(setError)} />}
         <div class="sheet" ref={host} hidden={Boolean(history)} />
       </article>
       <Context pad={pad} status={status} />

@@ -34,8 +34,9 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
             <a href={amend(route, { pad: pad.key, history: "" })} aria-current={pad.uid === open.data?.uid ? "true" : undefined}>
               <strong>{pad.title}</strong>
               <span class="quiet">
-                #{pad.id} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
+                #{pad.label} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
                 {pad.state !== "active" && <Badge>{pad.state}</Badge>}
+                {pad.conflicted && <Badge tone="bad">conflicted</Badge>}
               </span>
               {pad.snippet && <div class="quiet">{pad.snippet}</div>}
             </a>

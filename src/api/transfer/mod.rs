@@ -1,0 +1,127 @@
+//! Data on its way into or out of this clone: sync, imports, backup and export.
+
+mod harnery;
+mod intake;
+mod outgoing;
+mod sync;
+mod weaver;
+mod zagens;
+
+use std::path::{Path, PathBuf};
+
+pub use outgoing::Saved;
+use serde::Serialize;
+pub use sync::SyncRequest;
+
+use super::Api;
+use crate::error::{Error, Result};
+use crate::model::secrets::SecretPolicy;
+use crate::store::exchange::Document;
+pub use crate::store::exchange::Kind;
+
+/// Told what is being done, and how many of how many steps are behind. There are no steps
+/// while git is on the network.
+pub type Progress<'p> = &'p dyn Fn(&'static str, usize, usize);
+
+#[derive(Debug)]
+pub struct ImportRequest {
+    pub path: PathBuf,
+    pub dry_run: bool,
+    pub secrets: SecretPolicy,
+}
+
+/// What a sync or an import did, or in a dry run would do.
+#[derive(Debug, Default, Serialize)]
+pub struct Transfer {
+    /// The remote or the path, as it was given.
+    pub source: String,
+    pub dry_run: bool,
+    /// New here, or moved forward.
+    pub received: Vec<Moved>,
+    pub merged: Vec<Moved>,
+    /// Pads that were merged with both sides of a collision kept.
+    pub conflicted: Vec<Moved>,
+    pub sent: Vec<Moved>,
+    pub unchanged: usize,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Moved {
+    pub kind: Kind,
+    /// What names it here. It is empty for the facts.
+    pub label: String,
+    pub uid: String,
+    pub title: String,
+    /// The side that it went to did not have it at all.
+    pub new: bool,
+    /// How many of `unit` that side gained.
+    pub added: u64,
+    pub unit: &'static str,
+    pub remarks: Vec<String>,
+}
+
+/// A ref, file or record that was not taken as it is.
+#[derive(Debug, Serialize)]
+pub struct Skipped {
+    pub name: String,
+    pub line: Option<usize>,
+    pub reason: String,
+    pub hint: String,
+}
+
+impl Api {
+    /// A source file's path, as short as it can be from the current directory.
+    fn shown(&self, file: &Path) -> String {
+        file.strip_prefix(self.store.checkout.absolute(Path::new("")))
+            .unwrap_or(file)
+            .display()
+            .to_string()
+    }
+}
+
+impl Moved {
+    fn of(document: &Document, new: bool, revisions: u64) -> Self {
+        let (label, uid, title) = (document.label(), document.uid.clone(), document.title.clone());
+        Self { label, uid, title, new, ..Self::counting(document.kind, revisions, "revision") }
+    }
+
+    fn counting(kind: Kind, added: u64, unit: &'static str) -> Self {
+        let (label, uid, title, remarks) = Default::default();
+        Self { kind, label, uid, title, new: false, added, unit, remarks }
+    }
+}
+
+impl Transfer {
+    fn from(source: impl std::fmt::Display, dry_run: bool) -> Self {
+        Self { source: source.to_string(), dry_run, ..Self::default() }
+    }
+
+    fn skip(&mut self, name: &str, error: &Error) {
+        if !self.skipped.iter().any(|known| known.name == name) {
+            let (name, reason, hint) = (name.to_owned(), error.message.clone(), error.hint.clone());
+            self.skipped.push(Skipped { name, line: None, reason, hint });
+        }
+    }
+
+    /// Reports trouble with one document, and passes on trouble with the store as a whole.
+    fn skip_or_fail(&mut self, name: &str, error: Error) -> Result<()> {
+        if !["too_large", "damaged", "newer_format"].contains(&error.code) {
+            return Err(error);
+        }
+        self.skip(name, &error);
+        Ok(())
+    }
+
+    /// For a record of another tool, whose file may hold many.
+    fn skip_record(&mut self, file: impl std::fmt::Display, line: Option<usize>, message: &str) {
+        let (named_line, reason) = crate::import::split_line(message);
+        let hint = if reason.ends_with("history is permanent") {
+            "take the credential out, or pass --allow-secret, and import again"
+        } else {
+            "correct the record and import again, which adds only what is missing"
+        };
+        let (name, reason, hint) = (file.to_string(), reason.to_owned(), hint.to_owned());
+        self.skipped.push(Skipped { name, line: line.or(named_line), reason, hint });
+    }
+}

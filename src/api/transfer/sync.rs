@@ -1,0 +1,154 @@
+//! Sharing pads, facts and audit runs through a git remote.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use super::{Kind, Moved, Progress, Transfer};
+use crate::api::Api;
+use crate::error::{Error, Result};
+use crate::model::text::shell_word;
+use crate::store::exchange::{Catalogue, Fetched};
+use crate::store::{Oid, random_id};
+
+/// How often a push that lost a race is merged and tried again.
+const ROUNDS: u32 = 20;
+/// A ref that is refused this often while nobody moves it was not lost to a race.
+const REFUSALS: usize = 3;
+
+#[derive(Debug)]
+pub struct SyncRequest {
+    /// By default, `padlog.remote`.
+    pub remote: Option<String>,
+    pub dry_run: bool,
+    pub pull_only: bool,
+}
+
+/// A ref to move on the remote.
+struct Update {
+    name: String,
+    old: Option<Oid>,
+    new: Oid,
+    moved: Moved,
+}
+
+impl Api {
+    pub fn sync(&self, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
+        let remote = self.store.checkout.remote(request.remote.as_deref())?;
+        let _alone = self.store.begin_transfer()?;
+        let mut transfer =
+            Transfer::from(request.remote.as_ref().unwrap_or(&remote.address), request.dry_run);
+        let address = shell_word(&transfer.source);
+        let advice = |name: &str| {
+            format!(
+                "repair it in the clone that sent it, or delete it with `git push {address} :{name}` and sync again"
+            )
+        };
+        let mut refusals: HashMap<(String, Option<Oid>), usize> = HashMap::new();
+        for round in 1..=ROUNDS {
+            progress("fetching", 0, 0);
+            let fetched = self.store.fetch(&remote)?;
+            let mut here = self.store.catalogue()?;
+            let known = self.take_fetched(&fetched, &mut here, &advice, &mut transfer, progress)?;
+            if known < fetched.offers.len() && !request.dry_run {
+                here = self.store.catalogue()?;
+            }
+            let updates = if request.pull_only {
+                Vec::new()
+            } else {
+                self.updates(&here, &fetched, &mut transfer)?
+            };
+            let mut refused = HashMap::new();
+            if !request.dry_run && !updates.is_empty() {
+                progress("pushing", 0, 0);
+                let refs: Vec<_> =
+                    updates.iter().map(|update| (update.name.clone(), update.new)).collect();
+                refused = self.store.push(&remote, &refs)?;
+            }
+            let mut is_settled = true;
+            for Update { name, old, moved, .. } in updates {
+                let Some(reason) = refused.get(&name) else {
+                    transfer.sent.push(moved);
+                    continue;
+                };
+                let count = refusals.entry((name.clone(), old)).or_default();
+                *count += 1;
+                if *count < REFUSALS && round < ROUNDS {
+                    is_settled = false;
+                } else {
+                    let hint = "check that you may push refs below refs/padlog/, and sync again";
+                    transfer.skip(
+                        &name,
+                        &Error::refused("push_refused", format!("the push failed: {reason}"), hint),
+                    );
+                }
+            }
+            if is_settled {
+                transfer.unchanged = untouched(&here, &transfer);
+                break;
+            }
+            // A random pause keeps two clones from colliding in step.
+            let draw = u64::from_str_radix(&random_id()?[..2], 16).unwrap_or(0);
+            std::thread::sleep(Duration::from_micros(draw * 200) * round);
+        }
+        Ok(transfer)
+    }
+
+    /// What the remote lacks, as far as another clone would accept it.
+    fn updates(
+        &self,
+        here: &Catalogue,
+        fetched: &Fetched,
+        transfer: &mut Transfer,
+    ) -> Result<Vec<Update>> {
+        for (name, error) in here.damaged.iter().filter(|(name, _)| !name.starts_with("journals/"))
+        {
+            transfer.skip(name, error);
+        }
+        let there: HashMap<_, _> = fetched
+            .offers
+            .iter()
+            .map(|offer| ((offer.kind, offer.uid.as_deref()), offer))
+            .collect();
+        let (mut updates, mut met) = (Vec::new(), HashSet::new());
+        for document in &here.documents {
+            let offer = there.get(&(document.kind, Some(&*document.uid)));
+            let old = offer.map(|offer| offer.tip);
+            if old == Some(document.tip) || !met.insert((document.kind, &document.uid)) {
+                continue;
+            }
+            let Some(name) =
+                offer.map(|offer| offer.source.clone()).or_else(|| document.shared_name())
+            else {
+                continue;
+            };
+            if transfer.skipped.iter().any(|skipped| skipped.name == name) {
+                continue;
+            }
+            let revisions = self.store.check_document(document).and_then(|()| {
+                let tip = self.store.snapshot(document.tip)?;
+                let Some(old) = old else { return Ok(tip.count) };
+                self.store
+                    .since(&tip, &self.store.snapshot(old)?)
+                    .try_fold(0, |count, step| step.map(|_| count + 1))
+            });
+            match revisions {
+                Ok(0) => {}
+                Ok(revisions) => {
+                    let moved = Moved::of(document, old.is_none(), revisions);
+                    updates.push(Update { name, old, new: document.tip, moved });
+                }
+                Err(error) => transfer
+                    .skip(&document.name, &Error { hint: "see `padlog doctor`".into(), ..error }),
+            }
+        }
+        Ok(updates)
+    }
+}
+
+fn untouched(here: &Catalogue, transfer: &Transfer) -> usize {
+    let lists = [&transfer.received, &transfer.merged, &transfer.conflicted, &transfer.sent];
+    let touched: HashSet<_> =
+        lists.into_iter().flatten().map(|moved| (moved.kind, &moved.uid)).collect();
+    let shared = here.documents.iter().filter(|document| document.kind != Kind::Journal);
+    shared.filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
+}

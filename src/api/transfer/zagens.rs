@@ -1,0 +1,102 @@
+//! Moving in from Zagens: audit runs.
+
+use std::path::Path;
+
+use super::{ImportRequest, Kind, Progress, Transfer};
+use crate::api::Api;
+use crate::error::Result;
+use crate::import::{Problem, zagens};
+use crate::model::audit::{Inventory, Note};
+use crate::model::identity::Identity;
+use crate::model::text::counted;
+use crate::model::{limits, text};
+use crate::store::exchange::Document;
+use crate::store::{Change, foreign};
+
+impl Api {
+    pub fn import_zagens(
+        &self,
+        request: &ImportRequest,
+        progress: Progress<'_>,
+    ) -> Result<Transfer> {
+        let folders = foreign::zagens_runs(&self.store.checkout.absolute(&request.path))?;
+        let _alone = self.store.begin_transfer()?;
+        let mut transfer = Transfer::from(request.path.display(), request.dry_run);
+        let mut here = self.store.catalogue()?;
+        for (done, folder) in folders.iter().enumerate() {
+            progress("importing runs", done, folders.len());
+            let Some((inventory, notes)) = self.read_run(folder, request, &mut transfer) else {
+                continue;
+            };
+            let contents = format!(
+                "{} and {}",
+                counted(inventory.areas.len(), "area"),
+                counted(notes.len(), "note")
+            );
+            let time = notes.iter().map(|note| note.ts).fold(inventory.created_at, Ord::max);
+            let author = Identity { id: "zagens".into(), name: "zagens".into() };
+            let mut replay =
+                self.store.replay(here.find(Kind::Audit, &inventory.uid), request.dry_run)?;
+            replay.run(&inventory, &notes, &Change::new(author, time, "import", &contents))?;
+            let Some((tip, revisions)) = replay.finish()? else {
+                transfer.unchanged += 1;
+                continue;
+            };
+            let document = Document::new(Kind::Audit, &inventory.uid, &inventory.run_id, "", tip);
+            match self.take_replayed((document, revisions), &mut here, &mut transfer) {
+                Ok(moved) => moved
+                    .into_iter()
+                    .for_each(|moved| moved.remarks.insert(0, format!("with {contents}"))),
+                Err(error) => transfer.skip_or_fail(&self.shown(folder), error)?,
+            }
+        }
+        Ok(transfer)
+    }
+
+    fn read_run(
+        &self,
+        folder: &Path,
+        request: &ImportRequest,
+        transfer: &mut Transfer,
+    ) -> Option<(Inventory, Vec<Note>)> {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let file = folder.join(foreign::INVENTORY);
+        let read = foreign::read_text(&file, limits::IMPORTED_FILE).and_then(|text| {
+            text.map(|text| zagens::inventory(&text, &name, request.secrets)).transpose()
+        });
+        if matches!(read, Ok(None)) {
+            transfer.skip_record(
+                self.shown(&file),
+                None,
+                "it is missing, so the run's notes are not imported",
+            );
+        }
+        let mut inventory = self.reported(&file, read.transpose()?, transfer)?;
+
+        let file = folder.join(foreign::NOTES);
+        let read = foreign::read(&file, limits::IMPORTED_FILE).map(|bytes| {
+            zagens::notes(
+                (1..).zip(text::decode_lines(&bytes.unwrap_or_default())),
+                &mut inventory,
+                request.secrets,
+            )
+        });
+        let notes = self.reported(&file, read, transfer)?;
+        Some((inventory, notes))
+    }
+
+    fn reported<T>(
+        &self,
+        file: &Path,
+        read: Result<(T, Vec<Problem>)>,
+        transfer: &mut Transfer,
+    ) -> Option<T> {
+        let (value, problems) = read
+            .inspect_err(|error| transfer.skip_record(self.shown(file), None, &error.message))
+            .ok()?;
+        for Problem { line, message } in problems {
+            transfer.skip_record(self.shown(file), Some(line), &message);
+        }
+        Some(value)
+    }
+}

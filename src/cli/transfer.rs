@@ -1,0 +1,173 @@
+//! `sync`, `import`, `export` and `backup`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::Call;
+use super::input::Secrets;
+use super::response::Response;
+use crate::api::Api;
+use crate::api::transfer::{ImportRequest, Progress, SyncRequest};
+use crate::error::Result;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Pads, facts and audit runs are shared. Journals, sessions and claims stay on this machine.
+It exits 1 if it had to skip something.
+
+Examples:
+  padlog sync origin
+  git config padlog.remote origin && padlog sync --dry-run")]
+pub struct Sync {
+    /// A git remote, URL or path [default: the git setting padlog.remote]
+    remote: Option<String>,
+    /// Fetch and say what would happen, but change no pad, fact or run on either side
+    #[arg(long)]
+    dry_run: bool,
+    /// Take what the remote has, and send nothing
+    #[arg(long)]
+    pull_only: bool,
+}
+
+impl Sync {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { remote, dry_run, pull_only } = self;
+        with_progress(call, |api, progress| {
+            api.sync(&SyncRequest { remote, dry_run, pull_only }, progress)
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(
+    arg_required_else_help = true,
+    after_help = "\
+Importing again adds only what is new. It exits 1 if it had to skip a record.
+
+Examples:
+  padlog import harnery . --dry-run
+  padlog import backup padlog.bundle"
+)]
+pub struct Import {
+    #[command(subcommand)]
+    source: Source,
+}
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+enum Source {
+    /// Weaver's pads with every revision, and its facts
+    #[command(after_help = "Example:\n  padlog import weaver ~/.weaver/5d41402abc4b2a76.db")]
+    Weaver {
+        /// Weaver's SQLite database, which is only read
+        #[arg(value_name = "DB")]
+        path: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Harnery's journals and archives
+    #[command(after_help = "Example:\n  padlog import harnery .")]
+    Harnery(Folder),
+    /// Zagens's audit runs
+    #[command(after_help = "Example:\n  padlog import zagens .")]
+    Zagens(Folder),
+    /// A bundle from `padlog backup`, merged as sync would
+    #[command(after_help = "Example:\n  padlog import backup padlog.bundle")]
+    Backup {
+        /// The bundle
+        #[arg(value_name = "FILE")]
+        path: PathBuf,
+        /// Say what would be added, and add nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct Folder {
+    /// The project's root, or the tool's own folder in it
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// Say what would be added, and add nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+}
+
+impl Import {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let request = |path, Options { dry_run, secrets }| ImportRequest {
+            path,
+            dry_run,
+            secrets: secrets.policy(),
+        };
+        with_progress(call, |api, progress| match self.source {
+            Source::Weaver { path, options } => {
+                api.import_weaver(&request(path, options), progress)
+            }
+            Source::Harnery(Folder { path, options }) => {
+                api.import_harnery(&request(path, options), progress)
+            }
+            Source::Zagens(Folder { path, options }) => {
+                api.import_zagens(&request(path, options), progress)
+            }
+            Source::Backup { path, dry_run } => api.import_backup(&path, dry_run, progress),
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  padlog export ../notes")]
+pub struct Export {
+    /// A new or empty directory, or an earlier export
+    #[arg(value_name = "DIR")]
+    into: PathBuf,
+}
+
+impl Export {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        with_progress(call, |api, progress| api.export(&self.into, progress))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  padlog backup ../padlog.bundle")]
+pub struct Backup {
+    /// A new file, or an earlier backup to replace
+    file: PathBuf,
+}
+
+impl Backup {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        with_progress(call, |api, progress| api.backup(&self.file, progress))
+    }
+}
+
+/// The line shows only on a terminal, and is gone before the answer. It never redraws by itself,
+/// because git may be asking for a password.
+fn with_progress<T: Response>(
+    call: &Call,
+    request: impl FnOnce(&Api, Progress<'_>) -> Result<T>,
+) -> Result<ExitCode> {
+    call.answer(|api| {
+        let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
+        let line = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        request(api, &|work, done, total| match total {
+            _ if line.is_hidden() => {}
+            0 => {
+                line.set_message(format!("{work}…"));
+                line.force_draw();
+            }
+            _ => line.set_message(format!("{work} {}/{total}", done + 1)),
+        })
+    })
+}

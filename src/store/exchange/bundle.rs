@@ -1,0 +1,68 @@
+//! A backup: a git bundle of every document's ref, under the names that they have here.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::{Document, Remote};
+use crate::error::{Error, Result};
+use crate::store::Store;
+use crate::store::disk::{self, Disk, Unflushed};
+use crate::store::failure::Output;
+use crate::store::git::Git;
+use crate::store::refs::PREFIX;
+
+impl Store {
+    /// Replaces an older bundle at `path` only once the new one is whole and durable. Returns its size.
+    pub fn write_bundle(&self, path: &Path, documents: &[Document]) -> Result<u64> {
+        if path.metadata().is_ok_and(|found| found.len() > 0) && !is_bundle(path) {
+            let message = format!("{} exists, and is not an earlier backup", path.display());
+            return Err(Error::refused("file_exists", message, "name a new file"));
+        }
+        let directory = path.parent().unwrap_or(path);
+        let mut unflushed = Unflushed::default();
+        let file = Disk::default()
+            .temporary(directory, disk::TEMPORARY, 0o666, &mut unflushed)
+            .writing(path)?;
+        let refs: String = documents.iter().map(|one| format!("{PREFIX}{}\n", one.name)).collect();
+        let git =
+            Git::at(&self.directory).feeding(&refs)?.printing_to(file.reopen().writing(path)?);
+        git.run(&["bundle", "create", "--quiet", "-", "--stdin"]).map_err(|error| Error {
+            hint: "check the disk's free space, and the store with `padlog doctor`".into(),
+            ..error
+        })?;
+        file.as_file().sync_all().writing(path)?;
+        let file = file.persist(path).map_err(std::io::Error::from).writing(path)?;
+        unflushed.add(directory);
+        unflushed.flush().and_then(|()| file.metadata()).map(|found| found.len()).writing(path)
+    }
+
+    /// The bundle at `path`, as a remote to fetch from.
+    pub fn bundle(&self, path: &Path) -> Result<Remote> {
+        if !is_bundle(path) {
+            let problem = if path.exists() { "is not a git bundle" } else { "does not exist" };
+            let hint = "name a file that `padlog backup FILE` wrote";
+            return Err(Error::usage("bad_input", format!("{} {problem}", path.display()), hint));
+        }
+        let into = format!("{PREFIX}fetched/+backup/");
+        Ok(Remote { address: path.display().to_string(), from: PREFIX, into })
+    }
+
+    /// Drops our copy of a remote's refs.
+    pub fn forget_fetched(&self, remote: &Remote) -> Result<()> {
+        let git = || Git::at(&self.directory);
+        let deletions = git().run(&["for-each-ref", "--format=delete %(refname)", &remote.into])?;
+        git()
+            .updating()
+            .feeding(&deletions)?
+            .run(&["update-ref", "--no-deref", "--stdin"])
+            .map(drop)
+    }
+}
+
+fn is_bundle(path: &Path) -> bool {
+    let mut start = [0; 16];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"# v2 git bundle\n" | b"# v3 git bundle\n")
+}

@@ -1,0 +1,294 @@
+//! Taking in documents from a remote, a backup or an import. All three go the same way: match by
+//! uid, inspect, then adopt, advance or merge.
+
+mod bundle;
+mod inspect;
+mod join;
+mod remote;
+mod replay;
+
+use std::collections::{HashMap, HashSet};
+
+pub use remote::{Fetched, Remote};
+
+use super::lock::{self, Lock};
+use super::{Change, Oid, Snapshot, Store, Transaction, audits, facts, journals, names, pads};
+use crate::error::{Error, Result};
+use crate::model::ids;
+use crate::model::keyword::keywords;
+
+keywords! {
+    Kind, "kind" {
+        Pad = "pad",
+        Facts = "facts",
+        Audit = "audit",
+        Journal = "journal",
+    }
+}
+
+/// What one ref holds.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub kind: Kind,
+    /// The same in every clone. It is empty for the facts, and a journal's is its shelf's key.
+    pub uid: String,
+    /// A pad's number or a run's id.
+    pub id: String,
+    pub title: String,
+    /// Its ref below `refs/padlog/`. For one from elsewhere, the ref that it would like.
+    pub name: String,
+    pub tip: Oid,
+}
+
+/// A ref from elsewhere, of which only the name has been looked at.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    /// The whole name that it has there.
+    pub source: String,
+    pub kind: Kind,
+    /// If its name tells.
+    pub uid: Option<String>,
+    /// The last component of the ref that it would like here, if its name tells.
+    leaf: Option<String>,
+    pub tip: Oid,
+}
+
+/// The documents that are here.
+#[derive(Debug, Default)]
+pub struct Catalogue {
+    pub documents: Vec<Document>,
+    /// Refs that cannot be read, each with the reason.
+    pub damaged: Vec<(String, Error)>,
+    places: HashMap<(Kind, String), usize>,
+    ids: HashSet<(Kind, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Nothing in it is new here.
+    Known,
+    New,
+    Advanced,
+    Merged,
+    Conflicted,
+}
+
+#[derive(Debug)]
+pub struct Received {
+    /// Under the name that it has here.
+    pub document: Document,
+    pub outcome: Outcome,
+    pub revisions: u64,
+    pub remarks: Vec<String>,
+}
+
+/// How to take in a document.
+enum Step {
+    Stay,
+    Point { old: Option<Oid> },
+    Merge { ours: Box<Snapshot>, edits: Vec<super::objects::FileEdit> },
+}
+
+impl Kind {
+    pub(super) fn folder(self) -> &'static str {
+        match self {
+            Self::Pad => pads::FOLDER,
+            Self::Facts => facts::REF,
+            Self::Audit => audits::FOLDER,
+            Self::Journal => journals::FOLDER,
+        }
+    }
+}
+
+impl Document {
+    /// Under the ref that its bare id names.
+    pub fn new(kind: Kind, uid: &str, id: &str, title: &str, tip: Oid) -> Self {
+        let (uid, id, title) = (uid.to_owned(), id.to_owned(), title.to_owned());
+        let mut document = Self { kind, uid, id, title, name: String::new(), tip };
+        document.name = document.bare_name();
+        document
+    }
+
+    /// What people call it here.
+    pub fn label(&self) -> String {
+        match self.kind {
+            Kind::Journal => self.uid.clone(),
+            _ if self.name == self.bare_name() => self.id.clone(),
+            _ => ids::key(&self.id, &self.uid),
+        }
+    }
+
+    fn bare_name(&self) -> String {
+        match self.kind {
+            Kind::Facts => facts::REF.to_owned(),
+            Kind::Journal => format!("{}/{}", journals::FOLDER, self.uid),
+            Kind::Pad | Kind::Audit => self.name_for(&self.id),
+        }
+    }
+
+    fn name_for(&self, label: &str) -> String {
+        format!("{}/{}", self.kind.folder(), names::encode(label))
+    }
+
+    fn has_id(&self) -> bool {
+        matches!(self.kind, Kind::Pad | Kind::Audit)
+    }
+
+    /// Gives up the bare id, which another item has or wants too.
+    pub fn become_twin(&mut self) {
+        if self.has_id() {
+            self.name = self.name_for(&ids::key(&self.id, &self.uid));
+        }
+    }
+}
+
+impl Catalogue {
+    pub fn find(&self, kind: Kind, uid: &str) -> Option<&Document> {
+        self.places.get(&(kind, uid.to_owned())).map(|place| &self.documents[*place])
+    }
+
+    pub fn has_id(&self, kind: Kind, id: &str) -> bool {
+        self.ids.contains(&(kind, id.to_owned()))
+    }
+
+    pub fn add(&mut self, document: Document) {
+        self.places.entry((document.kind, document.uid.clone())).or_insert(self.documents.len());
+        self.ids.insert((document.kind, document.id.clone()));
+        self.documents.push(document);
+    }
+}
+
+impl Store {
+    /// Keeps other syncs and imports out, so that no document can arrive twice. It creates a
+    /// separate store if there is none yet.
+    pub fn begin_transfer(&self) -> Result<impl Sized + use<>> {
+        if self.database.get().is_none() {
+            self.write(|_| Ok(()))?;
+        }
+        Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), self.patience)
+    }
+
+    pub fn catalogue(&self) -> Result<Catalogue> {
+        let mut catalogue = Catalogue::default();
+        let index = self.pad_index()?;
+        for pad in index.pads.into_iter().rev() {
+            let (header, number) = (pad.header, pad.id.number.to_string());
+            let document =
+                Document::new(Kind::Pad, &header.uid, &number, &header.title, pad.commit);
+            catalogue.add(Document { name: pads::ref_name(&pad.id), ..document });
+        }
+        let damaged = index.failures.into_iter().map(|(id, error)| (pads::ref_name(&id), error));
+        catalogue.damaged.extend(damaged);
+
+        let mut refs = vec![(Kind::Facts, None, self.tip(facts::REF).transpose())];
+        for kind in [Kind::Audit, Kind::Journal] {
+            let tips = self.tips(kind.folder())?.into_iter();
+            refs.extend(tips.map(|(leaf, tip)| (kind, Some(leaf), Some(tip))));
+        }
+        for (kind, leaf, tip) in refs {
+            let Some(tip) = tip else { continue };
+            let leaf = leaf.as_deref();
+            match tip.and_then(|tip| self.identify(kind, leaf, tip)) {
+                Ok(document) => catalogue.add(document),
+                Err(error) => catalogue.damaged.push((ref_name(kind, leaf), error)),
+            }
+        }
+        Ok(catalogue)
+    }
+
+    /// The document behind `offer`, if it is sound and has something new.
+    pub fn examine(&self, offer: &Offer, here: &Catalogue) -> Result<Option<Document>> {
+        let uid = match &offer.uid {
+            Some(uid) => uid.clone(),
+            None => self.identify(offer.kind, offer.leaf.as_deref(), offer.tip)?.uid,
+        };
+        let ours = here.find(offer.kind, &uid).map(|ours| ours.tip);
+        if ours == Some(offer.tip) {
+            return Ok(None);
+        }
+        let ours = ours.map(|tip| self.snapshot(tip)).transpose()?;
+        let incoming = self.divergence(ours.as_ref(), &self.snapshot(offer.tip)?)?.incoming;
+        if incoming.is_empty() {
+            return Ok(None);
+        }
+        self.check_trees(&incoming)?;
+        let document = self.inspect(offer.kind, offer.leaf.as_deref(), offer.tip)?;
+        if document.uid != uid {
+            return Err(super::failure::damaged(format!("it holds the uid {}", document.uid)));
+        }
+        Ok(Some(document))
+    }
+
+    /// What [`Transaction::receive`] would do.
+    pub fn foresee(&self, document: &Document, is_new: bool, change: &Change) -> Result<Received> {
+        self.plan(document, is_new, change).map(|(received, _)| received)
+    }
+
+    fn plan(&self, document: &Document, is_new: bool, change: &Change) -> Result<(Received, Step)> {
+        let mut document = document.clone();
+        if is_new && document.has_id() {
+            // A local write may have taken the id since the catalogue was made.
+            if self.tip(&document.name)?.is_some() {
+                document.become_twin();
+            }
+            if self.tip(&document.name)?.is_some() {
+                document.name = document.name_for(&format!("{}-{}", document.id, document.uid));
+            }
+        }
+        let theirs = self.snapshot(document.tip)?;
+        let mut received =
+            Received { document, outcome: Outcome::New, revisions: theirs.count, remarks: vec![] };
+        let Some(ours) = self.latest(&received.document.name)? else {
+            return Ok((received, Step::Point { old: None }));
+        };
+        let divergence = self.divergence(Some(&ours), &theirs)?;
+        received.revisions = divergence.incoming.len() as u64;
+        let step = if divergence.incoming.is_empty() {
+            received.outcome = Outcome::Known;
+            Step::Stay
+        } else if divergence.ahead == 0 && theirs.revision > ours.revision {
+            received.outcome = Outcome::Advanced;
+            Step::Point { old: Some(ours.commit) }
+        } else {
+            let sides =
+                join::Sides { base: divergence.base.as_ref(), ours: &ours, theirs: &theirs };
+            let edits = self.join(sides, change.time, &mut received)?;
+            Step::Merge { ours: Box::new(ours), edits }
+        };
+        Ok((received, step))
+    }
+}
+
+impl Transaction<'_> {
+    /// Takes `document` into the ref that it names. `change` describes a merge, if one is needed.
+    pub fn receive(&self, document: &Document, is_new: bool, change: &Change) -> Result<Received> {
+        let (mut received, step) = self.plan(document, is_new, change)?;
+        let name = &received.document.name;
+        match step {
+            Step::Stay => {}
+            Step::Point { old } => self.point(name, old, document.tip)?,
+            Step::Merge { ours, edits } => {
+                let merged = Some((&self.snapshot(document.tip)?, received.revisions));
+                received.document.tip =
+                    self.commit_with(name, Some(&ours), merged, &edits, change)?.commit;
+            }
+        }
+        Ok(received)
+    }
+}
+
+/// The kind and last component of a ref below `refs/padlog/`, if a document can have that name.
+pub(super) fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
+    let Some((folder, leaf)) = name.split_once('/') else {
+        return (name == facts::REF).then_some((Kind::Facts, None));
+    };
+    let kind =
+        [Kind::Pad, Kind::Audit, Kind::Journal].into_iter().find(|kind| kind.folder() == folder)?;
+    let is_valid =
+        if kind == Kind::Pad { pads::id_of(leaf).is_some() } else { names::is_encoded(leaf) };
+    is_valid.then_some((kind, Some(leaf)))
+}
+
+fn ref_name(kind: Kind, leaf: Option<&str>) -> String {
+    leaf.map_or_else(|| kind.folder().to_owned(), |leaf| format!("{}/{leaf}", kind.folder()))
+}

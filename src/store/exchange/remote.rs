@@ -1,0 +1,295 @@
+//! Fetching and pushing, through the system's git so that the user's credentials apply.
+//!
+//! | Ref below `refs/padlog/` | Where | Holds |
+//! |---|---|---|
+//! | `shared/pads/<number>-<uid>`, `shared/facts`, `shared/audits/<uid>` | The remote | What the clones share |
+//! | `fetched/<remote>/…` | Here | The same, as of the last fetch |
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Document, Kind, Offer, parse_name};
+use crate::error::{Error, Result};
+use crate::model::ids;
+use crate::model::text::abbreviate;
+use crate::store::disk::{self, Unflushed};
+use crate::store::failure::{At, damaged};
+use crate::store::git::Git;
+use crate::store::refs::{ABANDONED_AFTER, PREFIX};
+use crate::store::{Checkout, Oid, Store, names, pads};
+
+const SHARED: &str = "refs/padlog/shared/";
+/// Keeps a command line within every system's limit.
+const REFS_AT_ONCE: usize = 2_000;
+
+/// Each of these overrides a setting that would make git touch more than our own refs.
+const FETCH: [&str; 11] = [
+    "fetch",
+    "--quiet",
+    "--refmap=",
+    "--no-tags",
+    "--no-prune-tags",
+    "--no-filter",
+    "--no-recurse-submodules",
+    "--no-write-fetch-head",
+    "--no-write-commit-graph",
+    "--no-auto-gc",
+    "--no-show-forced-updates",
+];
+const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
+
+#[derive(Clone, Debug)]
+pub struct Remote {
+    /// A configured remote's name, a URL or a path.
+    pub address: String,
+    /// The start of the refs that are fetched, there and here.
+    pub(super) from: &'static str,
+    pub(super) into: String,
+}
+
+/// What a remote has.
+#[derive(Debug, Default)]
+pub struct Fetched {
+    pub offers: Vec<Offer>,
+    /// Refs that are not even worth examining, each with the reason.
+    pub refused: Vec<(String, Error)>,
+}
+
+impl Checkout {
+    /// The remote that was `typed`, or else `padlog.remote`. There is no other default.
+    pub fn remote(&self, typed: Option<&str>) -> Result<Remote> {
+        let setting = self.setting("padlog.remote").filter(|name| !name.is_empty());
+        let known = self.remote_names();
+        let refuse = |code, problem: String| {
+            let example = known.first().map_or("REMOTE", String::as_str);
+            let hint = format!(
+                "run `padlog sync {example}`, or set a default with `git config padlog.remote {example}`; write a path as ./PATH"
+            );
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            Error::usage(code, format!("{problem} (this repository's remotes: {known})"), hint)
+        };
+        let Some(name) = typed.or(setting.as_deref()) else {
+            return Err(refuse(
+                "no_remote",
+                "no remote is named, and padlog never guesses one".into(),
+            ));
+        };
+        let (address, folder) = if known.iter().any(|known| known == name) {
+            (name.to_owned(), names::encode(name))
+        } else if name.contains([':', '/']) {
+            let start = if typed.is_some() { &self.directory } else { &self.root };
+            let path = start.join(name).canonicalize().map(|path| path.display().to_string());
+            let address = path.unwrap_or_else(|_| name.to_owned());
+            // A URL may hold a password, which must not end up in a ref's name.
+            let folder = format!("+{:.16}", ids::derived_uid(&[&address]));
+            (address, folder)
+        } else {
+            return Err(refuse("unknown_remote", format!("there is no remote \"{name}\"")));
+        };
+        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}fetched/{folder}/") })
+    }
+}
+
+impl Document {
+    /// Its ref on a remote that does not have it yet. Journals have none.
+    pub fn shared_name(&self) -> Option<String> {
+        let folder = self.kind.folder();
+        match self.kind {
+            Kind::Pad => Some(format!("{SHARED}{folder}/{}-{}", self.id, self.uid)),
+            Kind::Facts => Some(format!("{SHARED}{folder}")),
+            Kind::Audit => Some(format!("{SHARED}{folder}/{}", self.uid)),
+            Kind::Journal => None,
+        }
+    }
+}
+
+impl Store {
+    /// Makes our copy of the remote's refs current. No document changes.
+    pub fn fetch(&self, remote: &Remote) -> Result<Fetched> {
+        let all = ["*".to_owned()];
+        let (mut fetched, mut sound) = (Fetched::default(), None);
+        let mut outcome = self.fetch_refs(remote, &all);
+        if outcome.as_ref().is_err_and(|error| error.message.contains(".lock")) {
+            // A killed fetch left its locks. Only a transfer writes here, and we are the only one.
+            std::thread::sleep(ABANDONED_AFTER);
+            let files = disk::files_below(&self.directory.join(&remote.into));
+            for lock in
+                files.iter().filter(|file| file.extension().is_some_and(|end| end == "lock"))
+            {
+                disk::unless_missing(fs::remove_file(lock)).at(lock)?;
+            }
+            outcome = self.fetch_refs(remote, &all);
+        }
+        match outcome {
+            Err(error) if is_malformed(&error) => {
+                let pattern = format!("{}*", remote.from);
+                let listed = self.network(remote).run(&[
+                    "ls-remote",
+                    "--refs",
+                    "--",
+                    &remote.address,
+                    &pattern,
+                ])?;
+                let names: Vec<_> =
+                    refs_in(&listed, remote.from).map(|(name, _)| name.to_owned()).collect();
+                sound = Some(self.fetch_sound(remote, &names, &mut fetched.refused)?);
+            }
+            outcome => outcome?,
+        }
+        let listed = Git::at(&self.directory).run(&[
+            "for-each-ref",
+            "--format=%(objectname) %(refname)",
+            &remote.into,
+        ])?;
+        for (name, tip) in refs_in(&listed, &remote.into) {
+            if sound.as_ref().is_none_or(|sound| sound.contains(name)) {
+                match offer(remote, name, tip) {
+                    Some(offer) => fetched.offers.push(offer),
+                    None if remote.from != SHARED => {}
+                    None => fetched
+                        .refused
+                        .push((format!("{SHARED}{name}"), damaged("no document has such a name"))),
+                }
+            }
+        }
+        Ok(fetched)
+    }
+
+    /// Git flushes the objects that it fetches, but not their names.
+    pub fn flush_fetched(&self) -> Result<()> {
+        let objects = self.directory.join("objects");
+        let mut unflushed = Unflushed::default();
+        let folders = fs::read_dir(&objects).at(&objects)?.flatten().map(|entry| entry.path());
+        let folders: Vec<PathBuf> = folders.filter(|path| path.is_dir()).collect();
+        folders.iter().chain([&objects]).for_each(|folder| unflushed.add(folder));
+        unflushed.flush().at(&objects)
+    }
+
+    /// Moves each ref there forward to its commit. Returns those that did not move, with the reason.
+    pub fn push(
+        &self,
+        remote: &Remote,
+        updates: &[(String, Oid)],
+    ) -> Result<HashMap<String, String>> {
+        let mut refused = HashMap::new();
+        for updates in updates.chunks(REFS_AT_ONCE) {
+            let specs: Vec<_> = updates.iter().map(|(name, tip)| format!("{tip}:{name}")).collect();
+            let target =
+                ["--", &remote.address].into_iter().chain(specs.iter().map(String::as_str));
+            let arguments: Vec<_> = PUSH.into_iter().chain(target).collect();
+            let (printed, outcome) = self.network(remote).attempt(&arguments)?;
+            let mut reported = 0;
+            for line in printed.lines() {
+                let [flag, spec, reason] = line.splitn(3, '\t').collect::<Vec<_>>()[..] else {
+                    continue;
+                };
+                reported += 1;
+                if let Some((_, name)) = spec.split_once(':').filter(|_| flag == "!") {
+                    refused.insert(name.to_owned(), reason.to_owned());
+                }
+            }
+            if reported < updates.len() {
+                outcome.map_err(|error| unreachable_remote(remote, error))?;
+            }
+        }
+        Ok(refused)
+    }
+
+    /// One malformed object fails a whole fetch, so halving finds the refs that hold one.
+    fn fetch_sound(
+        &self,
+        remote: &Remote,
+        names: &[String],
+        refused: &mut Vec<(String, Error)>,
+    ) -> Result<HashSet<String>> {
+        let mut sound = HashSet::new();
+        let mut pending: Vec<_> = names.chunks(REFS_AT_ONCE).collect();
+        while let Some(names) = pending.pop() {
+            match (self.fetch_refs(remote, names), names) {
+                (Ok(()), _) => sound.extend(names.iter().cloned()),
+                (Err(error), _) if !is_malformed(&error) => return Err(error),
+                (Err(error), [name]) => {
+                    let cause = error.message.split_once("error: ").map_or("", |(_, cause)| cause);
+                    let cause = format!(
+                        "git finds it malformed: {}",
+                        cause.lines().next().unwrap_or_default()
+                    );
+                    refused.push((format!("{}{name}", remote.from), damaged(cause)));
+                }
+                (Err(_), _) => pending.extend(<[_; 2]>::from(names.split_at(names.len() / 2))),
+            }
+        }
+        Ok(sound)
+    }
+
+    fn fetch_refs(&self, remote: &Remote, names: &[String]) -> Result<()> {
+        // The plus and the pruning apply to our copy alone, which must mirror the remote.
+        let specs: Vec<_> = names
+            .iter()
+            .map(|name| format!("+{}{name}:{}{name}", remote.from, remote.into))
+            .collect();
+        let target =
+            ["--prune", "--", &remote.address].into_iter().chain(specs.iter().map(String::as_str));
+        let arguments: Vec<_> = FETCH.into_iter().chain(target).collect();
+        self.network(remote)
+            .run(&arguments)
+            .map(drop)
+            .map_err(|error| unreachable_remote(remote, error))
+    }
+
+    fn network(&self, remote: &Remote) -> Git {
+        let mut git = Git::at(&self.directory).from(&self.checkout.root);
+        if self.directory != self.checkout.common_dir {
+            // Remotes and credentials are configured in the checkout, not in the separate store.
+            let config: &Path = &self.checkout.common_dir.join("config");
+            git = git.setting(&format!("include.path={}", config.display()));
+        }
+        if self.checkout.remote_names().contains(&remote.address) {
+            git = git.setting(&format!("remote.{}.mirror=false", remote.address));
+            git = git.setting(&format!("remote.{}.followRemoteHEAD=never", remote.address));
+        }
+        git.durable()
+            .setting("fetch.fsckObjects=true")
+            .setting("advice.fetchShowForcedUpdates=false")
+    }
+}
+
+/// The refs that start with `prefix` in git's listing, by the rest of their names.
+fn refs_in<'l>(listed: &'l str, prefix: &'l str) -> impl Iterator<Item = (&'l str, Oid)> {
+    listed.lines().filter_map(move |line| {
+        let (tip, name) = line.split_once([' ', '\t'])?;
+        Some((name.strip_prefix(prefix)?, Oid::from_hex(tip.as_bytes())?))
+    })
+}
+
+fn offer(remote: &Remote, name: &str, tip: Oid) -> Option<Offer> {
+    let (kind, leaf) = parse_name(name)?;
+    let (uid, leaf) = match (kind, leaf) {
+        (_, None) => (Some(String::new()), None),
+        // A backup has the names that its store had.
+        (_, Some(leaf)) if remote.from != SHARED => (None, Some(leaf.to_owned())),
+        (Kind::Pad, Some(leaf)) => {
+            let id = pads::id_of(leaf).filter(|id| ids::is_uid(&id.uid_prefix))?;
+            (Some(id.uid_prefix), Some(id.number.to_string()))
+        }
+        (Kind::Audit, Some(uid)) if ids::is_uid(uid) => (Some(uid.to_owned()), None),
+        _ => return None,
+    };
+    Some(Offer { source: format!("{}{name}", remote.from), kind, uid, leaf, tip })
+}
+
+fn is_malformed(error: &Error) -> bool {
+    error.message.contains("fsck error")
+}
+
+fn unreachable_remote(remote: &Remote, error: Error) -> Error {
+    if error.code != "git_failed" {
+        return error;
+    }
+    let hint = format!(
+        "check that `git ls-remote {}` works, and run the command again; it carries on from here",
+        crate::model::text::shell_word(&abbreviate(&remote.address, 200))
+    );
+    Error::unavailable("remote_failed", error.message, hint)
+}
