@@ -92,9 +92,10 @@ impl Api {
         let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
         let reason =
             reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
-        let ttl = request
-            .ttl
-            .map_or_else(|| self.store.checkout.duration("padlog.claimTtl"), |ttl| Ok(Some(ttl)))?;
+        let ttl = request.ttl.map_or_else(
+            || self.store.checkout.duration(crate::store::settings::CLAIM_TTL),
+            |ttl| Ok(Some(ttl)),
+        )?;
         let (claims, sessions, moment) = self.act(|turn| {
             let mut views = Vec::new();
             for pattern in &patterns {

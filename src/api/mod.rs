@@ -8,6 +8,7 @@ pub mod agent;
 pub mod audit;
 mod bounds;
 pub mod claims;
+pub mod doctor;
 pub mod evidence;
 mod excerpt;
 pub mod facts;
@@ -31,8 +32,9 @@ use crate::model::clock::Clock;
 use crate::model::identity::{Caller, Identity};
 use crate::model::session::{Moment, SESSION_TTL, Session};
 use crate::model::text::counted;
-use crate::store::Store;
+pub use crate::store::packing::Packed;
 pub use crate::store::random_id;
+use crate::store::{Store, settings};
 
 /// What a front end knows about a call.
 #[derive(Clone, Debug)]
@@ -66,6 +68,10 @@ pub enum Notice {
     Warning(String),
     Hint(String),
 }
+
+/// Told what is being done, and how many of how many steps are behind. There are no steps
+/// while git is on the network.
+pub type Progress<'p> = &'p dyn Fn(&'static str, usize, usize);
 
 /// The start of a list, and how much of it was left out.
 #[derive(Debug, Serialize)]
@@ -127,6 +133,11 @@ impl Api {
         self.store.purge()
     }
 
+    /// Packs the store's loose objects and refs. Nothing is pruned that a write could still need.
+    pub fn pack(&self) -> Result<Packed> {
+        self.store.pack()
+    }
+
     /// The notices of the calls so far.
     pub fn take_notices(&self) -> Vec<Notice> {
         self.notices.take()
@@ -153,7 +164,8 @@ impl Api {
     }
 
     fn moment(&self) -> Result<Moment> {
-        let session_ttl = self.store.checkout.duration("padlog.sessionTtl")?.unwrap_or(SESSION_TTL);
+        let session_ttl =
+            self.store.checkout.duration(settings::SESSION_TTL)?.unwrap_or(SESSION_TTL);
         Ok(Moment { now: self.now(), session_ttl })
     }
 

@@ -11,6 +11,7 @@ mod input;
 mod journal;
 mod look;
 mod pad;
+mod progress;
 mod prose;
 #[cfg(test)]
 mod reference;
@@ -18,6 +19,7 @@ mod response;
 mod setup;
 mod transfer;
 mod ui;
+mod upkeep;
 mod usage;
 mod web;
 mod work;
@@ -128,6 +130,11 @@ enum Command {
     Export(transfer::Export),
     /// Write everything, with its history, as a git bundle
     Backup(transfer::Backup),
+    /// Check the store, the settings and the agents' set-up
+    Doctor(upkeep::Doctor),
+    /// Pack the store's objects and refs, which is safe while others write
+    #[command(after_help = "Example:\n  padlog gc")]
+    Gc,
     /// Teach coding agents to use padlog: instructions, hooks and the MCP server
     Init(setup::Init),
     /// Take out what init put in
@@ -193,6 +200,8 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Import(command) => command.run(&call),
         Command::Export(command) => command.run(&call),
         Command::Backup(command) => command.run(&call),
+        Command::Doctor(command) => command.run(&call),
+        Command::Gc => upkeep::gc(&call),
         Command::Init(command) => command.run(&call),
         Command::Deinit(command) => command.run(&call),
         Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),

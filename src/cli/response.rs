@@ -25,6 +25,7 @@ pub trait Response: Render + Serialize {
 
 impl Response for Entry {}
 impl Response for Handoff {}
+impl Response for crate::api::Packed {}
 impl Response for audit::Appended {}
 impl Response for audit::AreaChanged {}
 impl Response for audit::Checklist {}
@@ -93,5 +94,11 @@ impl Response for transfer::Transfer {
 impl Response for transfer::Saved {
     fn is_no(&self) -> bool {
         !self.skipped.is_empty()
+    }
+}
+
+impl Response for crate::api::doctor::Diagnosis {
+    fn is_no(&self) -> bool {
+        self.problems > 0
     }
 }

@@ -1,12 +1,10 @@
 //! `init` and `deinit`.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::Call;
 use crate::error::{Error, Result};
-use crate::host;
 use crate::model::identity::Harness;
 use crate::model::text::counted;
 use crate::setup::{self, Request, Scope};
@@ -29,9 +27,7 @@ struct Place {
 
 impl Place {
     fn request(self, call: &Call) -> Result<Request> {
-        let home = host::variable("HOME")
-            .and_then(|home| PathBuf::from(home).canonicalize().ok())
-            .map(|root| Scope { root, is_global: true });
+        let home = Scope::home();
         let (scope, receipt) = if self.global {
             let home = home.clone().ok_or_else(|| {
                 Error::usage("no_home", "HOME is not a directory", "set HOME, or use --project")

@@ -3,13 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use super::Call;
 use super::input::Secrets;
-use super::response::Response;
-use crate::api::Api;
-use crate::api::transfer::{ImportRequest, Progress, SyncRequest};
+use super::{Call, progress};
+use crate::api::transfer::{ImportRequest, SyncRequest};
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -34,7 +30,7 @@ pub struct Sync {
 impl Sync {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { remote, dry_run, pull_only } = self;
-        with_progress(call, |api, progress| {
+        progress::answer(call, |api, progress| {
             api.sync(&SyncRequest { remote, dry_run, pull_only }, progress)
         })
     }
@@ -110,7 +106,7 @@ impl Import {
             dry_run,
             secrets: secrets.policy(),
         };
-        with_progress(call, |api, progress| match self.source {
+        progress::answer(call, |api, progress| match self.source {
             Source::Weaver { path, options } => {
                 api.import_weaver(&request(path, options), progress)
             }
@@ -135,7 +131,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        with_progress(call, |api, progress| api.export(&self.into, progress))
+        progress::answer(call, |api, progress| api.export(&self.into, progress))
     }
 }
 
@@ -148,26 +144,6 @@ pub struct Backup {
 
 impl Backup {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        with_progress(call, |api, progress| api.backup(&self.file, progress))
+        progress::answer(call, |api, progress| api.backup(&self.file, progress))
     }
-}
-
-/// The line shows only on a terminal, and is gone before the answer. It never redraws by itself,
-/// because git may be asking for a password.
-fn with_progress<T: Response>(
-    call: &Call,
-    request: impl FnOnce(&Api, Progress<'_>) -> Result<T>,
-) -> Result<ExitCode> {
-    call.answer(|api| {
-        let style = ProgressStyle::with_template("{msg}").expect("the template is valid");
-        let line = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        request(api, &|work, done, total| match total {
-            _ if line.is_hidden() => {}
-            0 => {
-                line.set_message(format!("{work}…"));
-                line.force_draw();
-            }
-            _ => line.set_message(format!("{work} {}/{total}", done + 1)),
-        })
-    })
 }

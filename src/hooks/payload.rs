@@ -1,6 +1,8 @@
 //! The five harnesses' hook payloads, as one kind of event.
 
-use serde_json::Value;
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
 use crate::model::identity::Harness;
@@ -59,20 +61,19 @@ impl Payload {
                 "this command is for a harness to run; `padlog init --hooks` sets that up",
             )
         };
-        let payload: Value = serde_json::from_str(input)
-            .map_err(|error| bad(format!("the hook's input is not JSON: {error}")))?;
-        let text = |key: &str| payload[key].as_str().filter(|text| !text.trim().is_empty());
+        let payload = Fields::of(input)
+            .map_err(|error| bad(format!("the hook's input is not a JSON object: {error}")))?;
+        let text = |key: &str| payload.text(key).filter(|text| !text.trim().is_empty());
         // Cursor runs Claude Code's hooks as well as its own.
         if harness == Harness::Claude && text("cursor_version").is_some() {
             return Ok(None);
         }
         let name = text("hook_event_name").unwrap_or_default();
+        let says = |key, word| text(key).is_some_and(|text| text == word);
         let step = |can_reply| Event::Step { edited: edited_paths(&payload), can_reply };
         let event = match name.to_ascii_lowercase().as_str() {
-            "sessionstart" => Event::Start { cleared: text("source") == Some("clear") },
-            "precompact" | "precompress" => {
-                Event::Compacting { manual: text("trigger") == Some("manual") }
-            }
+            "sessionstart" => Event::Start { cleared: says("source", "clear") },
+            "precompact" | "precompress" => Event::Compacting { manual: says("trigger", "manual") },
             "sessionend" => Event::End,
             "pretooluse" => step(harness != Harness::Cursor),
             "posttooluse" | "aftertool" | "beforeagent" => step(true),
@@ -80,35 +81,53 @@ impl Payload {
             _ => return Ok(None),
         };
         let subagent = text("agent_id").filter(|_| harness == Harness::Codex);
+        let is_subagent = subagent.is_some();
         let session = subagent.or_else(|| text("conversation_id")).or_else(|| text("session_id"));
+        let first_root = || {
+            let roots = payload.0.get("workspace_roots")?.get().trim_start().strip_prefix('[')?;
+            serde_json::Deserializer::from_str(roots).into_iter().next()?.ok()
+        };
         Ok(Some(Self {
-            name: name.to_owned(),
+            session: session.ok_or_else(|| bad("the hook's input names no session".into()))?,
+            directory: text("cwd").or_else(first_root),
+            name,
             event,
-            session: session
-                .ok_or_else(|| bad("the hook's input names no session".into()))?
-                .to_owned(),
-            is_subagent: subagent.is_some(),
-            directory: text("cwd")
-                .or_else(|| payload["workspace_roots"][0].as_str())
-                .map(str::to_owned),
+            is_subagent,
         }))
     }
 }
 
-fn edited_paths(payload: &Value) -> Vec<String> {
-    let input = match payload["tool_name"].as_str() {
-        Some(tool) if EDITING_TOOLS.contains(&tool.to_ascii_lowercase().as_str()) => {
-            &payload["tool_input"]
-        }
+/// An object whose values stay unparsed. A tool's input and output may be huge, and we want little.
+#[derive(Default)]
+struct Fields<'j>(HashMap<String, &'j RawValue>);
+
+impl<'j> Fields<'j> {
+    fn of(json: &'j str) -> serde_json::Result<Self> {
+        serde_json::from_str(json).map(Self)
+    }
+
+    fn text(&self, key: &str) -> Option<String> {
+        serde_json::from_str(self.0.get(key)?.get()).ok()
+    }
+}
+
+fn edited_paths(payload: &Fields<'_>) -> Vec<String> {
+    let input = match payload.text("tool_name") {
+        Some(tool) if EDITING_TOOLS.contains(&tool.to_ascii_lowercase().as_str()) => &payload
+            .0
+            .get("tool_input")
+            .and_then(|input| Fields::of(input.get()).ok())
+            .unwrap_or_default(),
         Some(_) => return Vec::new(),
         None => payload,
     };
-    let strings = |keys: [&str; 4]| {
-        keys.into_iter().filter_map(|key| input[key].as_str()).collect::<Vec<_>>()
-    };
-    let patch_lines = strings(PATCH_KEYS).into_iter().flat_map(str::lines);
-    let patched = patch_lines
+    let strings =
+        |keys: [&str; 4]| keys.into_iter().filter_map(|key| input.text(key)).collect::<Vec<_>>();
+    let patches = strings(PATCH_KEYS);
+    let patched = patches
+        .iter()
+        .flat_map(|patch| patch.lines())
         .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)))
-        .map(str::trim);
-    strings(PATH_KEYS).into_iter().chain(patched).map(str::to_owned).collect()
+        .map(|path| path.trim().to_owned());
+    strings(PATH_KEYS).into_iter().chain(patched).collect()
 }

@@ -52,13 +52,10 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
     let mut entries: Vec<(usize, bool, Entry)> = Vec::new();
     for (number, line) in (1..).zip(text.lines()) {
         let mut report = |message| problems.push(Problem { line: number, message });
-        let heading = line.strip_prefix("## ").and_then(split_heading);
-        match heading
-            .map(|(time, category)| (read_time(time), category.parse::<Category>(), time, category))
-        {
-            Some((Some(created_at), category, _, word))
-                if category.is_ok() || !word.contains(' ') =>
-            {
+        let title = line.strip_prefix("##").filter(|rest| rest.starts_with(char::is_whitespace));
+        let heading = title.and_then(split_heading);
+        match heading.map(|(time, word)| (read_time(time), word.parse::<Category>(), word)) {
+            Some((Some(created_at), category, word)) if category.is_ok() || !word.contains(' ') => {
                 let category = category.unwrap_or_else(|error| {
                     report(format!("{error}; the entry is kept as a note"));
                     Category::Note
@@ -67,10 +64,11 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
                 entries.push((number, !line.contains('·'), entry));
                 continue;
             }
-            Some((None, Ok(_), time, _)) if time.starts_with(|c: char| c.is_ascii_digit()) => {
+            _ if let Some(title) = title.filter(|title| starts_like_an_entry(title)) => {
+                let place = if entries.is_empty() { "the header" } else { "the entry above it" };
+                let title = text::abbreviate(title, 60);
                 report(format!(
-                    "\"{}\" is not a time; the entry is kept as part of the text above it",
-                    text::abbreviate(time, 40)
+                    "\"{title}\" is not TIME · CATEGORY, so its text is kept as part of {place}"
                 ));
             }
             _ => {}
@@ -95,7 +93,14 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
             Some(("machine", name)) => journal.unknown.push(format!("machine: {name}")),
             _ if ["", "---"].contains(&line.trim()) => {}
             // Quoted, so that it can pass neither for a field of ours nor for an entry.
-            _ => journal.unknown.push(format!("> {line}")),
+            _ => {
+                if problems.is_empty() {
+                    let message =
+                        "this text belongs to no entry, so only an export shows it".into();
+                    problems.push(Problem { line: number, message });
+                }
+                journal.unknown.push(format!("> {line}"));
+            }
         }
     }
     if journal.name.is_empty() && entries.is_empty() && !text.trim().is_empty() {
@@ -119,6 +124,13 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
     }
     let oldest = journal.entries.last().map(|entry| entry.created_at);
     Ok((Journal { started: started.or(oldest).unwrap_or_default(), ..journal }, problems))
+}
+
+/// A date and then a time of day, which a heading in someone's text rarely has.
+fn starts_like_an_entry(title: &str) -> bool {
+    let title = title.trim_start().trim_start_matches('[');
+    let start: String = title.chars().take(18).collect();
+    start.starts_with(|c: char| c.is_ascii_digit()) && start.contains('-') && start.contains(':')
 }
 
 fn finished(entry: Entry, secrets: SecretPolicy) -> Result<Entry> {

@@ -9,7 +9,7 @@ pub mod weaver;
 pub mod workspace;
 pub mod zagens;
 
-pub use records::{at_line, split_line};
+pub use records::{MOST_RECORDS, at_line, split_line};
 
 /// A record that could not be taken as it is.
 #[derive(Clone, Debug, PartialEq, Eq)]

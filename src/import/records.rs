@@ -7,7 +7,10 @@ use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
 use crate::model::audit::Unknown;
+use crate::model::limits;
 use crate::model::text::abbreviate;
+
+pub const MOST_RECORDS: usize = 100_000;
 
 /// An object whose fields are taken out one by one. Keys match in any case.
 pub struct Record {
@@ -19,11 +22,13 @@ pub struct Record {
 pub struct Document<'t> {
     pub text: &'t str,
     counted: (usize, usize),
+    /// How many objects and commas the values so far have held.
+    parts: (usize, usize),
 }
 
 impl<'t> Document<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, counted: (0, 1) }
+        Self { text, counted: (0, 1), parts: (0, 0) }
     }
 
     /// The text without a Markdown fence around all of it, as models like to add.
@@ -50,7 +55,7 @@ impl<'t> Document<'t> {
     pub fn value(&mut self, from: &'t str) -> Result<(&'t RawValue, &'t str)> {
         let mut values = serde_json::Deserializer::from_str(from).into_iter::<&RawValue>();
         match values.next() {
-            Some(Ok(value)) => Ok((value, &from[values.byte_offset()..])),
+            Some(Ok(value)) => self.weigh(value).map(|()| (value, &from[values.byte_offset()..])),
             Some(Err(error)) => {
                 let (start, cause) = (self.line_of(from), error.to_string());
                 let cause = cause.split(" at line ").next().unwrap_or_default();
@@ -61,6 +66,28 @@ impl<'t> Document<'t> {
             }
             None => Err(at_line(self.line_of(from), invalid("JSON was expected here"))),
         }
+    }
+
+    /// Parsed, a tiny value takes a hundred times its bytes, so size alone does not bound memory.
+    fn weigh(&mut self, value: &RawValue) -> Result<()> {
+        let (mut bytes, mut in_string) = (value.get().bytes(), false);
+        while let Some(byte) = bytes.next() {
+            match byte {
+                b'"' => in_string = !in_string,
+                b'\\' => _ = bytes.next(),
+                b'{' | b'[' if !in_string => self.parts.0 += 1,
+                b',' if !in_string => self.parts.1 += 1,
+                _ => {}
+            }
+        }
+        let hint = "split the input into several";
+        limits::check_count(
+            self.parts.0,
+            MOST_RECORDS,
+            "objects and lists fit in one input",
+            hint,
+        )?;
+        limits::check_count(self.parts.1, 10 * MOST_RECORDS, "values fit in one input", hint)
     }
 
     /// All objects in the text: one, an array, one a line, or a list under the key `wrapper`.

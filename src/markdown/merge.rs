@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::collision::between_markers;
-use super::end_line;
 use super::hunks::{self, Hunk, Layout};
 use super::passage::Passage;
+use super::{end_line, is_blank};
 
 /// Two changes to the same place.
 #[derive(Debug, PartialEq, Eq)]
@@ -141,7 +141,9 @@ impl Merger<'_> {
         } else if !changed(THEIRS) || includes(&ours, &theirs) {
             Some(ours)
         } else {
-            cluster.base.is_empty().then(|| theirs.join(ours))
+            // A blank line that a new section took over was not rewritten.
+            let only_add = self.base.lines[cluster.base.clone()].iter().all(|line| is_blank(line));
+            only_add.then(|| theirs.join(ours))
         }
     }
 
@@ -206,7 +208,14 @@ mod tests {
     fn changes_that_do_not_collide_both_land() {
         check("a|b|", "A|b|", "a|B|", Some("A|B|"));
         check("# A|a|b|", "# A|a|# B|b|", "# A|a|Z|", Some("# A|a|# B|Z|"));
-        check("a|", "a|x|y|", "a|x|z|", Some("a|x|y|z|"));
+        check("a|", "a|x|y|", "a|x|z|", Some("a|x|y|x|z|"));
+        check("a|", "a|# N||x|y|", "a|# N||x|z|", Some("a|# N||x|y||x|z|"));
+        check(
+            "# L|l||# M|",
+            "# L|l|a|## A||# M|",
+            "# L|l|## B||# M|",
+            Some("# L|l|a|## A||## B||# M|"),
+        );
         check("a|", "a|```|y|```|", "a|```|z|```|", Some("a|```|y|```|```|z|```|"));
         check("a|b|", "a|B|c|", "a|B|", Some("a|B|c|"));
         check("# A|a|b|", "# Z|a|b|# N|n|", "# A|a|B|", Some("# Z|a|B|# N|n|"));

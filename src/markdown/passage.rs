@@ -40,7 +40,8 @@ impl<'t> Passage<'t> {
         self.extend_from(other, 0);
     }
 
-    /// Two additions at one place. What both start with is said once.
+    /// Two additions at one place. Headings that both start with are said once, and all else stays
+    /// whole: two records may well start alike.
     pub fn join(self, later: Self) -> Self {
         // A subsection must stay above a section that would otherwise adopt it.
         let depth = |passage: &Self| {
@@ -48,14 +49,13 @@ impl<'t> Passage<'t> {
         };
         let (mut first, second) =
             if depth(&later) > depth(&self) { (later, self) } else { (self, later) };
-        let is_plain =
-            |line: &str| !line.trim_start().starts_with(['<', '~']) && !line.contains("```");
-        let shared = first
-            .lines
-            .iter()
-            .zip(&second.lines)
-            .take_while(|(one, other)| one == other && is_plain(one))
-            .count();
+        let is_frame = |at: usize, line: &str| {
+            is_blank(line)
+                || (line.starts_with('#') && first.marks.iter().any(|mark| mark.line == at))
+        };
+        let pairs = first.lines.iter().zip(&second.lines).enumerate();
+        let shared =
+            pairs.take_while(|(at, (one, other))| one == other && is_frame(*at, one)).count();
         let shared = second.lines[..shared]
             .iter()
             .rposition(|line| !is_blank(line))

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Citation;
-use super::ids;
+use super::ids::{self, ItemId};
 use super::pattern::Pattern;
 
 /// One line of the log.
@@ -58,6 +58,8 @@ pub struct Fact {
     /// Why it was forgotten.
     pub retired: Option<String>,
     pub superseded_by: Option<u64>,
+    /// The ids under which other clones imported this very fact. They still name it.
+    pub other_ids: Vec<u64>,
     /// Another clone minted the same id.
     pub has_twin: bool,
 }
@@ -67,6 +69,11 @@ impl Fact {
     pub fn label(&self) -> String {
         let id = self.statement.id;
         if self.has_twin { ids::key(id, &self.uid) } else { id.to_string() }
+    }
+
+    pub fn is_named(&self, id: &ItemId) -> bool {
+        (self.statement.id == id.number || self.other_ids.contains(&id.number))
+            && id.accepts(&self.uid)
     }
 
     pub fn is_current(&self) -> bool {
@@ -106,19 +113,26 @@ impl Facts {
                 if let Some(old) = statement.supersedes.as_ref().and_then(|uid| self.by_uid(uid)) {
                     old.superseded_by = Some(statement.id);
                 }
-                self.places.insert(uid.clone(), self.all.len());
-                let first = *self.first_with_id.entry(statement.id).or_insert(self.all.len());
-                let has_twin = self.all.get_mut(first).map(|twin| twin.has_twin = true).is_some();
-                self.all.push(Fact {
-                    uid,
-                    created_at: time,
-                    by: actor,
-                    statement,
-                    retired: None,
-                    superseded_by: None,
-                    has_twin,
-                });
-                self.all.last()
+                let (id, place) =
+                    (statement.id, *self.places.entry(uid.clone()).or_insert(self.all.len()));
+                match self.all.get_mut(place) {
+                    Some(same) => same.other_ids.push(id),
+                    None => self.all.push(Fact {
+                        uid,
+                        created_at: time,
+                        by: actor,
+                        statement,
+                        retired: None,
+                        superseded_by: None,
+                        other_ids: Vec::new(),
+                        has_twin: false,
+                    }),
+                }
+                let first = *self.first_with_id.entry(id).or_insert(place);
+                if first != place {
+                    (self.all[first].has_twin, self.all[place].has_twin) = (true, true);
+                }
+                self.all.get(place)
             }
             Action::Forget { fact, reason } => {
                 self.change(&fact, |fact| fact.retired = Some(reason))

@@ -26,7 +26,7 @@ pub const ENTRY: Limit = Limit::bytes(
     "summarise it, or put it in a pad with `padlog pad create`",
 );
 pub const JOURNAL_FILE: Limit =
-    Limit::bytes("a file to lint", 1_000_000, "check that it is a journal");
+    Limit::bytes("a journal file", 1_000_000, "check that it is a journal");
 pub const FACT: Limit =
     Limit::characters("a fact", 4_000, "shorten it, or put it in a pad with `padlog pad create`");
 pub const PATH: Limit = Limit::characters("a path or glob", 1_024, SHORTEN);

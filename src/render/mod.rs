@@ -9,6 +9,7 @@ mod page;
 mod presence;
 mod resume;
 mod transfer;
+mod upkeep;
 
 pub use page::{Page, Style, inert};
 

@@ -19,6 +19,7 @@ impl Render for Transfer {
         let mut counts = Vec::new();
         for (verb, style, list) in lists.into_iter().filter(|(.., list)| !list.is_empty()) {
             for moved in list.iter().take(MOVES_SHOWN) {
+                page.text(if self.dry_run { "would be " } else { "" });
                 moved.render(page.styled(style, format_args!("{verb:<10} ")));
             }
             left_out(list.len(), MOVES_SHOWN, page);

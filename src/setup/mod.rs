@@ -1,6 +1,7 @@
 //! `init` and `deinit`: our entries in the harnesses' own files.
 
 mod file;
+mod inspect;
 mod json;
 mod outcome;
 mod part;
@@ -10,6 +11,7 @@ mod targets;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use inspect::inspect;
 pub use outcome::Outcome;
 pub use targets::Scope;
 
@@ -52,8 +54,8 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
             .into_iter()
             .filter_map(|(purpose, wanted)| wanted.then_some(purpose))
             .collect();
-    let targets = request.targets(&harnesses, &purposes, true);
-    let everything = request.targets(&targets::ALL, &PURPOSES, true);
+    let targets = request.scope.distinct_targets(&harnesses, &purposes, true);
+    let everything = request.scope.distinct_targets(&targets::ALL, &PURPOSES, true);
     let mut receipt = Receipt::load(&request.receipt);
     let directories = targets.iter().flat_map(|target| target.path.ancestors().skip(1).take(3));
     receipt.directories.extend(
@@ -94,9 +96,9 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
 pub fn deinit(request: &Request) -> Outcome {
     let is_all = request.harnesses.is_empty();
     let harnesses = if is_all { targets::ALL.to_vec() } else { request.harnesses.clone() };
-    let mut targets = request.targets(&harnesses, &PURPOSES, is_all);
+    let mut targets = request.scope.distinct_targets(&harnesses, &PURPOSES, is_all);
     // One harness's file may be a link to the `AGENTS.md` that all share.
-    let shared = request.targets(&[], &[], true);
+    let shared = request.scope.distinct_targets(&[], &[], true);
     targets.retain(|target| is_all || shared.iter().all(|shared| shared.path != target.path));
     let mut receipt = Receipt::load(&request.receipt);
     let mut emptied = Vec::new();
@@ -129,17 +131,17 @@ pub fn deinit(request: &Request) -> Outcome {
     Outcome { dry_run: request.dry_run, harnesses, files, ..Outcome::default() }
 }
 
-impl Request {
-    fn targets(
+impl Scope {
+    fn distinct_targets(
         &self,
         harnesses: &[Harness],
         purposes: &[Purpose],
         with_agents_file: bool,
     ) -> Vec<Target> {
-        let shared = (with_agents_file && !self.scope.is_global)
-            .then(|| (self.scope.root.join("AGENTS.md"), Part::Instructions));
+        let shared = (with_agents_file && !self.is_global)
+            .then(|| (self.root.join("AGENTS.md"), Part::Instructions));
         let own = harnesses.iter().flat_map(|harness| {
-            purposes.iter().flat_map(|purpose| self.scope.targets(*harness, *purpose))
+            purposes.iter().flat_map(|purpose| self.targets(*harness, *purpose))
         });
         let mut targets: Vec<Target> = Vec::new();
         for (path, part) in shared.into_iter().chain(own) {
@@ -156,7 +158,9 @@ impl Request {
         }
         targets
     }
+}
 
+impl Request {
     /// `change` gives a file's new text from its old, where `None` is no file.
     fn rewrite(
         &self,

@@ -27,6 +27,11 @@ pub struct Scope {
 }
 
 impl Scope {
+    pub fn home() -> Option<Self> {
+        let root = PathBuf::from(host::variable("HOME")?).canonicalize().ok()?;
+        Some(Self { root, is_global: true })
+    }
+
     pub fn directory(&self, harness: Harness) -> PathBuf {
         let chosen =
             |name: &str| host::variable(name).filter(|_| self.is_global).map(PathBuf::from);

@@ -9,6 +9,7 @@ use crate::error::Result;
 const FROM_TIP: u8 = 1;
 const FROM_OTHER: u8 = 2;
 const FROM_BOTH: u8 = FROM_TIP | FROM_OTHER;
+const BELOW_A_BASE: u8 = FROM_BOTH | 4;
 
 /// What two histories do not share.
 #[derive(Debug, Default)]
@@ -17,8 +18,8 @@ pub struct Divergence {
     pub ahead: u64,
     /// The commits that only their side has, highest revision first.
     pub incoming: Vec<Snapshot>,
-    /// The highest revision that both have.
-    pub base: Option<Snapshot>,
+    /// The commits that both have and that no other such commit descends from, highest first.
+    pub bases: Vec<Snapshot>,
 }
 
 impl Store {
@@ -47,13 +48,14 @@ impl Store {
             match step? {
                 (snapshot, FROM_TIP) => divergence.incoming.push(snapshot),
                 (_, FROM_OTHER) => divergence.ahead += 1,
-                (shared, _) => drop(divergence.base.get_or_insert(shared)),
+                (snapshot, FROM_BOTH) => divergence.bases.push(snapshot),
+                _ => {}
             }
         }
         Ok(divergence)
     }
 
-    /// Both histories, highest revision first, until all that is left is shared.
+    /// Both histories, highest revision first, until all that is left lies below a base.
     ///
     /// A parent's number is below its child's, so a commit's reach is final when its turn comes.
     /// If a hand-made commit breaks that, a shared commit may pass for unshared, never the reverse.
@@ -69,13 +71,10 @@ impl Store {
             frontier.insert((start.revision, start.commit), start.clone());
         }
         std::iter::from_fn(move || {
-            let is_last = frontier.keys().all(|(_, commit)| reach[commit] == FROM_BOTH);
+            frontier.keys().find(|(_, commit)| reach[commit] != BELOW_A_BASE)?;
             let (_, next) = frontier.pop_last()?;
-            let mark = reach[&next.commit];
-            if is_last {
-                frontier.clear();
-                return Some(Ok((next, mark)));
-            }
+            let own = reach[&next.commit];
+            let mark = if own == FROM_BOTH { BELOW_A_BASE } else { own };
             for parent in &next.parents {
                 let known = reach.entry(*parent).or_default();
                 if *known | mark != *known {
@@ -86,7 +85,7 @@ impl Store {
                     };
                 }
             }
-            Some(Ok((next, mark)))
+            Some(Ok((next, own)))
         })
     }
 }

@@ -132,9 +132,7 @@ impl Store {
             let inventory = self.inventory(&snapshot)?;
             Ok(Some(Run { name: name.to_owned(), snapshot, inventory }))
         };
-        load().map_err(|error| {
-            failure::about(&format!("the run {name}"), &format!("{FOLDER}/{name}"), error)
-        })
+        load().map_err(|error| failure::about(&format!("the run {name}"), error))
     }
 
     pub(super) fn inventory(&self, snapshot: &Snapshot) -> Result<Inventory> {

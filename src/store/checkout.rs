@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::model::duration;
 
 pub struct Checkout {
-    repository: gix::Repository,
+    pub(super) repository: gix::Repository,
     /// The top of the working tree. In a bare repository, the repository itself.
     pub root: PathBuf,
     /// Where the command runs, which relative paths start from.
@@ -72,7 +72,7 @@ impl Checkout {
 
     /// Where `given` or `padlog.store` puts the store, if anywhere.
     pub(super) fn separate_store(&self, given: Option<&Path>) -> Result<Option<PathBuf>> {
-        const KEY: &str = "padlog.store";
+        const KEY: &str = super::settings::STORE;
         let config = self.repository.config_snapshot();
         let path = match given {
             Some(path) => Some(path.to_owned()),

@@ -8,11 +8,12 @@ use super::disk::{self, Disk};
 use super::exchange::{Document, Kind};
 use super::failure::Output;
 use super::journals::{self, format};
-use super::{Snapshot, Store, audits, facts, jsonl, pads};
+use super::{Snapshot, Store, audits, facts, jsonl};
 use crate::error::{Error, Result};
 use crate::model::audit::{Note, Notes};
 
 const FACTS: &str = "facts.jsonl";
+const MARKER: &str = ".padlog-export";
 
 /// A path below the export's directory, and its content.
 pub type File = (String, Vec<u8>);
@@ -22,11 +23,11 @@ pub struct Destination(PathBuf);
 
 impl Store {
     pub fn destination(&self, directory: &Path) -> Result<Destination> {
-        let ours = [pads::FOLDER, journals::FOLDER, audits::FOLDER, FACTS];
+        let is_earlier_export = directory.join(MARKER).exists();
         let entries = disk::unless_missing(fs::read_dir(directory)).writing(directory)?;
         for entry in entries.into_iter().flatten() {
             let name = entry.writing(directory)?.file_name().to_string_lossy().into_owned();
-            if !name.starts_with('.') && !ours.contains(&&*name) {
+            if !name.starts_with('.') && !is_earlier_export {
                 return Err(Error::refused(
                     "file_exists",
                     format!(
@@ -37,8 +38,9 @@ impl Store {
                 ));
             }
         }
-        fs::create_dir_all(directory).writing(directory)?;
-        Ok(Destination(directory.to_owned()))
+        let destination = Destination(directory.to_owned());
+        let notice = b"`padlog export` wrote this directory, and may write over its files again.\n";
+        destination.write(&(MARKER.to_owned(), notice.to_vec())).map(|()| destination)
     }
 
     pub fn plain_files(&self, document: &Document) -> Result<Vec<File>> {

@@ -60,21 +60,26 @@ pub fn read_only(cause: &str) -> Error {
     )
 }
 
-pub fn damaged(message: impl Into<String>) -> Error {
-    Error::unavailable("damaged", message, "run `git fsck` to see what is broken")
+/// For a failure after the ref has moved, which cannot be taken back: others may have read it.
+pub fn not_durable(error: Error) -> Error {
+    Error::unavailable(
+        "not_durable",
+        format!("the change shows, but may not survive a crash: {error}"),
+        "check the disk, and read the document before you repeat the command",
+    )
 }
 
-/// Says which document, on the ref `name`, an error is about.
-pub fn about(document: &str, name: &str, mut error: Error) -> Error {
-    error.message = format!("cannot read {document}: {}", error.message);
-    if error.code == "damaged" {
-        let name = format!("{}{name}", super::refs::PREFIX);
-        error.hint = format!(
-            "find a good revision with `git log {name}` (or, if its commit is gone, `git fsck --unreachable`), \
-             and go back to it with `git update-ref {name} COMMIT`"
-        );
-    }
-    error
+pub fn damaged(message: impl Into<String>) -> Error {
+    Error::unavailable(
+        "damaged",
+        message,
+        "see what is broken with `padlog doctor`, and repair it with `padlog doctor --fix`",
+    )
+}
+
+/// Says which document an error is about.
+pub fn about(document: &str, error: Error) -> Error {
+    Error { message: format!("cannot read {document}: {}", error.message), ..error }
 }
 
 /// A library's error with its causes, on one line.

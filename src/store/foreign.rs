@@ -33,11 +33,12 @@ pub fn harnery_files(place: &Path) -> Result<Vec<PathBuf>> {
     found(files, place, "Harnery journal", ".harnery/scratch or .harnery/journal")
 }
 
-/// The run folders at `place`: a project, its `.zagens`, a folder of runs or one run.
+/// The run folders at `place`: a project, its `.zagens`, a folder of runs or one run. The
+/// legacy folder comes first, so that a run in both ends as it is in the newer.
 pub fn zagens_runs(place: &Path) -> Result<Vec<PathBuf>> {
     let is_run = |folder: &PathBuf| folder.join(INVENTORY).exists() || folder.join(NOTES).exists();
     let mut runs = vec![place.to_owned()];
-    for folder in existing(place, &[".zagens/scratchpad", ".deepseek/scratchpad", "scratchpad", ""])
+    for folder in existing(place, &[".deepseek/scratchpad", ".zagens/scratchpad", "scratchpad", ""])
     {
         runs.extend(entries(&folder)?);
     }

@@ -85,6 +85,16 @@ impl Git {
         Ok(self)
     }
 
+    /// Starts git and leaves it to finish alone. Nobody learns how it ends.
+    pub fn launch(mut self, arguments: &[&str]) {
+        if let Ok(mut child) =
+            self.0.args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        {
+            // A server lives on, and must not collect dead children.
+            let _ = std::thread::Builder::new().spawn(move || child.wait());
+        }
+    }
+
     /// The output of a run that must succeed.
     pub fn run(self, arguments: &[&str]) -> Result<String> {
         let (printed, outcome) = self.attempt(arguments)?;

@@ -22,6 +22,9 @@ pub struct Snapshot {
     pub revision: u64,
     /// How many commits its history has, itself included. A merge makes that more than `revision`.
     pub count: u64,
+    /// The ref that it was made for, in the clone that made it.
+    pub(super) made_for: Option<String>,
+    pub(super) nonce: Option<String>,
     pub action: String,
     /// What the subject says after the action.
     pub summary: String,
@@ -126,7 +129,8 @@ impl Store {
         Ok(found.pop())
     }
 
-    fn parse_commit(&self, id: Oid) -> Result<Snapshot> {
+    /// Like [`Self::snapshot`], but reads no other commit, and so leaves a hand-made one at revision 0.
+    pub(super) fn parse_commit(&self, id: Oid) -> Result<Snapshot> {
         let objects = &self.database()?.objects;
         let data = objects.read(id, Kind::Commit)?;
         let commit = CommitRef::from_bytes(&data, objects.hash())
@@ -188,6 +192,8 @@ impl Snapshot {
             action,
             summary: summary.to_owned(),
             actor: trailers.get("Actor").unwrap_or_else(|| commit.author.name.to_string()),
+            made_for: trailers.get("Ref"),
+            nonce: trailers.get("Nonce"),
             session: trailers.get("Session"),
             reason: trailers.get("Reason"),
             time: trailers.parsed("Time").or_else(committed).unwrap_or_default(),

@@ -58,24 +58,25 @@ impl Log {
         Ok(all)
     }
 
-    /// The lines that `ours` has and `theirs` lacks. Records are the same if their uids are.
+    /// Those of `lines` that the log lacks. Records are the same if their uids and ids are.
     pub fn lines_missing(
         self,
         store: &Store,
-        ours: &Snapshot,
-        theirs: &Snapshot,
+        mut lines: Vec<Vec<u8>>,
+        snapshot: Option<&Snapshot>,
     ) -> Result<Vec<Vec<u8>>> {
         #[derive(Deserialize)]
         struct Identified {
             uid: String,
+            #[serde(default)]
+            id: serde_json::Value,
         }
         let identity = |line: &[u8]| match serde_json::from_slice(line) {
-            Ok(Identified { uid }) if !uid.is_empty() => uid.into_bytes(),
+            Ok(Identified { uid, id }) if !uid.is_empty() => format!("{uid} {id}").into_bytes(),
             _ => line.to_vec(),
         };
-        let known: HashSet<_> =
-            self.lines(store, theirs)?.iter().map(|line| identity(line)).collect();
-        let mut lines = self.lines(store, ours)?;
+        let stored = snapshot.map(|snapshot| self.lines(store, snapshot)).transpose()?;
+        let known: HashSet<_> = stored.iter().flatten().map(|line| identity(line)).collect();
         lines.retain(|line| !known.contains(&identity(line)));
         Ok(lines)
     }

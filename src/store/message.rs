@@ -31,20 +31,28 @@ impl Change {
     }
 }
 
-/// A commit's place in its history. See [`super::Snapshot`].
+/// A commit's place in the store. See [`super::Snapshot`].
 #[derive(Clone, Copy, Debug)]
-pub struct Position {
+pub struct Position<'n> {
+    /// The ref that it is made for. It is how a repair finds the history of a broken ref.
+    pub name: &'n str,
     pub revision: u64,
     pub count: u64,
 }
 
-pub fn compose(change: &Change, position: Position, head: &Head, nonce: Option<&str>) -> String {
-    let Position { revision, count } = position;
+pub fn compose(
+    change: &Change,
+    position: Position<'_>,
+    head: &Head,
+    nonce: Option<&str>,
+) -> String {
+    let Position { name, revision, count } = position;
     let summary = abbreviate(&printable(&change.summary), LONGEST_SUMMARY);
     let colon = if summary.is_empty() { "" } else { ": " };
     let mut message = format!("r{revision} {}{colon}{summary}\n\n", change.action);
     for (key, value) in [
         ("Format", Some(&*FORMAT.to_string())),
+        ("Ref", Some(name)),
         ("Revision", Some(&revision.to_string())),
         ("Count", (count != revision).then(|| count.to_string()).as_deref()),
         ("Action", Some(change.action)),
@@ -103,7 +111,7 @@ mod tests {
         fn no_text_can_forge_a_trailer(text in "(\n|\r|\"| |\u{1b}|\u{9b}|é|Padlog-Revision: 99|Padlog-Head: x){1,8}") {
             let actor = Identity { id: text.clone(), name: text.clone() };
             let change = Change { actor, time: Timestamp::UNIX_EPOCH, action: "trash", summary: text.clone(), reason: Some(text.clone()), pad: None };
-            let message = compose(&change, Position { revision: 7, count: 7 }, &Head::default(), Some("nonce"));
+            let message = compose(&change, Position { name: "pads/1", revision: 7, count: 7 }, &Head::default(), Some("nonce"));
             let trailers = Trailers::of(&message);
             prop_assert_eq!(trailers.parsed("Revision"), Some(7));
             prop_assert_eq!(trailers.get("Head"), None);

@@ -17,6 +17,7 @@ mod failure;
 pub mod foreign;
 mod git;
 mod harnesses;
+pub mod health;
 mod history;
 pub mod journals;
 mod jsonl;
@@ -24,12 +25,14 @@ mod lock;
 mod message;
 mod names;
 mod objects;
+pub mod packing;
 pub mod pad_index;
 pub mod pads;
 mod presence;
 mod purge;
 mod refs;
 mod separate;
+pub mod settings;
 mod transaction;
 mod worktree;
 
@@ -54,8 +57,8 @@ pub struct Store {
     directory: PathBuf,
     /// Empty while a separate store awaits its first write.
     database: OnceCell<Database>,
-    /// How long one other writer may hold the lock before a write gives up.
-    patience: Duration,
+    /// Overrides `padlog.lockTimeout`.
+    patience: Option<Duration>,
 }
 
 impl Store {
@@ -74,9 +77,7 @@ impl Store {
             None => (checkout.common_dir.clone(), Some(checkout.database()?)),
         };
         Ok(Self {
-            patience: patience
-                .or(checkout.duration("padlog.lockTimeout")?)
-                .unwrap_or(lock::PATIENCE),
+            patience,
             database: database.map(OnceCell::from).unwrap_or_default(),
             checkout,
             directory,
@@ -86,6 +87,21 @@ impl Store {
     /// Where the lock, the caches and other files without history live.
     pub fn local_dir(&self) -> PathBuf {
         self.directory.join("padlog")
+    }
+
+    /// The git directory that holds the refs.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    pub fn is_separate(&self) -> bool {
+        self.directory != self.checkout.common_dir
+    }
+
+    /// How long one other writer may hold the lock before a write gives up.
+    fn patience(&self) -> Result<Duration> {
+        let setting = self.checkout.duration(settings::LOCK_TIMEOUT);
+        self.patience.map_or_else(|| Ok(setting?.unwrap_or(lock::PATIENCE)), Ok)
     }
 
     fn disk(&self) -> disk::Disk {

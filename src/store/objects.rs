@@ -19,6 +19,8 @@ use crate::error::Result;
 
 /// An object moves from a loose file to a pack, or between packs, while `git gc` runs.
 const READ_ATTEMPTS: u32 = 4;
+/// `git gc` removes old files that start with `tmp_obj_`. The rest tells ours from git's own.
+pub const TEMPORARY: &str = "tmp_obj_padlog_";
 /// With its framing, an object of this size fills four disk blocks.
 const STORED_UP_TO: u16 = 16_372;
 
@@ -96,6 +98,19 @@ impl Objects {
         Ok(Some(id))
     }
 
+    pub fn loose_path(&self, id: Oid) -> PathBuf {
+        let hex = id.to_string();
+        self.directory.join(&hex[..2]).join(&hex[2..])
+    }
+
+    /// Every commit in the repository that can be found, the user's own included.
+    pub fn all_commits(&self) -> impl Iterator<Item = Oid> {
+        let is_commit = |id: &gix::ObjectId| {
+            self.repository.find_header(*id).is_ok_and(|header| header.kind() == Kind::Commit)
+        };
+        self.repository.objects.iter().into_iter().flatten().flatten().filter(is_commit).map(Oid)
+    }
+
     pub fn batch(&self) -> Batch<'_> {
         Batch { is_real: true, ..self.rehearsal() }
     }
@@ -155,20 +170,19 @@ impl Batch<'_> {
         if !self.is_real {
             return Ok(Oid(id));
         }
-        let hex = id.to_string();
-        let directory = self.objects.directory.join(&hex[..2]);
-        let file = self.stage(&directory, kind, data).at(&directory)?;
-        self.staged.push((file, directory.join(&hex[2..])));
-        self.unflushed.add(&directory);
+        let path = self.objects.loose_path(Oid(id));
+        let directory = path.parent().unwrap_or(&path);
+        let file = self.stage(directory, kind, data).at(directory)?;
+        self.unflushed.add(directory);
+        self.staged.push((file, path));
         Ok(Oid(id))
     }
 
     fn stage(&mut self, directory: &Path, kind: Kind, data: &[u8]) -> io::Result<NamedTempFile> {
         let header = gix::objs::encode::loose_header(kind, data.len() as u64);
         let encoded = zlib(&header, data)?;
-        // `git gc` removes files with this prefix that a killed writer left.
         let mut file =
-            self.objects.disk.temporary(directory, "tmp_obj_", 0o444, &mut self.unflushed)?;
+            self.objects.disk.temporary(directory, TEMPORARY, 0o444, &mut self.unflushed)?;
         file.write_all(&encoded)?;
         disk::start_flush(file.as_file());
         Ok(file)

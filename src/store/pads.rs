@@ -71,8 +71,10 @@ impl Store {
 
     /// The pad `id` as it was at `snapshot`.
     pub fn pad_at(&self, id: &ItemId, snapshot: Snapshot) -> Result<StoredPad> {
-        let (pad, yaml) =
-            self.parse_pad(self.pad_file(&snapshot)?).map_err(|error| about(id, error))?;
+        let (pad, yaml) = self
+            .pad_file(&snapshot)
+            .and_then(|file| self.parse_pad(file))
+            .map_err(|error| about(id, error))?;
         Ok(StoredPad { id: id.clone(), snapshot, pad, yaml })
     }
 
@@ -183,5 +185,5 @@ pub(super) fn id_of(ref_name: &str) -> Option<ItemId> {
 
 /// Says which pad a storage error is about.
 pub(super) fn about(id: &ItemId, error: Error) -> Error {
-    failure::about(&format!("pad {id}"), &ref_name(id), error)
+    failure::about(&format!("pad {id}"), error)
 }

@@ -23,6 +23,7 @@ use crate::model::words::fold;
 const SESSIONS: &str = "sessions";
 const NAMES: &str = "names";
 const MARKS: &str = "marks";
+const FOLDERS: [&str; 5] = [SESSIONS, NAMES, MARKS, harnesses::FOLDER, super::cache::FOLDER];
 
 /// Sessions that are not live are kept for `resume`, but no longer and no more than this.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
@@ -83,6 +84,14 @@ impl Store {
         }
     }
 
+    /// Session records that count as absent, and files that stand where a folder must.
+    pub(super) fn unreadable_presence(&self) -> Vec<PathBuf> {
+        let records = self.heartbeats().into_iter().map(|(_, path)| path);
+        let folders = FOLDERS.map(|folder| self.local_dir().join(folder));
+        let in_the_way = folders.into_iter().filter(|folder| folder.exists() && !folder.is_dir());
+        records.filter(|path| read_session(path).is_none()).chain(in_the_way).collect()
+    }
+
     fn marks(&self, session: &str) -> Vec<(String, String)> {
         let bytes = fs::read(self.presence_file(MARKS, session)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
@@ -129,7 +138,7 @@ impl Transaction<'_> {
             }
         }
         let local = self.local_dir();
-        for folder in [SESSIONS, NAMES, MARKS, harnesses::FOLDER, super::cache::FOLDER] {
+        for folder in FOLDERS {
             for (modified, path) in dated_files(&local.join(folder)) {
                 let name = path.file_name().unwrap_or_default();
                 let is_orphan = match folder {

@@ -30,7 +30,7 @@ impl Store {
             ])?;
             let is_all_ours = database.has_flag(separate::CREATED_BY_US)
                 && others.is_empty()
-                && self.directory != self.checkout.common_dir;
+                && self.is_separate();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =
                 if is_all_ours { &REPOSITORY } else { &[PREFIX.trim_end_matches('/'), "padlog"] };

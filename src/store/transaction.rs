@@ -30,7 +30,8 @@ impl Store {
     /// Runs `work` under the lock. It must read what it depends on through the transaction, and
     /// commit last: it runs again if plain git moves the ref in between.
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
-        let lock = Lock::take(&self.local_dir().join(lock::WRITERS), self.disk(), self.patience)?;
+        let lock =
+            Lock::take(&self.local_dir().join(lock::WRITERS), self.disk(), self.patience()?)?;
         if self.database.get().is_none() {
             let created = separate::create(&self.directory, self.checkout.object_hash())?;
             self.database.get_or_init(|| created);
@@ -96,6 +97,7 @@ impl<'s> Transaction<'s> {
     ) -> Result<Snapshot> {
         let parents = || parent.into_iter().chain(merged.map(|(other, _)| other));
         let position = Position {
+            name,
             revision: parents().map(|parent| parent.revision).max().unwrap_or(0) + 1,
             count: parent.map_or(0, |parent| parent.count) + merged.map_or(0, |(_, new)| new) + 1,
         };
@@ -113,6 +115,7 @@ impl<'s> Transaction<'s> {
         match self.database()?.refs.swap(name, old, new)? {
             Swap::Done => {
                 self.has_committed.set(true);
+                self.pack_if_due(new);
                 Ok(())
             }
             Swap::Moved => Err(Error::unavailable(

@@ -25,7 +25,7 @@ fn an_export_is_plain_and_whole() {
     let repo = Sandbox::new().minute(0);
     fill(&repo);
     assert_has(&repo.ok("export ../out"), &["1 pad, 1 fact, 1 journal, 1 audit run to ../out"]);
-    let listed = repo.shell("cd ../out; find . -type f | LC_ALL=C sort").ok();
+    let listed = repo.shell("cd ../out; find ./* -type f | LC_ALL=C sort").ok();
     let run = "audits/%511%2f%46ares";
     assert_eq!(
         listed,
@@ -39,7 +39,8 @@ fn an_export_is_plain_and_whole() {
     assert_eq!(read(&format!("{run}/notes.jsonl")).lines().count(), 5);
 
     repo.ok("export ../out");
-    assert_has(&repo.fails(5, "export ."), &["README.md"]);
+    repo.write("../mine/pads/1.md", "by hand");
+    assert_has(&repo.fails(5, "export ../mine"), &["holds pads"]);
     let other = Sandbox::new();
     other.ok(&format!("import zagens '{}'", repo.beside("out/audits").display()));
     let notes = |repo: &Sandbox| repo.json("audit list-notes --run Q1/Fares --limit 9");
@@ -117,6 +118,7 @@ fn other_files_are_neither_overwritten_nor_taken_for_backups() {
     assert_has(&repo.fails(5, "backup README.md"), &["not an earlier backup"]);
     assert_has(&repo.fails(2, "import backup README.md"), &["not a git bundle"]);
     repo.git(&["bundle", "create", "-q", "../code.bundle", "main"]);
+    assert_has(&repo.fails(5, "backup ../code.bundle"), &["not an earlier backup"]);
     assert_has(&repo.fails(4, "import backup ../code.bundle"), &["nothing of padlog's"]);
     repo.ok("backup ../all.bundle");
     let other = Sandbox::new();

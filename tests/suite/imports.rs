@@ -24,7 +24,10 @@ fn import(repo: &Sandbox, command: &str) -> String {
     let foreseen = repo.ok(&format!("{command} --dry-run"));
     assert_eq!(stored(), before);
     let report = repo.ok(command);
-    assert_eq!(foreseen.replace(" (a dry run: nothing was changed)", ""), report);
+    assert_eq!(
+        foreseen.replace(" (a dry run: nothing was changed)", "").replace("would be ", ""),
+        report
+    );
     let after = stored();
     assert_has(&repo.ok(command), &["nothing new"]);
     assert_eq!(stored(), after);
@@ -173,10 +176,20 @@ fn harnery_bad_entries_are_named() {
     assert_has(&repo.fails(4, "import harnery ."), &["no Harnery journal"]);
     let journal = "\u{feff}# Scratchpad: agent-Eve\r\n\r\n## 2026-03-09 1:42 PM CDT · IDEA\r\none\r\n## 2026-13-09 1:40 PM CDT · plan\r\ntwo\r\n## 2026-03-09 1:30 PM CDT · Plan\r\n";
     repo.write(".harnery/scratch/e.md", journal);
+    repo.write(
+        ".harnery/scratch/dash.md",
+        "# Journal: agent-D\n## 2026-03-09 1:42 PM CDT - plan\ntext\n",
+    );
     repo.write(".harnery/scratch/latin.md", b"# Scratchpad: agent-A\ncaf\xe9\n");
     assert_has(
         &repo.run("import harnery .").no(),
-        &["e.md:3: unknown category", "e.md:5: ", "e.md:7: the entry is empty", "latin.md: line 2"],
+        &[
+            "e.md:3: unknown category",
+            "e.md:5: ",
+            "dash.md:2: ",
+            "e.md:7: the entry is empty",
+            "latin.md: line 2",
+        ],
     );
     assert_has(&repo.ok("journal read --name Eve"), &["one", "two"]);
 }
@@ -235,4 +248,34 @@ fn two_clones_that_import_the_same_data_have_it_once() {
     }
     let count = |listing| clones[1].json(listing).as_array().unwrap().len();
     assert_eq!(["pad list --state all", "facts --all", "audit list"].map(count), [2, 3, 1]);
+}
+
+#[test]
+fn a_second_zagens_import_brings_only_what_changed_there() {
+    let repo = Sandbox::new();
+    copy(&repo, "zagens", ".zagens/scratchpad");
+    copy(&repo, "zagens", ".deepseek/scratchpad");
+    repo.shell("cd .deepseek/scratchpad/fares; sed -i.old '$d' notes.jsonl").ok();
+    repo.ok("import zagens . --dry-run");
+    repo.ok("import zagens .");
+    assert_has(&repo.ok("import zagens ."), &["nothing new"]);
+    repo.ok("audit set-area --run fares zones pending --notes redo");
+    repo.shell(r#"cd .zagens/scratchpad/fares; sed -i.old s/inprogress/pending/ inventory.json; echo '{"id":"note-009"}' >notes.jsonl"#).ok();
+    repo.ok("import zagens .");
+    let status = repo.json("audit status --run fares");
+    assert_eq!(column(&status["areas"], "status"), json!(["pending", "pending", "pending"]));
+    assert_eq!((&status["areas"][0]["notes"], &status["notes_total"]), (&json!("redo"), &json!(4)));
+}
+
+#[test]
+fn a_fact_that_two_clones_imported_under_two_numbers_answers_to_both() {
+    let [anna, bob] = Sandbox::clones(["anna", "bob"]);
+    drop(weaver(&anna));
+    bob.ok("fact mine");
+    for clone in [&bob, &anna] {
+        clone.ok(WEAVER);
+        clone.ok("sync origin");
+    }
+    assert_has(&anna.fails(2, "forget 1 why"), &["mine", "Fares are in cents"]);
+    assert_eq!(anna.json("facts --all").as_array().unwrap().len(), 4);
 }

@@ -258,6 +258,38 @@ impl Sandbox {
         sandbox
     }
 
+    /// A repository with one document of every kind, and a backup of them in `../seed.bundle`.
+    pub fn with_everything() -> Self {
+        let repo = Self::with_plan();
+        for command in [
+            "pad create Second --text two",
+            "fact one --pin",
+            "journal add plan one",
+            "claim README.md",
+            "audit init --run r --area a=README.md",
+            "audit append --area a --kind cleared --claim one",
+            "backup ../seed.bundle",
+        ] {
+            repo.ok(command);
+        }
+        repo
+    }
+
+    /// Tests that need reftable are skipped with an older git, except in CI.
+    pub fn has_reftable(&self) -> bool {
+        let works = self.exec("git", &["refs", "migrate", "-h"], b"").code == 129;
+        assert!(works || std::env::var_os("CI").is_none(), "CI needs git 2.46 or later");
+        works
+    }
+
+    /// Runs padlog under strace, which writes to `../trace`.
+    pub fn traced(&self, options: &[&str], line: &str) -> Outcome {
+        let words = shell_words::split(line).unwrap();
+        let start =
+            ["-qq", "-o", "../trace"].into_iter().chain(options.iter().copied()).chain([BINARY]);
+        self.exec("strace", &start.chain(words.iter().map(String::as_str)).collect::<Vec<_>>(), b"")
+    }
+
     pub fn body(&self, id: u32) -> String {
         self.ok(&format!("pad read {id} --raw"))
     }
@@ -373,4 +405,23 @@ impl Dice {
 
 pub fn setting(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |value| value.parse().unwrap())
+}
+
+/// Tests that need strace are skipped without it, except in CI.
+pub fn has_strace() -> bool {
+    let works = Command::new("strace")
+        .args(["-o", "/dev/null", "true"])
+        .status()
+        .is_ok_and(|status| status.success());
+    assert!(works || std::env::var_os("CI").is_none(), "CI needs a working strace");
+    works
+}
+
+#[track_caller]
+pub fn wait_until(is_ready: impl Fn() -> bool) {
+    let started = std::time::Instant::now();
+    while !is_ready() {
+        assert!(started.elapsed().as_secs() < 60, "it never happened");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
 }

@@ -96,7 +96,7 @@ fn a_damaged_pad_does_not_take_the_others_down() {
     assert_has(&listed.ok(), &["#2 Whole"]);
     assert_has(
         &repo.fails(6, "pad append 1 --text more"),
-        &["front matter", "git log refs/padlog/pads/1"],
+        &["front matter", "padlog doctor --fix"],
     );
     assert_eq!(repo.json("pad create Next")["id"], 4);
 }

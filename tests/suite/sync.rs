@@ -234,3 +234,29 @@ fn an_area_does_not_become_done_past_an_open_high_finding() {
     assert_eq!(anna.json(&format!("audit verify-note {key}"))["id"], "note-006");
     anna.ok("audit set-area a done");
 }
+
+#[test]
+fn histories_that_crossed_through_two_remotes_merge_once() {
+    let [anna, bob] = sharing("base\n");
+    anna.git(&["init", "-q", "--bare", "../second.git"]);
+    let steps = [
+        (&anna, "pad append 1 --text a1"),
+        (&bob, "pad append 1 --text b1"),
+        (&anna, "sync ../second.git"),
+        (&bob, "sync origin"),
+        (&anna, "pad append 1 --text a2"),
+        (&bob, "pad append 1 --text b2"),
+        (&anna, "sync origin --pull-only"),
+        (&bob, "sync ../second.git"),
+    ];
+    steps.into_iter().for_each(|(clone, command)| drop(clone.ok(command)));
+    sync(&[&anna, &bob]);
+    let mut lines: Vec<_> = bob.body(1).lines().map(str::to_owned).collect();
+    lines.sort();
+    assert_eq!(lines, ["a1", "a2", "b1", "b2", "base"]);
+
+    anna.ok("sync origin");
+    anna.ok("pad archive 1");
+    sync(&[&anna]);
+    assert_has(&bob.ok("sync origin"), &["its state is now archived"]);
+}

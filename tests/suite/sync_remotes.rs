@@ -2,11 +2,10 @@
 
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
-use std::time::Duration;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_has, column, in_parallel};
+use crate::sandbox::{Sandbox, assert_has, column, in_parallel, wait_until};
 
 /// `git daemon` on loopback, serving `origin.git`.
 struct Daemon(std::process::Child);
@@ -46,14 +45,6 @@ fn kill_group(child: &mut std::process::Child) {
     let group = rustix::process::Pid::from_child(child);
     let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
     let _ = child.wait();
-}
-
-fn wait_until(is_ready: impl Fn() -> bool) {
-    let pause = || std::thread::sleep(Duration::from_millis(10));
-    assert!((0..6_000).any(|_| is_ready() || {
-        pause();
-        false
-    }));
 }
 
 #[test]
@@ -251,7 +242,8 @@ fn other_kinds_of_store_sync_too() {
     anna.origin().git(&["config", "uploadpack.allowFilter", "true"]);
     let url = format!("file://{}", anna.origin().dir.display());
     anna.git(&["clone", "-q", "--filter=blob:none", "--depth=1", &url, "../partial"]);
-    anna.git(&["clone", "-q", "--ref-format=reftable", &url, "../reftable"]);
+    let format: &[_] = if anna.has_reftable() { &["--ref-format=reftable"] } else { &[] };
+    anna.git(&[&["clone", "-q", &url, "../reftable"], format].concat());
     let clones = [anna.clone(), bob.clone(), anna.at("../partial"), anna.at("../reftable")];
     for (n, clone) in clones.iter().enumerate() {
         clone.ok(&format!("fact number {n}"));

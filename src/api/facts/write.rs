@@ -194,12 +194,7 @@ fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &st
 }
 
 fn find<'s>(stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
-    let found: Vec<_> = stored
-        .facts
-        .all
-        .iter()
-        .filter(|fact| fact.statement.id == id.number && id.accepts(&fact.uid))
-        .collect();
+    let found: Vec<_> = stored.facts.all.iter().filter(|fact| fact.is_named(id)).collect();
     match found[..] {
         [fact] => Ok(fact),
         [] => Err(Error::not_found(

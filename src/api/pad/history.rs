@@ -77,8 +77,12 @@ impl Api {
         let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
         for snapshot in self.store.history(&tip).take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
             let snapshot = snapshot?;
+            let mut is_readable = true;
             if request.full || request.patch || known != Some(snapshot.commit) {
-                loaded = self.store.pad_at(&id, snapshot.clone())?;
+                // Someone may have committed by hand what is not a pad, and mended it since.
+                let read = self.or_warn(self.store.pad_at(&id, snapshot.clone()).map(Some));
+                is_readable = read.is_some();
+                loaded = read.unwrap_or(loaded);
             }
             known = snapshot
                 .parents
@@ -93,11 +97,11 @@ impl Api {
                 let rest = format!("see `padlog pad diff {id} {from} {to} --full`");
                 Ok(bounds::EXCERPT.unless(request.full).excerpt(&patch, &rest))
             };
-            let patch = request.patch.then(patch).transpose()?;
+            let patch = (request.patch && is_readable).then(patch).transpose()?;
             room = room.saturating_sub(patch.as_ref().map_or(0, String::len));
             entries.push(HistoryEntry {
                 patch,
-                body: request.full.then(|| loaded.pad.body.clone()),
+                body: (request.full && is_readable).then(|| loaded.pad.body.clone()),
                 revision: snapshot.revision,
                 commit: snapshot.commit.to_string(),
                 parents: snapshot.parents.iter().map(ToString::to_string).collect(),
@@ -145,11 +149,12 @@ impl Api {
         })
     }
 
+    /// The revision before, or the nearest before that which is a pad.
     fn parent_of(&self, stored: &StoredPad) -> Result<Option<StoredPad>> {
-        let parent = stored.snapshot.parents.first();
-        parent
-            .map(|parent| self.store.pad_at(&stored.id, self.store.snapshot(*parent)?))
-            .transpose()
+        let Some(parent) = stored.snapshot.parents.first() else { return Ok(None) };
+        let parent = self.store.snapshot(*parent)?;
+        let mut earlier = self.store.history(&parent).map_while(Result::ok);
+        Ok(earlier.find_map(|snapshot| self.store.pad_at(&stored.id, snapshot).ok()))
     }
 }
 
@@ -166,8 +171,13 @@ pub fn describe_change(old: Option<&StoredPad>, new: &StoredPad) -> String {
     }
     let hunks = diff::unified(old.map_or("", |old| &old.pad.body), &new.pad.body);
     if !hunks.is_empty() {
+        // After a merge, a number may be that of two commits.
+        let commit = old.filter(|_| new.snapshot.count != new.snapshot.revision);
+        let commit = commit
+            .map(|old| format!(" {:.10}", old.snapshot.commit.to_string()))
+            .unwrap_or_default();
         text += &format!(
-            "--- r{}\n+++ r{}\n{hunks}",
+            "--- r{}{commit}\n+++ r{}\n{hunks}",
             old.map_or(0, |old| old.snapshot.revision),
             new.snapshot.revision
         );

@@ -61,7 +61,7 @@ impl Api {
     ) -> Result<Found> {
         let (owner, archived_at) =
             harnery::split_name(&file.file_stem().unwrap_or_default().to_string_lossy());
-        let text = foreign::read_text(file, limits::IMPORTED_FILE)?.unwrap_or_default();
+        let text = foreign::read_text(file, limits::JOURNAL_FILE)?.unwrap_or_default();
         let (journal, problems) = harnery::read(&text, &owner, request.secrets)?;
         for problem in problems {
             transfer.skip_record(self.shown(file), Some(problem.line), &problem.message);

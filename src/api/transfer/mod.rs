@@ -13,15 +13,11 @@ pub use outgoing::Saved;
 use serde::Serialize;
 pub use sync::SyncRequest;
 
-use super::Api;
+use super::{Api, Progress};
 use crate::error::{Error, Result};
 use crate::model::secrets::SecretPolicy;
 use crate::store::exchange::Document;
 pub use crate::store::exchange::Kind;
-
-/// Told what is being done, and how many of how many steps are behind. There are no steps
-/// while git is on the network.
-pub type Progress<'p> = &'p dyn Fn(&'static str, usize, usize);
 
 #[derive(Debug)]
 pub struct ImportRequest {

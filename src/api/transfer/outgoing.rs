@@ -42,7 +42,7 @@ impl Api {
     }
 
     pub fn backup(&self, file: &Path, progress: Progress<'_>) -> Result<Saved> {
-        let Catalogue { documents, damaged, .. } = self.store.catalogue()?;
+        let Catalogue { mut documents, mut damaged, .. } = self.store.catalogue()?;
         if documents.is_empty() {
             let empty = Error::not_found(
                 "empty_store",
@@ -52,7 +52,18 @@ impl Api {
             return Err(damaged.into_iter().next().map_or(empty, |(_, error)| error));
         }
         progress("writing the bundle", 0, 0);
-        let bytes = self.store.write_bundle(&self.store.checkout.absolute(file), &documents)?;
+        let path = self.store.checkout.absolute(file);
+        let bytes = match self.store.write_bundle(&path, &documents) {
+            // One missing object fails the whole bundle, just when a backup is needed most.
+            Err(error) if error.code == "git_failed" => {
+                let broken =
+                    self.store.broken_refs(&|done, total| progress("checking", done, total))?;
+                documents.retain(|document| broken.iter().all(|one| one.name != document.name));
+                damaged.extend(broken.into_iter().map(|one| (one.name, one.cause)));
+                self.store.write_bundle(&path, &documents)?
+            }
+            written => written?,
+        };
         Ok(self.saved(file, &documents, bytes, &damaged))
     }
 

@@ -96,7 +96,12 @@ impl Api {
         request: &ImportRequest,
         transfer: &mut Transfer,
     ) -> Result<Option<(Document, u64)>> {
-        let mut replay = self.store.replay(here.find(Kind::Pad, &row.uid), request.dry_run)?;
+        let mut replay = self.store.replay(
+            Kind::Pad,
+            &row.number.to_string(),
+            here.find(Kind::Pad, &row.uid),
+            request.dry_run,
+        )?;
         let mut title = None;
         database.revisions(row, |Found { place, value }| {
             let value = value.and_then(|revision| {

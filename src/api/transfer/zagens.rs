@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{ImportRequest, Kind, Progress, Transfer};
 use crate::api::Api;
 use crate::error::Result;
-use crate::import::{Problem, zagens};
+use crate::import::{MOST_RECORDS, Problem, zagens};
 use crate::model::audit::{Inventory, Note};
 use crate::model::identity::Identity;
 use crate::model::text::counted;
@@ -35,8 +35,12 @@ impl Api {
             );
             let time = notes.iter().map(|note| note.ts).fold(inventory.created_at, Ord::max);
             let author = Identity { id: "zagens".into(), name: "zagens".into() };
-            let mut replay =
-                self.store.replay(here.find(Kind::Audit, &inventory.uid), request.dry_run)?;
+            let mut replay = self.store.replay(
+                Kind::Audit,
+                &inventory.run_id,
+                here.find(Kind::Audit, &inventory.uid),
+                request.dry_run,
+            )?;
             replay.run(&inventory, &notes, &Change::new(author, time, "import", &contents))?;
             let Some((tip, revisions)) = replay.finish()? else {
                 transfer.unchanged += 1;
@@ -74,12 +78,15 @@ impl Api {
         let mut inventory = self.reported(&file, read.transpose()?, transfer)?;
 
         let file = folder.join(foreign::NOTES);
-        let read = foreign::read(&file, limits::IMPORTED_FILE).map(|bytes| {
-            zagens::notes(
-                (1..).zip(text::decode_lines(&bytes.unwrap_or_default())),
+        let read = foreign::read(&file, limits::IMPORTED_FILE).and_then(|bytes| {
+            let bytes = bytes.unwrap_or_default();
+            let lines = memchr::memchr_iter(b'\n', &bytes).count();
+            limits::check_count(lines, MOST_RECORDS, "lines fit in a file to import", "")?;
+            Ok(zagens::notes(
+                (1..).zip(text::decode_lines(&bytes)),
                 &mut inventory,
                 request.secrets,
-            )
+            ))
         });
         let notes = self.reported(&file, read, transfer)?;
         Some((inventory, notes))

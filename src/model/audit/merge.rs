@@ -98,7 +98,16 @@ fn joined(base: Option<&Area>, sides: [&Area; 2]) -> Area {
     let both_texts = |text: fn(&Area) -> &Option<String>| {
         let picked = pick(Some(text(base)), sides.map(text)).cloned();
         let each = || sides.into_iter().filter_map(|area| text(area).as_deref());
-        picked.unwrap_or_else(|| Some(each().collect::<Vec<_>>().join("\n")))
+        picked.unwrap_or_else(|| {
+            let mut said = HashSet::new();
+            Some(
+                each()
+                    .flat_map(str::lines)
+                    .filter(|line| said.insert(*line))
+                    .collect::<Vec<_>>()
+                    .join("\n"),
+            )
+        })
     };
     let assigned = prefer_first(base.assigned.clone(), sides.map(|area| area.assigned.clone()));
     let lease = prefer_first(base.lease.clone(), sides.map(|area| area.lease.clone()));

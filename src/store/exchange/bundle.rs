@@ -1,7 +1,7 @@
 //! A backup: a git bundle of every document's ref, under the names that they have here.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::{Document, Remote};
@@ -12,10 +12,12 @@ use crate::store::failure::Output;
 use crate::store::git::Git;
 use crate::store::refs::PREFIX;
 
+const LONGEST_HEADER: u64 = 16_000_000;
+
 impl Store {
     /// Replaces an older bundle at `path` only once the new one is whole and durable. Returns its size.
     pub fn write_bundle(&self, path: &Path, documents: &[Document]) -> Result<u64> {
-        if path.metadata().is_ok_and(|found| found.len() > 0) && !is_bundle(path) {
+        if path.metadata().is_ok_and(|found| found.len() > 0) && !is_backup(path) {
             let message = format!("{} exists, and is not an earlier backup", path.display());
             return Err(Error::refused("file_exists", message, "name a new file"));
         }
@@ -39,7 +41,7 @@ impl Store {
 
     /// The bundle at `path`, as a remote to fetch from.
     pub fn bundle(&self, path: &Path) -> Result<Remote> {
-        if !is_bundle(path) {
+        if refs_in(path).is_none() {
             let problem = if path.exists() { "is not a git bundle" } else { "does not exist" };
             let hint = "name a file that `padlog backup FILE` wrote";
             return Err(Error::usage("bad_input", format!("{} {problem}", path.display()), hint));
@@ -60,9 +62,16 @@ impl Store {
     }
 }
 
-fn is_bundle(path: &Path) -> bool {
-    let mut start = [0; 16];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && matches!(&start, b"# v2 git bundle\n" | b"# v3 git bundle\n")
+fn is_backup(path: &Path) -> bool {
+    refs_in(path).is_some_and(|refs| refs.iter().all(|name| name.starts_with(PREFIX)))
+}
+
+/// The refs that the header lists, if the file is a bundle.
+fn refs_in(path: &Path) -> Option<Vec<String>> {
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut lines = BufReader::new(file.take(LONGEST_HEADER)).lines().map_while(Result::ok);
+    lines.next().filter(|first| ["# v2 git bundle", "# v3 git bundle"].contains(&&**first))?;
+    let header =
+        lines.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with(['@', '-']));
+    Some(header.filter_map(|line| Some(line.split_once(' ')?.1.to_owned())).collect())
 }

@@ -19,7 +19,12 @@ const LARGEST_FILE: usize = 64_000_000;
 
 impl Store {
     /// Reads only what says which document `tip` is. `leaf` is the end of its ref's name.
-    pub(super) fn identify(&self, kind: Kind, leaf: Option<&str>, tip: Oid) -> Result<Document> {
+    pub(in crate::store) fn identify(
+        &self,
+        kind: Kind,
+        leaf: Option<&str>,
+        tip: Oid,
+    ) -> Result<Document> {
         let snapshot = self.snapshot(tip)?;
         let mut document = match kind {
             Kind::Facts => Document::new(kind, "", "", "", tip),
@@ -42,16 +47,10 @@ impl Store {
 
     /// Checks a local document as another clone would.
     pub fn check_document(&self, document: &Document) -> Result<()> {
-        let leaf = document.name.split_once('/').map(|(_, leaf)| leaf);
-        self.inspect(document.kind, leaf, document.tip).map(drop)
+        self.inspect(document.kind, super::leaf(&document.name), document.tip).map(drop)
     }
 
-    pub(in crate::store) fn inspect(
-        &self,
-        kind: Kind,
-        leaf: Option<&str>,
-        tip: Oid,
-    ) -> Result<Document> {
+    pub(super) fn inspect(&self, kind: Kind, leaf: Option<&str>, tip: Oid) -> Result<Document> {
         let snapshot = self.snapshot(tip)?;
         self.check_trees(std::slice::from_ref(&snapshot))?;
         if let Some(path) = self.all_files(&snapshot)?.keys().find(|path| !belongs(kind, path)) {

@@ -12,18 +12,32 @@ use crate::error::{Error, Result};
 use crate::markdown::pad_merge;
 use crate::model::audit::{ChecklistItem, Notes, merge};
 use crate::model::limits;
-use crate::model::pad::State;
+use crate::model::pad::Pad;
 use crate::model::three_way::pick;
+use crate::store::jsonl::Log;
 use crate::store::objects::FileEdit;
 use crate::store::{Oid, Snapshot, Store, audits, facts, journals, pads};
 
 #[derive(Clone, Copy)]
 pub struct Sides<'s> {
-    /// Absent if the two started apart, as the facts of two clones do.
-    pub base: Option<&'s Snapshot>,
+    /// Highest first. There is none if the two started apart, as the facts of two clones do, and
+    /// several if each has merged the other by way of another remote or a backup.
+    pub bases: &'s [Snapshot],
     pub ours: &'s Snapshot,
     pub theirs: &'s Snapshot,
 }
+
+/// Bounds the work on a tangled history. Each level down merges one base fewer.
+const MOST_BASES: usize = 6;
+
+/// A pad as one commit has it.
+struct Version {
+    snapshot: Snapshot,
+    pad: Pad,
+    yaml: String,
+}
+
+type Collisions = BTreeMap<String, [Oid; 2]>;
 
 impl Store {
     pub(super) fn join(
@@ -36,7 +50,7 @@ impl Store {
         match received.document.kind {
             Kind::Pad => self.join_pads(sides, received),
             Kind::Facts => {
-                let only_ours = facts::LOG.lines_missing(self, sides.ours, sides.theirs)?;
+                let only_ours = self.only_ours(facts::LOG, sides)?;
                 facts::LOG.append_lines(self, Some(sides.theirs), only_ours)
             }
             Kind::Audit => self.join_runs(sides, received),
@@ -44,46 +58,58 @@ impl Store {
         }
     }
 
+    fn only_ours(&self, log: Log, sides: Sides<'_>) -> Result<Vec<Vec<u8>>> {
+        log.lines_missing(self, log.lines(self, sides.ours)?, Some(sides.theirs))
+    }
+
+    fn version(&self, snapshot: &Snapshot) -> Result<Version> {
+        let (pad, yaml) = self.parse_pad(self.pad_file(snapshot)?)?;
+        Ok(Version { snapshot: snapshot.clone(), pad, yaml })
+    }
+
+    /// Several bases are merged into one, or what only some of them have would count as new.
+    fn common_version(&self, bases: &[Snapshot], depth: usize) -> Option<Version> {
+        let versions = bases.iter().filter_map(|base| self.version(base).ok());
+        versions.take(MOST_BASES.saturating_sub(depth).max(1)).reduce(|one, other| {
+            let older = self.divergence(Some(&one.snapshot), &other.snapshot).unwrap_or_default();
+            let base = self.common_version(&older.bases, depth + 1);
+            Version { pad: joined(base.as_ref(), [&one, &other]).0, ..one }
+        })
+    }
+
     fn join_pads(&self, sides: Sides<'_>, received: &mut Received) -> Result<Vec<FileEdit>> {
-        let read = |snapshot| self.parse_pad(self.pad_file(snapshot)?);
-        // A fixed order makes the same text whichever clone merges.
-        let mut tips = [sides.ours, sides.theirs];
-        tips.sort_by_key(|tip| (tip.revision, tip.commit));
-        let labels = tips.map(|tip| {
-            format!("r{} by {} ({:.8})", tip.revision, tip.actor, tip.commit.to_string())
-        });
-        let [(first, first_yaml), (second, second_yaml)] = [read(tips[0])?, read(tips[1])?];
-        let (base, base_yaml) = sides.base.and_then(|base| read(base).ok()).unzip();
-        let (pad, collided) =
-            pad_merge::join(base.as_ref(), [&first, &second], [&labels[0], &labels[1]]);
+        let (ours, theirs) = (self.version(sides.ours)?, self.version(sides.theirs)?);
+        let base = self.common_version(sides.bases, 0);
+        let (pad, collided) = joined(base.as_ref(), [&ours, &theirs]);
         limits::PAD.check(&pad.body).map_err(|error| Error {
             message: format!("the two sides do not fit together: {error}"),
             hint: "move some of the pad's text here into a new pad".into(),
             ..error
         })?;
+        received.remarks.extend(news(&ours.pad, &pad).filter(|_| !collided));
         if collided {
             received.outcome = Outcome::Conflicted;
         }
-        if pad.header.state != State::Active && first.header.state != second.header.state {
-            received.remarks.push(format!(
-                "one side changed it, and the other moved it: it is {}",
-                pad.header.state
-            ));
-        }
         received.document.title.clone_from(&pad.header.title);
-        let yaml = pads::joined_front_matter(base_yaml.as_deref(), [&first_yaml, &second_yaml])?;
+        let base = base.as_ref().map(|base| &*base.yaml);
+        let yaml = pads::joined_front_matter(base, [&theirs.yaml, &ours.yaml])?;
         Ok(vec![pads::file_of(&pad, &yaml)?])
     }
 
+    /// What a person must be told of a pad that moves forward from `ours` to `theirs`.
+    pub(super) fn pad_news(&self, ours: &Snapshot, theirs: &Snapshot) -> Option<String> {
+        news(&self.version(ours).ok()?.pad, &self.version(theirs).ok()?.pad)
+    }
+
     fn join_runs(&self, sides: Sides<'_>, received: &mut Received) -> Result<Vec<FileEdit>> {
-        let Sides { base, ours, theirs } = sides;
+        let (base, Sides { ours, theirs, .. }) = (sides.bases.first(), sides);
         let (mut edits, _) = self.join_files(sides, |path| path.starts_with(audits::REVIEWED))?;
 
-        let handoffs = audits::HANDOFFS.lines_missing(self, ours, theirs)?;
+        let handoffs = self.only_ours(audits::HANDOFFS, sides)?;
         if !handoffs.is_empty() {
             edits.extend(audits::HANDOFFS.append_lines(self, Some(theirs), handoffs)?);
         }
-        let our_notes = audits::NOTES.lines_missing(self, ours, theirs)?;
+        let our_notes = self.only_ours(audits::NOTES, sides)?;
         let mut notes = audits::NOTES.read(self, Some(theirs), &mut Vec::new())?;
         notes.extend(our_notes.iter().filter_map(|line| serde_json::from_slice(line).ok()));
         edits.extend(audits::NOTES.append_lines(self, Some(theirs), our_notes)?);
@@ -131,7 +157,8 @@ impl Store {
         sides: Sides<'_>,
         is_wanted: impl Fn(&str) -> bool,
     ) -> Result<(Vec<FileEdit>, Collisions)> {
-        let base = sides.base.map(|base| self.all_files(base)).transpose()?.unwrap_or_default();
+        let base =
+            sides.bases.first().map(|base| self.all_files(base)).transpose()?.unwrap_or_default();
         let (ours, theirs) = (self.all_files(sides.ours)?, self.all_files(sides.theirs)?);
         let paths: BTreeSet<_> =
             ours.keys().chain(theirs.keys()).filter(|path| is_wanted(path)).collect();
@@ -153,4 +180,18 @@ impl Store {
     }
 }
 
-type Collisions = BTreeMap<String, [Oid; 2]>;
+/// The two as one, and whether they collided.
+fn joined(base: Option<&Version>, mut sides: [&Version; 2]) -> (Pad, bool) {
+    // A fixed order makes the same text whichever clone merges.
+    sides.sort_by_key(|side| (side.snapshot.revision, side.snapshot.commit));
+    let [first, second] = sides.map(|Version { snapshot, .. }| {
+        format!("r{} by {} ({:.8})", snapshot.revision, snapshot.actor, snapshot.commit.to_string())
+    });
+    pad_merge::join(base.map(|base| &base.pad), sides.map(|side| &side.pad), [&first, &second])
+}
+
+fn news(before: &Pad, after: &Pad) -> Option<String> {
+    let (before, after) = (&before.header, &after.header);
+    let moved = (before.state != after.state).then(|| format!("its state is now {}", after.state));
+    moved.or_else(|| (after.conflicted && !before.conflicted).then(|| "it is conflicted".into()))
+}

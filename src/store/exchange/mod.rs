@@ -90,6 +90,10 @@ enum Step {
 }
 
 impl Kind {
+    fn name_for(self, label: &str) -> String {
+        format!("{}/{}", self.folder(), names::encode(label))
+    }
+
     pub(super) fn folder(self) -> &'static str {
         match self {
             Self::Pad => pads::FOLDER,
@@ -122,12 +126,8 @@ impl Document {
         match self.kind {
             Kind::Facts => facts::REF.to_owned(),
             Kind::Journal => format!("{}/{}", journals::FOLDER, self.uid),
-            Kind::Pad | Kind::Audit => self.name_for(&self.id),
+            Kind::Pad | Kind::Audit => self.kind.name_for(&self.id),
         }
-    }
-
-    fn name_for(&self, label: &str) -> String {
-        format!("{}/{}", self.kind.folder(), names::encode(label))
     }
 
     fn has_id(&self) -> bool {
@@ -137,7 +137,7 @@ impl Document {
     /// Gives up the bare id, which another item has or wants too.
     pub fn become_twin(&mut self) {
         if self.has_id() {
-            self.name = self.name_for(&ids::key(&self.id, &self.uid));
+            self.name = self.kind.name_for(&ids::key(&self.id, &self.uid));
         }
     }
 }
@@ -165,7 +165,7 @@ impl Store {
         if self.database.get().is_none() {
             self.write(|_| Ok(()))?;
         }
-        Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), self.patience)
+        Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), self.patience()?)
     }
 
     pub fn catalogue(&self) -> Result<Catalogue> {
@@ -180,20 +180,25 @@ impl Store {
         let damaged = index.failures.into_iter().map(|(id, error)| (pads::ref_name(&id), error));
         catalogue.damaged.extend(damaged);
 
-        let mut refs = vec![(Kind::Facts, None, self.tip(facts::REF).transpose())];
-        for kind in [Kind::Audit, Kind::Journal] {
-            let tips = self.tips(kind.folder())?.into_iter();
-            refs.extend(tips.map(|(leaf, tip)| (kind, Some(leaf), Some(tip))));
-        }
-        for (kind, leaf, tip) in refs {
-            let Some(tip) = tip else { continue };
-            let leaf = leaf.as_deref();
-            match tip.and_then(|tip| self.identify(kind, leaf, tip)) {
-                Ok(document) => catalogue.add(document),
-                Err(error) => catalogue.damaged.push((ref_name(kind, leaf), error)),
+        for kind in [Kind::Facts, Kind::Audit, Kind::Journal] {
+            for (name, tip) in self.refs_of(kind)? {
+                match tip.and_then(|tip| self.identify(kind, leaf(&name), tip)) {
+                    Ok(document) => catalogue.add(document),
+                    Err(error) => catalogue.damaged.push((name, error)),
+                }
             }
         }
         Ok(catalogue)
+    }
+
+    /// By their names below `refs/padlog/`.
+    pub(super) fn refs_of(&self, kind: Kind) -> Result<Vec<(String, Result<Oid>)>> {
+        if kind == Kind::Facts {
+            let tip = self.tip(facts::REF).transpose();
+            return Ok(Vec::from_iter(tip.map(|tip| (facts::REF.to_owned(), tip))));
+        }
+        let tips = self.tips(kind.folder())?.into_iter();
+        Ok(tips.map(|(leaf, tip)| (ref_name(kind, Some(&leaf)), tip)).collect())
     }
 
     /// The document behind `offer`, if it is sound and has something new.
@@ -232,7 +237,8 @@ impl Store {
                 document.become_twin();
             }
             if self.tip(&document.name)?.is_some() {
-                document.name = document.name_for(&format!("{}-{}", document.id, document.uid));
+                document.name =
+                    document.kind.name_for(&format!("{}-{}", document.id, document.uid));
             }
         }
         let theirs = self.snapshot(document.tip)?;
@@ -248,10 +254,12 @@ impl Store {
             Step::Stay
         } else if divergence.ahead == 0 && theirs.revision > ours.revision {
             received.outcome = Outcome::Advanced;
+            if received.document.kind == Kind::Pad {
+                received.remarks.extend(self.pad_news(&ours, &theirs));
+            }
             Step::Point { old: Some(ours.commit) }
         } else {
-            let sides =
-                join::Sides { base: divergence.base.as_ref(), ours: &ours, theirs: &theirs };
+            let sides = join::Sides { bases: &divergence.bases, ours: &ours, theirs: &theirs };
             let edits = self.join(sides, change.time, &mut received)?;
             Step::Merge { ours: Box::new(ours), edits }
         };
@@ -278,7 +286,7 @@ impl Transaction<'_> {
 }
 
 /// The kind and last component of a ref below `refs/padlog/`, if a document can have that name.
-pub(super) fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
+fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
     let Some((folder, leaf)) = name.split_once('/') else {
         return (name == facts::REF).then_some((Kind::Facts, None));
     };
@@ -287,6 +295,10 @@ pub(super) fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
     let is_valid =
         if kind == Kind::Pad { pads::id_of(leaf).is_some() } else { names::is_encoded(leaf) };
     is_valid.then_some((kind, Some(leaf)))
+}
+
+pub(super) fn leaf(name: &str) -> Option<&str> {
+    name.split_once('/').map(|(_, leaf)| leaf)
 }
 
 fn ref_name(kind: Kind, leaf: Option<&str>) -> String {

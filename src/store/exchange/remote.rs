@@ -17,7 +17,7 @@ use crate::store::disk::{self, Unflushed};
 use crate::store::failure::{At, damaged};
 use crate::store::git::Git;
 use crate::store::refs::{ABANDONED_AFTER, PREFIX};
-use crate::store::{Checkout, Oid, Store, names, pads};
+use crate::store::{Checkout, Oid, Store, names, pads, settings};
 
 const SHARED: &str = "refs/padlog/shared/";
 /// Keeps a command line within every system's limit.
@@ -59,7 +59,7 @@ pub struct Fetched {
 impl Checkout {
     /// The remote that was `typed`, or else `padlog.remote`. There is no other default.
     pub fn remote(&self, typed: Option<&str>) -> Result<Remote> {
-        let setting = self.setting("padlog.remote").filter(|name| !name.is_empty());
+        let setting = self.setting(settings::REMOTE).filter(|name| !name.is_empty());
         let known = self.remote_names();
         let refuse = |code, problem: String| {
             let example = known.first().map_or("REMOTE", String::as_str);
@@ -240,7 +240,7 @@ impl Store {
 
     fn network(&self, remote: &Remote) -> Git {
         let mut git = Git::at(&self.directory).from(&self.checkout.root);
-        if self.directory != self.checkout.common_dir {
+        if self.is_separate() {
             // Remotes and credentials are configured in the checkout, not in the separate store.
             let config: &Path = &self.checkout.common_dir.join("config");
             git = git.setting(&format!("include.path={}", config.display()));

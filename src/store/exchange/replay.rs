@@ -2,25 +2,28 @@
 //!
 //! So ancestry tells what is here already, and a later import merges as a sync does.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use super::Document;
+use super::{Document, Kind};
 use crate::error::Result;
 use crate::model::audit::{Inventory, Note};
+use crate::model::evidence::sha256;
 use crate::model::pad::Pad;
 use crate::store::checkout::Head;
 use crate::store::message::{self, Position};
 use crate::store::objects::{Batch, FileEdit};
 use crate::store::transaction::add_commit;
-use crate::store::{Change, Oid, Snapshot, Store, audits, pads};
+use crate::store::{Change, Oid, Snapshot, Store, audits, jsonl, pads};
 
 /// Each staged object is an open file.
 const REVISIONS_AT_ONCE: u64 = 50;
 
 pub struct Replay<'s> {
     store: &'s Store,
+    /// Its ref, were its id free here.
+    name: String,
     /// The history of the document that an earlier import made.
-    known: HashSet<Oid>,
+    known: HashMap<Oid, Snapshot>,
     /// Absent in a dry run.
     batch: Option<Batch<'s>>,
     tip: Option<Snapshot>,
@@ -28,27 +31,48 @@ pub struct Replay<'s> {
 }
 
 impl Store {
-    pub fn replay(&self, earlier: Option<&Document>, dry_run: bool) -> Result<Replay<'_>> {
-        let mut known = HashSet::new();
-        if let Some(earlier) = earlier {
-            for snapshot in self.history(&self.snapshot(earlier.tip)?) {
-                known.insert(snapshot?.commit);
+    pub fn replay(
+        &self,
+        kind: Kind,
+        id: &str,
+        earlier: Option<&Document>,
+        dry_run: bool,
+    ) -> Result<Replay<'_>> {
+        let mut known = HashMap::new();
+        // What a dry run took in a moment ago is not there to read.
+        let tip = earlier.map(|earlier| self.snapshot(earlier.tip));
+        if let Some(tip) = tip.filter(|tip| !dry_run || tip.is_ok()).transpose()? {
+            for snapshot in self.history(&tip) {
+                let snapshot = snapshot?;
+                known.insert(snapshot.commit, snapshot);
             }
         }
         let batch = Some(self.database()?.objects.batch()).filter(|_| !dry_run);
-        Ok(Replay { store: self, known, batch, tip: None, added: 0 })
+        Ok(Replay { store: self, name: kind.name_for(id), known, batch, tip: None, added: 0 })
     }
 }
 
 impl Replay<'_> {
     pub fn pad(&mut self, pad: &Pad, change: &Change) -> Result<()> {
-        self.add(&[pads::file_of(pad, "")?], change)
+        self.add(&[pads::file_of(pad, "")?], change, None)
     }
 
+    /// A run has no history of its own, so each state that an import finds follows the last one
+    /// that it found. That gives a merge with the work done here its base.
     pub fn run(&mut self, inventory: &Inventory, notes: &[Note], change: &Change) -> Result<()> {
-        let mut files = audits::NOTES.append(self.store, None, notes)?;
-        files.push(audits::json_file(audits::INVENTORY, inventory)?);
-        self.add(&files, change)
+        let inventory = audits::json_file(audits::INVENTORY, inventory)?;
+        let lines: Vec<_> = notes.iter().map(jsonl::line_of).collect::<Result<_>>()?;
+        let digest =
+            sha256(&[inventory.1.as_deref().unwrap_or_default(), &lines.concat()].concat());
+        let imports = || self.known.values().filter(|known| known.action == change.action);
+        if imports().any(|import| import.nonce.as_ref() == Some(&digest)) {
+            return Ok(());
+        }
+        self.tip = imports().max_by_key(|import| (import.revision, import.commit)).cloned();
+        let new = audits::NOTES.lines_missing(self.store, lines, self.tip.as_ref())?;
+        let mut files = audits::NOTES.append_lines(self.store, self.tip.as_ref(), new)?;
+        files.push(inventory);
+        self.add(&files, change, Some(&digest))
     }
 
     /// The newest commit and how many are new, if any is. Outside a dry run they are durable.
@@ -57,17 +81,19 @@ impl Replay<'_> {
         Ok(self.tip.filter(|_| self.added > 0).map(|tip| (tip.commit, self.added)))
     }
 
-    fn add(&mut self, files: &[FileEdit], change: &Change) -> Result<()> {
+    fn add(&mut self, files: &[FileEdit], change: &Change, nonce: Option<&str>) -> Result<()> {
         let objects = &self.store.database()?.objects;
         let revision = self.tip.as_ref().map_or(0, |tip| tip.revision) + 1;
-        let position = Position { revision, count: revision };
+        let position = Position { name: &self.name, revision, count: revision };
         let commit = |batch: &mut Batch<'_>| {
-            let message = message::compose(change, position, &Head::default(), None);
-            let tree = batch.add_tree(None, files)?;
+            let message = message::compose(change, position, &Head::default(), nonce);
+            // Only a parent that was here before can be read. A pad's one file needs none.
+            let stored = self.tip.as_ref().filter(|tip| self.known.contains_key(&tip.commit));
+            let tree = batch.add_tree(stored.map(|tip| tip.tree), files)?;
             add_commit(batch, tree, self.tip.iter(), change, message)
         };
         let snapshot = commit(&mut objects.rehearsal())?;
-        if !self.known.contains(&snapshot.commit) {
+        if !self.known.contains_key(&snapshot.commit) {
             self.added += 1;
             if let Some(batch) = &mut self.batch {
                 commit(batch)?;

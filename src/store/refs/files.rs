@@ -63,21 +63,35 @@ impl Files {
     }
 
     pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {
+        self.replace(name, new, |found| Ok(found? == old))
+    }
+
+    /// Replaces a file that holds no id.
+    pub fn mend(&self, name: &str, new: Oid) -> Result<Swap> {
+        self.replace(name, new, |found| Ok(found.is_err()))
+    }
+
+    fn replace(
+        &self,
+        name: &str,
+        new: Oid,
+        is_expected: impl Fn(Result<Option<Oid>>) -> Result<bool>,
+    ) -> Result<Swap> {
         let path = self.git_dir.join(name);
         let mut unflushed = Unflushed::default();
         let mut lock = self.lock(&path, &mut unflushed)?;
         // Git does not know our lock, so the value counts only when read under git's.
-        if self.find(name)? != old {
+        if !is_expected(self.find(name))? {
             return Ok(Swap::Moved);
         }
         let publish = || {
             self.disk.share(lock.path())?;
             lock.write_all(format!("{new}\n").as_bytes())?;
             lock.as_file().sync_all()?;
-            lock.persist(&path)?;
-            unflushed.flush()
+            lock.persist(&path).map_err(io::Error::from)
         };
-        publish().at(&path).map(|()| Swap::Done)
+        publish().at(&path)?;
+        unflushed.flush().at(&path).map_err(failure::not_durable).map(|()| Swap::Done)
     }
 
     /// Creates `<ref>.lock`. No other padlog can be using one, as we hold the store's lock.

@@ -65,6 +65,14 @@ impl Refs {
         }
     }
 
+    /// Like [`Self::swap`], for a ref that cannot even be read. A reftable has no such ref.
+    pub fn mend(&self, name: &str, new: Oid) -> Result<Swap> {
+        match self {
+            Self::Files(files) => files.mend(&format!("{PREFIX}{name}"), new),
+            Self::Reftable(_) => Ok(Swap::Moved),
+        }
+    }
+
     /// Moves a ref from `old` to `new`, durably. The caller holds the store's lock, and the
     /// objects of `new` are durable already.
     pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::Swap;
 use crate::error::Result;
 use crate::store::disk::Unflushed;
-use crate::store::failure::At;
+use crate::store::failure::{self, At};
 use crate::store::git::Git;
 use crate::store::objects::Oid;
 
@@ -59,6 +59,6 @@ impl Reftable {
         let directory = self.git_dir.join("reftable");
         let mut unflushed = Unflushed::default();
         unflushed.add(&directory);
-        unflushed.flush().at(&directory).map(|()| Swap::Done)
+        unflushed.flush().at(&directory).map_err(failure::not_durable).map(|()| Swap::Done)
     }
 }

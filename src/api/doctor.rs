@@ -1,0 +1,344 @@
+//! Checking the store and what surrounds it, and repairing what is safe to repair.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::transfer::Kind;
+use super::{Api, Progress};
+use crate::error::{Error, Result};
+use crate::model::identity::Caller;
+use crate::model::keyword::keywords;
+use crate::model::text::{abbreviate, counted, shell_word};
+use crate::store::health::{Broken, Remedy};
+use crate::store::settings::{self, Exposure};
+use crate::store::{Change, Snapshot};
+
+/// The first that flushes refs when asked to.
+const OLDEST_GIT: (u32, u32) = (2, 36);
+const FIX: &str = "run `padlog doctor --fix`";
+const DROPPED_SHOWN: usize = 10;
+
+keywords! {
+    Health, "status" {
+        Ok = "ok",
+        Fixed = "fixed",
+        Warning = "warning",
+        Problem = "problem",
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Finding {
+    pub check: &'static str,
+    pub status: Health,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub problems: usize,
+    pub fixed: usize,
+    pub findings: Vec<Finding>,
+}
+
+impl Finding {
+    pub fn ok(check: &'static str, message: impl Into<String>) -> Self {
+        Self { check, status: Health::Ok, message: message.into(), hint: None }
+    }
+
+    pub fn new(
+        check: &'static str,
+        status: Health,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
+        Self { check, status, message: message.into(), hint: Some(hint.into()) }
+    }
+
+    fn problem(check: &'static str, error: Error) -> Self {
+        Self::new(check, Health::Problem, error.message, error.hint)
+    }
+
+    fn fixed(check: &'static str, message: String) -> Self {
+        Self { status: Health::Fixed, ..Self::ok(check, message) }
+    }
+}
+
+impl From<Vec<Finding>> for Diagnosis {
+    fn from(findings: Vec<Finding>) -> Self {
+        let count = |status| findings.iter().filter(|finding| finding.status == status).count();
+        Self { problems: count(Health::Problem), fixed: count(Health::Fixed), findings }
+    }
+}
+
+impl Api {
+    /// Without `fix` nothing is written. With it, git's config and the working tree still are not.
+    pub fn doctor(&self, caller: &Caller, fix: bool, progress: Progress<'_>) -> Vec<Finding> {
+        let or_ok = |check, message: &str, found: Result<Vec<Finding>>| match found {
+            Ok(found) if found.is_empty() => vec![Finding::ok(check, message)],
+            Ok(found) => found,
+            Err(error) => vec![Finding::problem(check, error)],
+        };
+        let mut findings = vec![self.check_identity(caller), self.check_git()];
+        findings.extend(self.check_store());
+        findings.extend(or_ok(
+            "settings",
+            "every padlog.* setting is usable",
+            Ok(self.check_settings()),
+        ));
+        findings.extend(or_ok(
+            "refspecs",
+            "no push or fetch is set up to move padlog's refs",
+            Ok(self.check_refspecs()),
+        ));
+        findings.extend(or_ok(
+            "leftovers",
+            "no abandoned lock or temporary file",
+            self.check_leftovers(fix),
+        ));
+        findings.extend(
+            self.check_refs(fix, progress)
+                .unwrap_or_else(|error| vec![Finding::problem("refs", error)]),
+        );
+        findings
+    }
+
+    fn check_identity(&self, caller: &Caller) -> Finding {
+        let known_by = match caller {
+            Caller::Named(_) => "as named".to_owned(),
+            Caller::HarnessSession { harness, .. } => format!("by the session id from {harness}"),
+            Caller::HarnessProcess { harness, pid, .. } => {
+                format!("by the {harness} process {pid}")
+            }
+            Caller::Terminal { .. } => "by this terminal".to_owned(),
+            Caller::User(_) => {
+                let message = format!(
+                    "you are {}, like all else that runs here with no terminal or known agent",
+                    self.identity.name
+                );
+                return Finding::new(
+                    "identity",
+                    Health::Warning,
+                    message,
+                    "give each agent its own PADLOG_SESSION",
+                );
+            }
+        };
+        Finding::ok("identity", format!("you are {}, {known_by}", self.identity.name))
+    }
+
+    fn check_git(&self) -> Finding {
+        let version = match self.store.git_version() {
+            Ok(version) => version,
+            Err(error) => return Finding::problem("git", error),
+        };
+        let mut numbers = version.split('.').map(|number| number.parse().unwrap_or(0));
+        if (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)) >= OLDEST_GIT {
+            return Finding::ok("git", version);
+        }
+        let hint = format!("upgrade git to {}.{} or later", OLDEST_GIT.0, OLDEST_GIT.1);
+        Finding::new(
+            "git",
+            Health::Warning,
+            format!("{version} does not flush what a sync fetches"),
+            hint,
+        )
+    }
+
+    fn check_store(&self) -> Vec<Finding> {
+        let separate = if self.store.is_separate() { "separate, " } else { "" };
+        let mut findings =
+            vec![match self.store.check_writable().and_then(|()| self.store.check_lock()) {
+                Ok(()) => Finding::ok(
+                    "store",
+                    format!("{} ({separate}writable)", self.store.directory().display()),
+                ),
+                Err(error) => Finding::problem("store", error),
+            }];
+        if self.store.has_stranded_refs() {
+            let message =
+                "the repository itself has padlog refs too, which the separate store hides";
+            let hint = "if they are not copied yet, run `padlog backup FILE` without the setting and `padlog import backup FILE` with it";
+            findings.push(Finding::new("store", Health::Warning, message, hint));
+        }
+        findings
+    }
+
+    fn check_settings(&self) -> Vec<Finding> {
+        let checkout = &self.store.checkout;
+        let durations =
+            settings::DURATIONS.into_iter().filter_map(|key| checkout.duration(key).err());
+        let remote = checkout.setting(settings::REMOTE).and_then(|_| checkout.remote(None).err());
+        let unknown = checkout.unknown_settings().into_iter().map(|key| {
+            let hint = format!("check its spelling, or remove it with `git config --unset {key}`");
+            Finding::new(
+                "settings",
+                Health::Warning,
+                format!("{key} means nothing to padlog"),
+                hint,
+            )
+        });
+        durations
+            .chain(remote)
+            .map(|error| Finding::problem("settings", error))
+            .chain(unknown)
+            .collect()
+    }
+
+    fn check_refspecs(&self) -> Vec<Finding> {
+        let describe = |Exposure { key, value, overwrites }| {
+            let harm = if overwrites {
+                "a fetch overwrite or delete padlog's refs"
+            } else {
+                "a push publish padlog's refs, journals included"
+            };
+            let change = match key.ends_with(".mirror") {
+                true => format!("git config --unset {}", shell_word(&key)),
+                false => format!("git config --add {} '^refs/padlog/*'", shell_word(&key)),
+            };
+            let hint = format!(
+                "run `{change}`, or move to a separate store; `padlog sync` is the safe way to share"
+            );
+            Finding::new("refspecs", Health::Problem, format!("{key} = {value} lets {harm}"), hint)
+        };
+        let exposures =
+            if self.store.is_separate() { Vec::new() } else { self.store.checkout.exposures() };
+        exposures.into_iter().map(describe).collect()
+    }
+
+    fn check_leftovers(&self, fix: bool) -> Result<Vec<Finding>> {
+        let found = self.store.leftovers();
+        let listed = |paths: &[PathBuf]| {
+            let shown = paths.iter().map(|path| {
+                path.strip_prefix(self.store.directory()).unwrap_or(path).display().to_string()
+            });
+            abbreviate(&shown.collect::<Vec<_>>().join(", "), 200)
+        };
+        let mut findings = Vec::new();
+        for (paths, noun) in
+            [(&found.ours, "abandoned file"), (&found.unreadable, "unreadable session file")]
+        {
+            let what = format!("{}: {}", counted(paths.len(), noun), listed(paths));
+            match paths.is_empty() {
+                true => {}
+                false if fix => {
+                    let _alone = self.store.begin_transfer()?;
+                    self.store.write(|transaction| transaction.remove_leftovers(paths))?;
+                    findings.push(Finding::fixed("leftovers", format!("removed {what}")));
+                }
+                false => findings.push(Finding::new("leftovers", Health::Problem, what, FIX)),
+            }
+        }
+        findings.extend(found.gits.iter().map(|lock| {
+            let message = format!("git's own lock {} is not going away", lock.display());
+            Finding::new(
+                "leftovers",
+                Health::Problem,
+                message,
+                "if no git command is running, delete that file",
+            )
+        }));
+        Ok(findings)
+    }
+
+    fn check_refs(&self, fix: bool, progress: Progress<'_>) -> Result<Vec<Finding>> {
+        let mut findings = Vec::new();
+        let all_broken = self
+            .store
+            .broken_refs(&|done, total| progress("reading every revision", done, total))?;
+        for broken in &all_broken {
+            let problem = format!("{} is broken: {}", broken.name, broken.cause);
+            let change = Change::new(self.identity.clone(), self.now(), "repair", "");
+            findings.push(match (&broken.remedy, outcome(broken)) {
+                (Remedy::Upgrade, _) => Finding::new(
+                    "refs",
+                    Health::Problem,
+                    format!("{}: {}", broken.name, broken.cause),
+                    &broken.cause.hint,
+                ),
+                (_, outcome)
+                    if fix
+                        && self
+                            .store
+                            .write(|transaction| transaction.repair(broken, &change))? =>
+                {
+                    Finding::fixed(
+                        "refs",
+                        format!(
+                            "{} was broken ({})\nnow it is {outcome}",
+                            broken.name, broken.cause
+                        ),
+                    )
+                }
+                (_, outcome) => Finding::new(
+                    "refs",
+                    Health::Problem,
+                    problem,
+                    format!("{FIX}, after which it is {outcome}"),
+                ),
+            });
+        }
+        let mut documents = self.store.catalogue()?.documents;
+        documents.retain(|document| all_broken.iter().all(|broken| broken.name != document.name));
+        for document in documents.iter().filter(|document| document.kind != Kind::Journal) {
+            if let Err(error) = self.store.check_document(document) {
+                let message = format!(
+                    "{} can be read here, but sync will not send it: {error}",
+                    document.name
+                );
+                let hint = format!(
+                    "correct it with plain git; `git log -p refs/padlog/{}` shows who changed it",
+                    document.name
+                );
+                findings.push(Finding::new("refs", Health::Warning, message, hint));
+            }
+        }
+        findings.push(Finding::ok(
+            "refs",
+            format!("{} whole, in every revision", counted(documents.len(), "document")),
+        ));
+        Ok(findings)
+    }
+}
+
+/// What the remedy leaves, and what it loses.
+fn outcome(Broken { remedy, dropped, tip_is_gone, .. }: &Broken) -> String {
+    let named = |one: &Snapshot| {
+        format!(
+            "r{} ({} by {}, {})",
+            one.revision,
+            one.action,
+            one.actor,
+            one.time.strftime("%F %TZ")
+        )
+    };
+    let mut text = match remedy {
+        Remedy::RollBack(to) => format!("back at {}", named(to)),
+        Remedy::Restore { content, revision, .. } => {
+            format!("at a new r{revision}, with the content of {}", named(content))
+        }
+        Remedy::Delete => {
+            "deleted, as no revision of it is whole; a sync or a backup can bring back a copy"
+                .into()
+        }
+        Remedy::Refetch | Remedy::Upgrade => {
+            return "deleted; it only mirrors a remote, so nothing is lost".into();
+        }
+    };
+    let mut lost: Vec<_> = dropped.iter().take(DROPPED_SHOWN).map(named).collect();
+    lost.extend(
+        (dropped.len() > DROPPED_SHOWN)
+            .then(|| counted(dropped.len() - DROPPED_SHOWN, "earlier revision")),
+    );
+    if *tip_is_gone {
+        lost.insert(0, "any later revision, of which no trace is left".into());
+    }
+    match remedy {
+        _ if lost.is_empty() => text += "; nothing is lost",
+        Remedy::Restore { .. } => text += &format!("; lost from its history: {}", lost.join(", ")),
+        _ => text += &format!("; lost: {}", lost.join(", ")),
+    }
+    text
+}

@@ -1,0 +1,43 @@
+//! `doctor` and `gc`.
+
+use std::process::ExitCode;
+
+use super::{Call, progress};
+use crate::api::doctor::Diagnosis;
+use crate::error::Result;
+use crate::host;
+use crate::setup::{self, Scope};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It reads every revision of everything, and exits 1 if a problem remains.
+
+Examples:
+  padlog doctor
+  padlog doctor --fix")]
+pub struct Doctor {
+    /// Remove what killed commands left, and roll broken refs back to their last whole revision
+    #[arg(long)]
+    fix: bool,
+}
+
+impl Doctor {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let caller = host::context(call.session.as_deref())?.caller;
+        progress::answer(call, |api, progress| {
+            let mut findings = api.doctor(&caller, self.fix, progress);
+            let project = Scope { root: api.root().to_owned(), is_global: false };
+            findings.extend(setup::inspect(&Vec::from_iter(
+                [project].into_iter().chain(Scope::home()),
+            )));
+            Ok(Diagnosis::from(findings))
+        })
+    }
+}
+
+pub fn gc(call: &Call) -> Result<ExitCode> {
+    progress::answer(call, |api, progress| {
+        progress("packing", 0, 0);
+        api.pack()
+    })
+}

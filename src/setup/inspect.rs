@@ -1,0 +1,91 @@
+//! What `doctor` says about the instructions, hooks and MCP entries that are in place.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::part::Part;
+use super::targets::{self, Purpose, Scope};
+use super::{PURPOSES, Target, file};
+use crate::api::doctor::{Finding, Health};
+use crate::host;
+
+pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
+    let (mut findings, mut runs_padlog) = (Vec::new(), false);
+    for purpose in PURPOSES {
+        let (check, option) = match purpose {
+            Purpose::Instructions => ("instructions", ""),
+            Purpose::Hooks => ("hooks", " --hooks"),
+            Purpose::Mcp => ("mcp", " --mcp"),
+        };
+        let (mut current, before) = (Vec::new(), findings.len());
+        for scope in scopes {
+            let global = if scope.is_global { " --global" } else { "" };
+            for target in
+                scope.distinct_targets(&targets::ALL, &[purpose], purpose == Purpose::Instructions)
+            {
+                let path = target
+                    .path
+                    .strip_prefix(&scope.root)
+                    .ok()
+                    .filter(|_| !scope.is_global)
+                    .unwrap_or(&target.path)
+                    .display();
+                let again = format!("run `padlog init{global}{option}`");
+                match is_current(&target) {
+                    Ok(None) => {}
+                    Ok(Some(true)) => current.push(path.to_string()),
+                    Ok(Some(false)) => findings.push(Finding::new(
+                        check,
+                        Health::Warning,
+                        format!("what {path} has of padlog's is incomplete or out of date"),
+                        again,
+                    )),
+                    Err(cause) => findings.push(Finding::new(
+                        check,
+                        Health::Problem,
+                        format!("{path}: {cause}"),
+                        format!("correct the file, and {again}"),
+                    )),
+                }
+            }
+        }
+        runs_padlog |= purpose != Purpose::Instructions && !current.is_empty();
+        if !current.is_empty() {
+            findings.push(Finding::ok(check, current.join(", ")));
+        } else if findings.len() == before {
+            findings
+                .push(Finding::ok(check, format!("not set up; `padlog init{option}` does that")));
+        }
+    }
+    if runs_padlog && !is_on_path() {
+        let message = "agents start `padlog` by name, and it is not on the PATH";
+        findings.push(Finding::new(
+            "hooks",
+            Health::Problem,
+            message,
+            "add its directory to the PATH that they start with",
+        ));
+    }
+    findings
+}
+
+/// `None` if the file has nothing of ours.
+fn is_current(target: &Target) -> Result<Option<bool>, String> {
+    let Some(text) = file::read(&target.path).ok().flatten().filter(|text| text.contains("padlog"))
+    else {
+        return Ok(None);
+    };
+    if target.apply(&text, Part::add)? == text {
+        return Ok(Some(true));
+    }
+    Ok((target.apply(&text, Part::remove)? != text).then_some(false))
+}
+
+fn is_on_path() -> bool {
+    let is_program = |file: &Path| {
+        file.metadata()
+            .is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
+    };
+    std::env::split_paths(&host::variable("PATH").unwrap_or_default())
+        .any(|directory| is_program(&directory.join("padlog")))
+}

@@ -1,0 +1,79 @@
+//! What killed commands leave behind, and files without history that cannot be read.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::store::disk::{self, unless_missing};
+use crate::store::failure::At;
+use crate::store::lock::{self, Lock};
+use crate::store::refs::{ABANDONED_AFTER, PREFIX};
+use crate::store::{Store, Transaction, objects};
+
+#[derive(Debug, Default)]
+pub struct Leftovers {
+    /// Locks beside our refs, and temporary files.
+    pub ours: Vec<PathBuf>,
+    pub unreadable: Vec<PathBuf>,
+    /// Git's repository-wide locks. Only the user can know that no git is still at work.
+    pub gits: Vec<PathBuf>,
+}
+
+impl Store {
+    /// A file counts only if it stays as it is while we watch, so no clock can mislead.
+    pub fn leftovers(&self) -> Leftovers {
+        let is_named = |path: &Path, start: &str| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
+        };
+        let below = |folder: &str| disk::files_below(&self.directory.join(folder)).into_iter();
+        let locks = below(PREFIX).filter(|path| path.extension().is_some_and(|end| end == "lock"));
+        let objects = below("objects").filter(|path| is_named(path, objects::TEMPORARY));
+        let files = below("padlog").filter(|path| disk::is_temporary(path));
+        let gits =
+            ["packed-refs.lock", "reftable/tables.list.lock"].map(|name| self.directory.join(name));
+
+        let state = |path: &Path| {
+            fs::symlink_metadata(path)
+                .ok()
+                .map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
+        };
+        let watch = |path: PathBuf| Some((state(&path)?, path));
+        let ours: Vec<_> = locks.chain(objects).chain(files).filter_map(watch).collect();
+        let gits: Vec<_> = gits.into_iter().filter_map(watch).collect();
+        if !ours.is_empty() || !gits.is_empty() {
+            std::thread::sleep(ABANDONED_AFTER);
+        }
+        let [ours, gits] = [ours, gits].map(|watched| {
+            let unchanged =
+                watched.into_iter().filter(|(before, path)| state(path) == Some(*before));
+            unchanged.map(|(_, path)| path).collect()
+        });
+        Leftovers { ours, gits, unreadable: self.unreadable_presence() }
+    }
+
+    /// Whether one process keeps the writers' lock for longer than a write would wait.
+    pub fn check_lock(&self) -> Result<()> {
+        let path = self.local_dir().join(lock::WRITERS);
+        if path.exists() {
+            Lock::take(&path, self.disk(), self.patience()?).map(drop)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl Transaction<'_> {
+    pub fn remove_leftovers(&self, paths: &[PathBuf]) -> Result<()> {
+        for path in paths {
+            let is_directory = fs::symlink_metadata(path).is_ok_and(|found| found.is_dir());
+            unless_missing(if is_directory {
+                fs::remove_dir_all(path)
+            } else {
+                fs::remove_file(path)
+            })
+            .at(path)?;
+        }
+        Ok(())
+    }
+}
