@@ -3,6 +3,9 @@
 //! The stable interface is the command line and its JSON. The library offers only
 //! [`run`], which is the whole `padlog` program.
 
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
 mod api;
 mod cli;
 mod error;

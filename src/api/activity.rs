@@ -32,6 +32,7 @@ pub struct ActivityView {
     pub summary: String,
     pub worktree: String,
     pub scratchpad_id: Option<u64>,
+    pub scratchpad_key: Option<String>,
     pub created_at: Timestamp,
 }
 
@@ -43,6 +44,7 @@ impl From<Event> for ActivityView {
             target: path.map(|path| path.text),
             summary,
             worktree,
+            scratchpad_key: pad.as_ref().map(|pad| pad.key()),
             scratchpad_id: pad.map(|pad| pad.id),
             created_at: time,
         }

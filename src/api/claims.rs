@@ -15,6 +15,7 @@ use crate::model::session::{CLAIM_TTL, Claim, Moment, Session};
 use crate::model::text::{abbreviate, counted};
 use crate::model::{limits, text};
 pub use crate::store::Changes;
+use crate::store::settings;
 
 const MOST_CLAIMS: usize = 1_000;
 const LONGEST_REASON: usize = 300;
@@ -46,6 +47,7 @@ pub struct ClaimView {
     pub by: String,
     pub reason: Option<String>,
     pub scratchpad_id: Option<u64>,
+    pub scratchpad_key: Option<String>,
     pub worktree: String,
     pub same_worktree: bool,
     pub mine: bool,
@@ -93,7 +95,7 @@ impl Api {
         let reason =
             reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
         let ttl = request.ttl.map_or_else(
-            || self.store.checkout.duration(crate::store::settings::CLAIM_TTL),
+            || self.store.checkout.duration(settings::CLAIM_TTL),
             |ttl| Ok(Some(ttl)),
         )?;
         let (claims, sessions, moment) = self.act(|turn| {
@@ -177,6 +179,9 @@ impl Api {
                 self.store.checkout.changed_paths(changes)?.into_iter().map(Pattern::file).collect()
             }
         };
+        if patterns.is_empty() && matches!(delivery, Delivery::Changes(Changes::Staged)) {
+            self.hint("nothing is staged; run `git add` first, or name the paths");
+        }
         let moment = self.moment()?;
         Ok(self.clearance(&patterns, &self.store.live_sessions(moment), moment, true, full))
     }
@@ -195,6 +200,7 @@ impl Api {
             reason: claim.reason.as_deref().map(|reason| {
                 if full { reason.to_owned() } else { text::shorten(reason, LONGEST_REASON) }
             }),
+            scratchpad_key: claim.pad.as_ref().map(|pad| pad.key()),
             scratchpad_id: claim.pad.as_ref().map(|pad| pad.id),
             worktree: claim.worktree.clone(),
             same_worktree: claim.worktree == self.worktree,

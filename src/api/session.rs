@@ -7,7 +7,7 @@ use super::Api;
 use super::turn::Turn;
 use crate::error::{Error, Result};
 use crate::model::activity::Kind;
-use crate::model::session::Session;
+use crate::model::session::{PadLink, Session};
 use crate::model::{limits, text};
 
 #[derive(Clone, Debug, Serialize)]
@@ -20,6 +20,7 @@ pub struct SessionView {
     pub same_worktree: bool,
     pub last_seen_at: Timestamp,
     pub scratchpad_id: Option<u64>,
+    pub scratchpad_key: Option<String>,
 }
 
 /// A session that is or was here, with the keys of its audit runs.
@@ -28,8 +29,8 @@ pub struct KnownSession {
     #[serde(flatten)]
     pub session: SessionView,
     pub live: bool,
-    pub run: Option<String>,
-    pub earlier_runs: Vec<String>,
+    pub run_key: Option<String>,
+    pub earlier_run_keys: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,8 +47,9 @@ pub struct Finished {
     pub released: Vec<String>,
     /// The ids of the pads that it left.
     pub detached: Vec<u64>,
-    /// The name of the journal's archive.
-    pub archived: Option<String>,
+    /// Whether there was a journal to archive, and the archive's name.
+    pub archived: bool,
+    pub basename: Option<String>,
 }
 
 impl Api {
@@ -78,7 +80,8 @@ impl Api {
                 name,
                 released: Vec::new(),
                 detached: Vec::new(),
-                archived: None,
+                archived: false,
+                basename: None,
             });
         }
         self.act(|turn| {
@@ -97,7 +100,13 @@ impl Api {
                 (session.intent, session.intent_at, session.claims, session.attachments) =
                     Default::default();
             }
-            Ok(Finished { name: name.clone(), released, detached, archived })
+            Ok(Finished {
+                name: name.clone(),
+                released,
+                detached,
+                archived: archived.is_some(),
+                basename: archived,
+            })
         })
     }
 
@@ -107,8 +116,8 @@ impl Api {
         let known = |session: Session| KnownSession {
             session: self.session_view(&session),
             live: session.is_live(moment),
-            run: session.run,
-            earlier_runs: session.earlier_runs,
+            run_key: session.run,
+            earlier_run_keys: session.earlier_runs,
         };
         Ok(super::Listing {
             items: self.store.sessions().into_iter().map(known).collect(),
@@ -125,6 +134,7 @@ impl Api {
             worktree: session.worktree.clone(),
             same_worktree: session.worktree == self.worktree,
             last_seen_at: session.last_seen,
+            scratchpad_key: session.attached_pad(&session.worktree).map(PadLink::key),
             scratchpad_id: session.attached_pad(&session.worktree).map(|pad| pad.id),
         }
     }

@@ -8,7 +8,6 @@ use super::activity::ActivityView;
 use super::audit::RunSummary;
 use super::claims::ClaimView;
 use super::facts::FactView;
-use super::journal::Whose;
 use super::pad::Summary;
 use super::session::SessionView;
 use crate::error::Result;
@@ -94,7 +93,7 @@ impl Api {
         claims.sort_by_key(|(holder, claim)| {
             (is_own(holder), claim.worktree != self.worktree, std::cmp::Reverse(claim.created_at))
         });
-        let past = self.or_warn(self.peer(&Whose::Mine).and_then(|me| self.past(&me)));
+        let past = self.or_warn(self.past(&self.myself()));
         let pings = past.entries.into_iter().filter(Entry::is_ping);
         let recent = self.store.activity().take_while(|event| moment.since(event.time) < RECENT);
         let activity =

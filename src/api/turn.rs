@@ -6,7 +6,6 @@ use super::Api;
 use crate::error::Result;
 use crate::model::activity::{Event, Kind, LONGEST_SUMMARY};
 use crate::model::identity::Identity;
-use crate::model::ids;
 use crate::model::pattern::Pattern;
 use crate::model::session::{Moment, PadLink, Session};
 use crate::model::text::abbreviate;
@@ -83,7 +82,7 @@ impl Turn<'_> {
     }
 
     pub fn change(&self, action: &'static str, summary: &str) -> Change {
-        let pad = self.attached_pad().map(|pad| ids::key(pad.id, &pad.uid));
+        let pad = self.attached_pad().map(|pad| pad.key());
         Change { pad, ..Change::new(self.session.identity(), self.moment.now, action, summary) }
     }
 

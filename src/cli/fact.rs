@@ -5,10 +5,13 @@ use std::process::ExitCode;
 use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
 use crate::api::facts::{FactRequest, FactsRequest};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::evidence::Place;
 use crate::model::ids::ItemId;
 use crate::model::limits;
+
+/// These would otherwise become a permanent fact, or the start of one.
+const GUESSED_SUBCOMMANDS: [&str; 7] = ["add", "list", "ls", "show", "search", "rm", "help"];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -49,6 +52,10 @@ impl Fact {
         let Self { words, path, tags, pin, no_pin, cite, update, confirm, secrets } = self;
         if let Some(id) = confirm {
             return call.answer(|api| api.confirm_fact(&id, &cite));
+        }
+        if let Some(word) = words.first().filter(|word| GUESSED_SUBCOMMANDS.contains(word)) {
+            let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, or retire one with `padlog forget`";
+            return Err(Error::usage("usage", format!("`fact` has no subcommand {word}"), hint));
         }
         let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
         words.into_input().answer(call, limits::FACT, |api, body| {

@@ -36,6 +36,11 @@ pub struct Words {
 }
 
 impl Words {
+    /// The first word, if it was typed as one by itself.
+    pub fn first(&self) -> Option<&str> {
+        self.first.as_deref()
+    }
+
     pub fn into_input(self) -> TextInput {
         match self.first {
             Some(dash) if dash == "-" && self.more.is_empty() => TextInput::from_file(dash.into()),

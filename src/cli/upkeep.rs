@@ -16,7 +16,8 @@ Examples:
   padlog doctor
   padlog doctor --fix")]
 pub struct Doctor {
-    /// Remove what killed commands left, and roll broken refs back to their last whole revision
+    /// Remove what killed commands left, and roll broken refs back to their last whole revision, or
+    /// delete those that have none
     #[arg(long)]
     fix: bool,
 }

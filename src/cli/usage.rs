@@ -39,7 +39,16 @@ pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         _ => format!("the form is `{usage}`; `{} --help` has examples", command.join(" ")),
     };
     let message = message.unwrap_or("a subcommand is missing").trim_end().replace("\n\n", "\n");
-    let mut error = Error::usage("usage", message, hint);
+    // Clap's advice to put `--` first leads nowhere here: text that may start with a hyphen just can.
+    let lines = message.lines().filter(|line| !line.contains("tip: to pass"));
+    let takes_text = matches!(command[..], [_, "pad", "append" | "replace" | "edit-section"]);
+    let hint = match error.kind() {
+        ErrorKind::UnknownArgument if takes_text => {
+            format!("text goes in --text or --from; {hint}")
+        }
+        _ => hint,
+    };
+    let mut error = Error::usage("usage", lines.collect::<Vec<_>>().join("\n"), hint);
     if let Some(text) = piped_text(arguments) {
         error = draft::keep(&text, error);
     }

@@ -68,7 +68,7 @@ fn from_message(document: &mut Document<'_>) -> Result<Vec<Draft>> {
         return Err(timed_out());
     }
     while let Some((before, after)) = rest.split_once(MARKER) {
-        let (same_line, below) = after.split_once('\n').unwrap_or((after, ""));
+        let (same_line, below) = after.split_once('\n').unwrap_or(after.split_at(after.len()));
         let starts_line = before.rsplit('\n').next().is_some_and(|start| start.trim().is_empty());
         rest = match same_line.trim() {
             json if json.is_empty() || json.starts_with('{') || json.starts_with("```") => after,

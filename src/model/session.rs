@@ -128,6 +128,10 @@ impl Session {
 }
 
 impl PadLink {
+    pub fn key(&self) -> String {
+        super::ids::key(self.id, &self.uid)
+    }
+
     pub fn item_id(&self) -> super::ids::ItemId {
         super::ids::ItemId { number: self.id, uid_prefix: self.uid.clone() }
     }

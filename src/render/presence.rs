@@ -86,7 +86,7 @@ impl Render for Finished {
             .then(|| format!("released {}", counted(self.released.len(), "claim")));
         let left = self.detached.iter().map(|pad| format!("left pad #{pad}"));
         let archived =
-            self.archived.iter().map(|basename| format!("archived the journal as {basename}"));
+            self.basename.iter().map(|basename| format!("archived the journal as {basename}"));
         let parts: Vec<_> = released.into_iter().chain(left).chain(archived).collect();
         page.styled(Style::Name, &self.name)
             .text(" is done")

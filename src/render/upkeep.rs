@@ -36,6 +36,10 @@ impl Render for Diagnosis {
 
 impl Render for Packed {
     fn render(&self, page: &mut Page) {
+        if self.objects == 0 {
+            page.text("nothing to pack").end();
+            return;
+        }
         let [before, after] =
             [self.bytes_before, self.bytes_after].map(|bytes| grouped(bytes as usize / 1024));
         page.styled(Style::Good, "packed ")

@@ -53,8 +53,10 @@ pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
         if !current.is_empty() {
             findings.push(Finding::ok(check, current.join(", ")));
         } else if findings.len() == before {
-            findings
-                .push(Finding::ok(check, format!("not set up; `padlog init{option}` does that")));
+            findings.push(Finding::ok(
+                check,
+                format!("not set up; `padlog init{option} --harness NAME` does that"),
+            ));
         }
     }
     if runs_padlog && !is_on_path() {

@@ -100,21 +100,13 @@ impl Store {
         HANDOFFS.read(self, Some(&run.snapshot), problems)
     }
 
-    /// Numbers only rise since the last merge, so the log's last segment has the highest of those.
+    /// Numbers only rise since the last merge, so the log's last line has the highest of those.
     pub fn last_note_number(&self, run: &Run) -> Result<u64> {
         #[derive(Deserialize)]
         struct Numbered {
             id: String,
         }
-        let mut highest = None;
-        let mut segments = NOTES.segments(self, Some(&run.snapshot))?;
-        while highest.is_none()
-            && let Some(segment) = segments.pop()
-        {
-            segment.read(self, &mut Vec::new(), |note: Numbered| {
-                highest = highest.max(note_number(&note.id))
-            })?;
-        }
+        let highest = NOTES.last(self, &run.snapshot, |note: Numbered| note_number(&note.id))?;
         Ok(highest.max(run.inventory.highest_merged_note).unwrap_or(0))
     }
 

@@ -3,13 +3,16 @@
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 
 /// `git repack` and `git pack-refs` remove empty directories, even just after we made them.
 const ATTEMPTS: usize = 20;
+/// Git holds a ref's lock for microseconds. One that stays this long was left by a kill.
+pub const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk {
@@ -154,4 +157,25 @@ pub fn files_below(directory: &Path) -> Vec<PathBuf> {
     }
     files.sort();
     files
+}
+
+/// What tells one file at `path` from the next, and a file from itself once it is written to.
+pub fn fingerprint(path: &Path) -> Option<(u64, i64, i64)> {
+    fs::symlink_metadata(path).ok().map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
+}
+
+/// Those of `paths` that stay as they are while we watch, so that no clock can mislead.
+pub fn abandoned(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let watched: Vec<_> = paths.filter_map(|path| Some((fingerprint(&path)?, path))).collect();
+    if !watched.is_empty() {
+        std::thread::sleep(ABANDONED_AFTER);
+    }
+    let unchanged = watched.into_iter().filter(|(before, path)| fingerprint(path) == Some(*before));
+    unchanged.map(|(_, path)| path).collect()
+}
+
+pub fn locks_below(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    files_below(directory)
+        .into_iter()
+        .filter(|file| file.extension().is_some_and(|end| end == "lock"))
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use gix::objs::{CommitRef, Kind};
+use gix::objs::Kind;
 use jiff::Timestamp;
 
 use super::message::{FORMAT, Trailers};
-use super::{Oid, Store, failure};
+use super::{Oid, Store};
 use crate::error::{Error, Result};
 use crate::model::ids::Revision;
 
@@ -131,12 +131,7 @@ impl Store {
 
     /// Like [`Self::snapshot`], but reads no other commit, and so leaves a hand-made one at revision 0.
     pub(super) fn parse_commit(&self, id: Oid) -> Result<Snapshot> {
-        let objects = &self.database()?.objects;
-        let data = objects.read(id, Kind::Commit)?;
-        let commit = CommitRef::from_bytes(&data, objects.hash())
-            .and_then(CommitRef::into_owned)
-            .map_err(|_| failure::damaged(format!("the commit {id} is not valid")))?;
-        Snapshot::of(id, &commit)
+        Snapshot::of(id, &self.database()?.objects.commit(id)?)
     }
 
     /// The revision and count of a commit made by hand: one more than its highest parent's.

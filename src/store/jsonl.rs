@@ -11,7 +11,8 @@ use super::{Oid, Snapshot, Store, failure};
 use crate::error::Result;
 use crate::model::text;
 
-const FULL: usize = 64 * 1024;
+/// An append hashes and writes the open segment again. Up to about here that needs no compressor.
+const FULL: usize = 15 * 1024;
 
 /// The log `<stem>.jsonl`, with `<stem>.0001.jsonl` and so on before it.
 #[derive(Clone, Copy)]
@@ -79,6 +80,23 @@ impl Log {
         let known: HashSet<_> = stored.iter().flatten().map(|line| identity(line)).collect();
         lines.retain(|line| !known.contains(&identity(line)));
         Ok(lines)
+    }
+
+    /// The newest record that `accept` makes something of.
+    pub fn last<T: DeserializeOwned, U>(
+        self,
+        store: &Store,
+        snapshot: &Snapshot,
+        accept: impl Fn(T) -> Option<U>,
+    ) -> Result<Option<U>> {
+        for segment in self.segments(store, Some(snapshot))?.iter().rev() {
+            let content = store.blob(segment.blob)?;
+            let mut lines = without_bom(&content).rsplit(|byte| *byte == b'\n');
+            if let Some(found) = lines.find_map(|line| accept(serde_json::from_slice(line).ok()?)) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     /// All records, oldest first.
@@ -164,8 +182,12 @@ pub fn line_of(record: &impl Serialize) -> Result<Vec<u8>> {
 }
 
 /// The lines that are not blank, counted from 1.
-fn numbered_lines(content: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
-    let lines = (1..).zip(content.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii));
+pub fn numbered_lines(content: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let lines =
+        (1..).zip(without_bom(content).split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii));
     lines.filter(|(_, line)| !line.is_empty())
+}
+
+fn without_bom(content: &[u8]) -> &[u8] {
+    content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content)
 }

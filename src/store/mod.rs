@@ -69,7 +69,10 @@ impl Store {
         patience: Option<Duration>,
     ) -> Result<Self> {
         let checkout = Checkout::discover(directory)?;
-        let (directory, database) = match checkout.separate_store(separate)? {
+        let separate = checkout.separate_store(separate)?;
+        let (directory, database) = match separate
+            .filter(|path| path.canonicalize().ok().as_ref() != Some(&checkout.common_dir))
+        {
             Some(directory) => {
                 let database = separate::open(&directory)?;
                 (directory, database)
@@ -96,6 +99,15 @@ impl Store {
 
     pub fn is_separate(&self) -> bool {
         self.directory != self.checkout.common_dir
+    }
+
+    /// Whether padlog created the repository, so that nothing in it is the user's own.
+    fn is_all_ours(&self) -> bool {
+        self.is_separate()
+            && self
+                .database
+                .get()
+                .is_some_and(|database| database.has_flag(separate::CREATED_BY_US))
     }
 
     /// How long one other writer may hold the lock before a write gives up.

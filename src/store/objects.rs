@@ -68,6 +68,9 @@ impl Objects {
                         object.kind
                     )));
                 }
+                Err(error) if attempt == READ_ATTEMPTS && error.is_not_found() => {
+                    return Err(failure::damaged(format!("the {kind} {id} is missing")));
+                }
                 Err(error) if attempt == READ_ATTEMPTS => {
                     return Err(failure::damaged(format!(
                         "cannot read the {kind} {id}: {}",
@@ -78,6 +81,12 @@ impl Objects {
             }
             attempt += 1;
         }
+    }
+
+    pub fn commit(&self, id: Oid) -> Result<gix::objs::Commit> {
+        gix::objs::CommitRef::from_bytes(&self.read(id, Kind::Commit)?, self.hash())
+            .and_then(gix::objs::CommitRef::into_owned)
+            .map_err(|_| failure::damaged(format!("the commit {id} is not valid")))
     }
 
     pub fn tree(&self, id: Oid) -> Result<gix::objs::Tree> {

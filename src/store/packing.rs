@@ -18,6 +18,8 @@ const BETWEEN_RUNS: Duration = Duration::from_secs(10 * 60);
 const LAST_RUN: &str = "last-gc";
 /// The grace period is spelled out, because the user's settings could turn it off.
 const GC: [&str; 3] = ["gc", "--quiet", "--prune=2.weeks.ago"];
+/// For a separate store in a repository of the user's, where nothing is ours to prune.
+const REPACK: [&str; 3] = ["repack", "-dl", "--quiet"];
 
 #[derive(Debug, Default, Serialize)]
 pub struct Packed {
@@ -30,12 +32,12 @@ pub struct Packed {
 
 impl Store {
     pub fn pack(&self) -> Result<Packed> {
-        if self.database.get().is_none() {
+        if !self.exists() {
             return Ok(Packed::default());
         }
         let (loose_before, bytes_before) = self.usage()?;
         let packed =
-            if self.is_separate() { self.git().run(&GC).map(drop) } else { self.pack_ours() };
+            if self.is_all_ours() { self.git().run(&GC).map(drop) } else { self.pack_ours() };
         packed.map_err(|error| match error.code {
             "git_failed" => {
                 Error { hint: "see what is wrong with `padlog doctor`".into(), ..error }
@@ -57,7 +59,7 @@ impl Store {
         let stamp = self.local_dir().join(LAST_RUN);
         let age = fs::metadata(&stamp).ok().and_then(|found| found.modified().ok()?.elapsed().ok());
         if age.is_none_or(|age| age > BETWEEN_RUNS) && File::create(&stamp).is_ok() {
-            self.git().launch(&GC);
+            self.git().launch(if self.is_all_ours() { &GC } else { &REPACK });
         }
     }
 

@@ -28,7 +28,9 @@ const FOLDERS: [&str; 5] = [SESSIONS, NAMES, MARKS, harnesses::FOLDER, super::ca
 /// Sessions that are not live are kept for `resume`, but no longer and no more than this.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
 const MOST_KEPT: usize = 200;
-const MOST_MARKS: usize = 50;
+/// So many fit in one page, which one write replaces whole.
+const MOST_MARKS: usize = 38;
+const MARKS_BYTES: usize = 4_096;
 
 impl Store {
     pub fn session(&self, id: &str) -> Option<Session> {
@@ -78,9 +80,16 @@ impl Store {
             marks.retain(|(pad, _)| pad != uid);
             marks.insert(0, mark);
             marks.truncate(MOST_MARKS);
-            let _ = self.disk().replace(&self.presence_file(MARKS, session), |file| {
-                file.write_all(&serde_json::to_vec(&marks)?)
+            let json = serde_json::to_string(&marks).unwrap_or_default();
+            let padded = format!("{json:MARKS_BYTES$}");
+            // In place, because ext4 flushes a file that is renamed over another, and a read is waiting.
+            let path = self.presence_file(MARKS, session);
+            let in_place = File::options().write(true).open(&path).and_then(|mut file| {
+                file.write_all(padded.as_bytes()).and_then(|()| file.set_len(padded.len() as u64))
             });
+            if in_place.is_err() {
+                let _ = self.disk().replace(&path, |file| file.write_all(padded.as_bytes()));
+            }
         }
     }
 

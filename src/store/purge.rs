@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use super::Store;
 use super::disk::unless_missing;
 use super::failure::At;
 use super::git::Git;
 use super::refs::PREFIX;
-use super::{Store, separate};
 use crate::error::Result;
 
 /// All that we and `git gc` put into a separate store.
@@ -17,7 +17,9 @@ impl Store {
     /// Returns how many refs there were. Their objects stay until git prunes them, unless the
     /// whole repository is one that padlog created.
     pub fn purge(&self) -> Result<usize> {
-        let Some(database) = self.database.get() else { return Ok(0) };
+        if !self.exists() {
+            return Ok(0);
+        }
         self.write(|_| {
             let all = Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)"])?;
             let (ours, others): (Vec<_>, Vec<_>) =
@@ -28,9 +30,7 @@ impl Store {
                 "--no-deref",
                 "--stdin",
             ])?;
-            let is_all_ours = database.has_flag(separate::CREATED_BY_US)
-                && others.is_empty()
-                && self.is_separate();
+            let is_all_ours = self.is_all_ours() && others.is_empty();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =
                 if is_all_ours { &REPOSITORY } else { &[PREFIX.trim_end_matches('/'), "padlog"] };

@@ -106,13 +106,19 @@ impl<'s> Transaction<'s> {
         let mut batch = self.database()?.objects.batch();
         let tree = batch.add_tree(parents().last().map(|parent| parent.tree), edits)?;
         let snapshot = add_commit(&mut batch, tree, parents(), change, message)?;
+        let prepared = self.database()?.refs.prepare(name, snapshot.commit)?;
         batch.flush()?;
-        self.point(name, parent.map(|parent| parent.commit), snapshot.commit).map(|()| snapshot)
+        let swap = prepared.swap(parent.map(|parent| parent.commit))?;
+        self.settle(name, snapshot.commit, swap).map(|()| snapshot)
     }
 
     /// Moves the ref `name` from `old` to `new`, whose objects are durable already.
     pub(super) fn point(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
-        match self.database()?.refs.swap(name, old, new)? {
+        self.settle(name, new, self.database()?.refs.prepare(name, new)?.swap(old)?)
+    }
+
+    fn settle(&self, name: &str, new: Oid, swap: Swap) -> Result<()> {
+        match swap {
             Swap::Done => {
                 self.has_committed.set(true);
                 self.pack_if_due(new);

@@ -6,7 +6,7 @@ use crate::workspace::{CAT_FILE, SQLITE, Workspace};
 const APPEND: &str = "audit append --area a7 --kind finding --severity low --claim line-{}";
 
 pub fn at_scale(table: &Table) {
-    let [young, old] = [10, 10_000].map(|notes| {
+    let [young, middle, old] = [10, 1_000, 10_000].map(|notes| {
         let repo = Workspace::new();
         repo.add_pads(1..=1);
         (0..500).for_each(|n| repo.write(&format!("m{n}.rs"), "fn main() {}\n"));
@@ -21,25 +21,31 @@ pub fn at_scale(table: &Table) {
         repo.padlog(&["audit", "append", "--from", "notes"]);
         repo
     });
-    table.compare(
-        ("`audit status`, 10,000 notes", old.job("audit status")),
-        (CAT_FILE, old.cat_file()),
-        25.0,
-    );
-    table.compare(
-        ("`audit append` at note 10,000", old.job(APPEND)),
-        ("at note 10", young.job(APPEND)),
-        1.5,
-    );
-    table.compare(
-        ("`audit append`, 500 areas", young.job(APPEND)),
-        (SQLITE, young.sqlite_insert()),
-        1.5,
-    );
-    young.padlog(&["audit", "init", "--area", "a7=m7.rs"]);
-    table.compare(
-        ("`audit append`, one area", young.job(APPEND)),
-        (SQLITE, young.sqlite_insert()),
-        1.5,
-    );
+    for storage in ["loose", "after gc"] {
+        let row = |work: &str| format!("{work}, {storage}");
+        table.compare(
+            (&row("`audit status`, 10,000 notes"), old.job("audit status")),
+            (CAT_FILE, old.cat_file()),
+            25.0,
+        );
+        let list = "audit list-notes a7";
+        table.compare(
+            (&row("`audit list-notes`, 10,000 notes"), old.job(list)),
+            ("1,000 notes", middle.job(list)),
+            10.0,
+        );
+        table.compare(
+            (&row("`audit append` at note 10,000"), old.job(APPEND)),
+            ("at note 10", young.job(APPEND)),
+            1.5,
+        );
+        table.compare(
+            (&row("`audit append`, 500 areas"), young.job(APPEND)),
+            (SQLITE, young.sqlite_insert()),
+            1.5,
+        );
+        [&young, &middle, &old].into_iter().for_each(|repo| repo.git(&["gc", "-q"]));
+    }
+    table.memory("`audit append`, 500 areas and 10,000 notes", &old.job(APPEND));
+    table.memory("`audit status`, the same", &old.job("audit status"));
 }

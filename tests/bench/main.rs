@@ -17,6 +17,7 @@ fn main() {
         ("pads", pads::everyday as fn(&Table)),
         ("team", team::everyday),
         ("audit", audit::at_scale),
+        ("disk", pads::disk),
         ("sync", sync::unchanged),
         ("scale", pads::at_scale),
     ];

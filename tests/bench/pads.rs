@@ -1,7 +1,7 @@
 //! The rows for pads.
 
 use crate::table::Table;
-use crate::workspace::{CAT_FILE, SQLITE, Workspace, document};
+use crate::workspace::{CAT_FILE, SQLITE, Workspace, document, run};
 
 pub fn everyday(table: &Table) {
     let repo = Workspace::new();
@@ -29,11 +29,35 @@ pub fn everyday(table: &Table) {
     }
     repo.write("large.md", &document(1).repeat(240));
     repo.padlog(&["pad", "replace", "3", "--from", "large.md", "--revision", "1"]);
-    table.memory("`pad read` of 1 MB", &repo.job("pad read 3 --full"));
-    table.memory(
-        "`pad append --section` to 1 MB",
-        &repo.job("pad append 3 --section New --create --text line"),
-    );
+    for (work, line) in [
+        ("`pad read`", "pad read 3 --full"),
+        ("`pad append --section`", "pad append 3 --section New --create --text line"),
+        (
+            "`pad edit-section --merge`",
+            "pad edit-section 3 Other --create --text line --revision 2 --merge",
+        ),
+        ("`pad diff`", "pad diff 3"),
+    ] {
+        table.memory(&format!("{work}, 1 MB"), &repo.job(line));
+    }
+}
+
+/// What a thousand revisions add to `.git/objects`.
+pub fn disk(table: &Table) {
+    for (work, line) in [
+        ("`pad append` to 4 KB", "pad append 1 --text line-{}"),
+        ("`journal add`", "journal add note line-{}"),
+        ("`fact`", "fact line-{}"),
+        ("`audit append`", "audit append --area all --kind meta --claim line-{}"),
+    ] {
+        let repo = Workspace::new();
+        repo.add_pads(1..=1);
+        repo.padlog(&["audit", "init", "--area", "all=."]);
+        (0..1_000).for_each(|n| run(repo.job(line)(n)));
+        let loose = repo.object_bytes();
+        repo.padlog(&["gc"]);
+        table.disk(work, [loose, repo.object_bytes()].map(|bytes| bytes / 1_000));
+    }
 }
 
 pub fn at_scale(table: &Table) {
@@ -54,28 +78,43 @@ pub fn at_scale(table: &Table) {
         }
         repo
     });
-    for (work, line) in [
-        ("`pad read`", "pad read 1"),
-        ("`pad history --limit 30`", "pad history 1 --limit 30"),
-        ("`pad append`", "pad append 1 --text line-{}"),
-    ] {
-        table.compare(
-            (&format!("{work} at revision 10,000"), old.job(line)),
-            ("at revision 10", young.job(line)),
-            1.5,
-        );
+    for storage in ["loose", "after gc"] {
+        for (work, line) in [
+            ("`pad read`", "pad read 1"),
+            ("`pad history --limit 30`", "pad history 1 --limit 30"),
+            ("`pad append`", "pad append 1 --text line-{}"),
+        ] {
+            table.compare(
+                (&format!("{work} at revision 10,000, {storage}"), old.job(line)),
+                ("at revision 10", young.job(line)),
+                1.5,
+            );
+        }
+        [&young, &old].into_iter().for_each(|repo| repo.git(&["gc", "-q"]));
     }
 
-    let [few, many] = [1_000, 10_000].map(|pads| {
+    let [few, many] = [1_000, 10_000].map(|size| {
         let repo = Workspace::new();
-        repo.add_pads(1..=pads);
+        repo.add_pads(1..=size);
+        repo.add_facts(size);
+        for n in 0..size / 50 {
+            repo.padlog(&["--session", &format!("agent-{n}"), "journal", "add", "plan", "retry"]);
+        }
         repo
     });
-    for (work, line) in [("`pad list`", "pad list"), ("`pad find`", "pad find needle token")] {
-        table.compare(
-            (&format!("{work}, 10,000 pads"), many.job(line)),
-            ("1,000 pads", few.job(line)),
-            10.0,
-        );
+    for storage in ["loose", "after gc"] {
+        for (work, size, line) in [
+            ("`pad list`, 10,000 pads", "1,000 pads", "pad list"),
+            ("`pad find`, 10,000 pads", "1,000 pads", "pad find needle token"),
+            ("`facts WORD`, 10,000 facts", "1,000 facts", "facts retries"),
+            ("`journal list`, 200 journals", "20 journals", "journal list"),
+        ] {
+            table.compare(
+                (&format!("{work}, {storage}"), many.job(line)),
+                (size, few.job(line)),
+                10.0,
+            );
+        }
+        [&few, &many].into_iter().for_each(|repo| repo.git(&["gc", "-q"]));
     }
 }

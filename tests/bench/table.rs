@@ -47,6 +47,10 @@ impl Table {
         );
     }
 
+    pub fn disk(&self, work: &str, [loose, packed]: [u64; 2]) {
+        println!("| Disk for each {work} | | {loose} B loose, {packed} B packed | | | | |");
+    }
+
     /// Peak resident memory, as GNU time reports it.
     pub fn memory(&self, work: &str, job: &Job<'_>) {
         let inner = job(0);

@@ -1,5 +1,6 @@
 //! A temporary repository to measure in, and the commands that run there.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -82,6 +83,25 @@ impl Workspace {
                 &["notes.db", &format!("insert into notes values ('line {n}')")],
             )
         })
+    }
+
+    /// The disk blocks that the object files take.
+    pub fn object_bytes(&self) -> u64 {
+        let entries = |folder| std::fs::read_dir(folder).unwrap().map(Result::unwrap);
+        let files = entries(self.home.path().join(".git/objects"))
+            .flat_map(|folder| entries(folder.path()));
+        files.map(|file| file.metadata().unwrap().blocks() * 512).sum()
+    }
+
+    /// Through an import, which is one commit for all.
+    pub fn add_facts(&self, count: usize) {
+        let script = format!(
+            "create table weaver_meta(key, value);
+             create table notes as select value as id, 'Module ' || value || ' retries twice' as body,
+               value as created_at from generate_series(1, {count})"
+        );
+        run(self.command("sqlite3", &["weaver.db", &script]));
+        self.padlog(&["import", "weaver", "weaver.db"]);
     }
 
     /// Adds pads of 4 KB with these numbers. Every hundredth holds the word `needle`.

@@ -205,6 +205,38 @@ test("create, rename, search, revert and the lifecycle", async (t) => {
   assert.equal(repo.padlog(["pad", "history", "2"]).find(({ action }) => action === "trash").reason, "obsolete");
 });
 
+test("a collision from a sync is flagged until an edit resolves it", async (t) => {
+  const [repo, peer] = [sandbox(t), sandbox(t)];
+  const remote = `${repo.cwd}/../origin.git`;
+  repo.run("git", ["init", "-q", "--bare", remote]);
+  repo.padlog(["pad", "create", "Plan", "--text", "none\n"]);
+  for (const clone of [repo, peer]) clone.padlog(["sync", remote]);
+  repo.padlog(["pad", "replace", "1", "--text", "ours\n", "--revision", "1"]);
+  peer.padlog(["pad", "replace", "1", "--text", "theirs\n", "--revision", "1"]);
+  const { page, problems } = await open(t, browser, repo, "/pads?pad=1");
+  for (const clone of [peer, repo]) clone.padlog(["sync", remote]);
+  await page.getByRole("link", { name: /Plan.*conflicted/ }).waitFor();
+  await page.locator(".cm-content", { hasText: "<<<<<<< sync:" }).waitFor();
+
+  // Two revisions are r2, and each shows its own change.
+  await page.getByRole("button", { name: "History" }).click();
+  const changes = [];
+  for (const place of [0, 1]) {
+    await page.getByRole("link", { name: /^r2 / }).nth(place).click();
+    await page.locator(".history .diff", { hasText: /^--- r1/, hasNotText: changes[0] }).waitFor();
+    changes.push((await page.locator(".history .diff").textContent()).match(/ours|theirs/)[0]);
+  }
+  assert.deepEqual(changes.toSorted(), ["ours", "theirs"]);
+
+  await page.getByRole("button", { name: "Source" }).click();
+  await page.locator(".cm-content").click();
+  await page.keyboard.press("Control+A");
+  await page.keyboard.type("both");
+  await page.getByText("conflicted").first().waitFor({ state: "detached" });
+  const { content, conflicted } = repo.padlog(["pad", "read", "1"]);
+  assert.deepEqual([content, conflicted, problems], ["both", false, []]);
+});
+
 test("the audit grid follows a run live", async (t) => {
   const repo = sandbox(t);
   repo.write("core/lib.rs", "one\nthe cited line\n");

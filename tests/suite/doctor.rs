@@ -63,8 +63,13 @@ fn a_sound_store_has_no_problems_and_doctor_creates_none() {
 fn a_missing_file_rolls_back_to_the_last_whole_revision() {
     let repo = four_revisions();
     delete(&repo, "refs/padlog/pads/1:pad.md");
-    assert_has(&repair(&repo), &["back at r3 (append by anna", "lost: r4 (append by anna"]);
-    assert_eq!(repo.body(1), "1\n2\n3\n");
+    assert_has(
+        &repair(&repo),
+        &["a new r5, with the content of r3 (append by anna", "lost from its history: r4\n"],
+    );
+    repo.ok("pad append 1 --text other");
+    repo.fails(3, "pad replace 1 --text mine --revision 4");
+    assert_eq!(repo.body(1), "1\n2\n3\nother\n");
 }
 
 #[test]
@@ -76,7 +81,7 @@ fn a_pruned_tip_is_found_again_among_unreachable_commits() {
     repo.git(&["update-ref", "refs/padlog/pads/1", "refs/padlog/pads/1^"]);
     repo.git(&["gc", "-q", "--prune=now"]);
     repo.write(".git/refs/padlog/pads/1", tip);
-    assert_has(&repair(&repo), &["back at r3", "any later revision"]);
+    assert_has(&repair(&repo), &["a new r5, with the content of r3", "any later revision"]);
     assert_eq!(repo.body(1), "1\n2\n3\n");
 
     repo.write(".git/refs/padlog/pads/1", "");
@@ -88,7 +93,11 @@ fn a_pruned_tip_is_found_again_among_unreachable_commits() {
 fn a_hole_in_the_history_keeps_the_newest_text() {
     let repo = four_revisions();
     delete(&repo, "refs/padlog/pads/1~2");
-    assert_has(&repair(&repo), &["a new r5, with the content of r4", "lost from its history"]);
+    assert_has(
+        &repair(&repo),
+        &["a new r5, with the content of r4", "lost from its history: r1 to r2\n"],
+    );
+    assert_eq!(column(&repo.json("pad history 1"), "revision"), json!([5, 4, 3]));
     assert_eq!(
         (repo.body(1), &repo.json("pad append 1 --text 5")["revision"]),
         ("1\n2\n3\n4\n".into(), &json!(6))
@@ -120,6 +129,82 @@ fn what_has_nothing_left_is_deleted_and_a_sync_brings_it_back() {
     assert_eq!(anna.body(1), "kept");
     anna.write(".git/refs/padlog/fetched/origin/facts", "");
     assert_has(&repair(&anna), &["only mirrors a remote"]);
+}
+
+#[test]
+fn a_lost_segment_or_inventory_costs_no_other_record() {
+    let repo = Sandbox::new();
+    (1..=10).for_each(|n| drop(repo.ok(&format!("fact {n}-{}", "x".repeat(3_900)))));
+    delete(&repo, "refs/padlog/facts:facts.0001.jsonl");
+    assert_has(&repair(&repo), &["all that can be read of r10"]);
+    assert_eq!(column(&repo.json("facts --full"), "id"), json!([10, 9, 8, 7, 6, 5, 3, 2, 1]));
+
+    repo.ok("audit init --run r --area a=.");
+    repo.ok("audit append --area a --kind meta --claim kept");
+    delete(&repo, "refs/padlog/audits/r:inventory.json");
+    repair(&repo);
+    assert_eq!(repo.json("audit list-notes a --run r")[0]["claim"], "kept");
+}
+
+#[test]
+fn a_lost_tip_is_this_clones_own() {
+    let [anna, bob] = Sandbox::clones(["anna", "bob"]);
+    for (clone, name) in [(&anna, "anna"), (&bob, "bob")] {
+        clone.ok(&format!("pad create {name}"));
+        clone.ok("sync origin");
+    }
+    anna.ok("sync origin");
+    anna.ok("fact unsynced");
+    for command in ["fact one", "fact two", "pad append 1 --text later", "sync origin"] {
+        bob.ok(command);
+    }
+    anna.ok("sync origin --dry-run");
+    anna.shell("for ref in .git/refs/padlog/pads/* .git/refs/padlog/facts; do : >$ref; done").ok();
+    assert_has(&anna.ok("doctor --fix"), &["3 fixed, no problems"]);
+    assert_eq!(anna.json("pad read 1")["title"], "anna");
+    anna.ok("sync origin");
+    assert_eq!(anna.json("pad list").as_array().unwrap().len(), 2);
+    assert_has(&anna.ok("facts"), &["unsynced", "two"]);
+}
+
+#[test]
+fn what_is_only_out_of_reach_is_not_given_up_on() {
+    let repo = four_revisions();
+    repo.ok("gc");
+    repo.shell("rm -f .git/objects/pack/*.idx").ok();
+    let said = repo.run("doctor --fix").no();
+    repo.shell(said.split('`').find(|code| code.starts_with("git index-pack")).unwrap()).ok();
+    assert_eq!(repo.body(1), "1\n2\n3\n4\n");
+
+    let outsider = repo.read_only();
+    repo.shell("chmod 000 .git/objects/pack/*.pack").ok();
+    assert_has(&outsider.run("doctor").no(), &["may be whole", "Permission denied"]);
+}
+
+#[test]
+fn a_damaged_pad_spoils_no_backup_and_blocks_no_push() {
+    let [repo] = Sandbox::clones(["anna"]);
+    for command in
+        ["pad create Plan", "pad append 1 --text more", "fact one", "backup ../all.bundle"]
+    {
+        repo.ok(command);
+    }
+    delete(&repo, "refs/padlog/pads/1^:pad.md");
+    assert_has(&repo.fails(5, "backup ../all.bundle"), &["last good copy"]);
+    assert_has(&repo.run("sync origin").no(), &["sent       facts", "padlog doctor"]);
+}
+
+#[test]
+fn gc_prunes_nothing_in_a_repository_that_padlog_did_not_create() {
+    let repo = Sandbox::new();
+    repo.git(&["init", "-q", "--bare", "../theirs.git"]);
+    let theirs = repo.at("../theirs.git");
+    let old = theirs.exec("git", &["hash-object", "-w", "--stdin"], b"old").ok();
+    theirs.shell("touch -t 200001010000 objects/??/*").ok();
+    let repo = repo.with("PADLOG_STORE", &theirs.dir);
+    repo.ok("pad create Plan");
+    assert_eq!(repo.json("gc")["objects"], 3);
+    theirs.git(&["cat-file", "-e", old.trim()]);
 }
 
 #[test]

@@ -112,6 +112,14 @@ fn only_lines_that_exist_in_the_checkout_can_be_cited() {
 }
 
 #[test]
+fn a_guessed_subcommand_becomes_no_fact() {
+    let repo = Sandbox::new();
+    assert_has(&repo.fails(2, "fact list"), &["padlog facts"]);
+    repo.fails(2, "fact add 'it is lazy'");
+    assert_eq!(repo.json("fact 'add tests first'")["id"], 1);
+}
+
+#[test]
 fn a_long_log_is_sealed_and_reads_whole() {
     let repo = Sandbox::new();
     for n in 0..25 {
@@ -119,7 +127,7 @@ fn a_long_log_is_sealed_and_reads_whole() {
     }
     assert_eq!(
         repo.git(&["ls-tree", "--name-only", "refs/padlog/facts"]),
-        "facts.0001.jsonl\nfacts.jsonl\n"
+        (1..=6).map(|n| format!("facts.000{n}.jsonl\n")).collect::<String>() + "facts.jsonl\n"
     );
     assert_eq!(ids(&repo, "--full"), (1..=25).rev().collect::<Value>());
     for bounded in ["facts", "check src"] {

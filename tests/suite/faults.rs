@@ -61,7 +61,7 @@ fn a_disk_that_fails_at_any_step_tears_nothing() {
                 );
             }
         }
-        assert!(failures >= 4, "{calls}");
+        assert!(failures >= 4, "{calls}: {failures}");
     }
     repo.ok("doctor");
     repo.assert_sound();

@@ -52,7 +52,9 @@ fn check(calls: &[Call]) -> usize {
                     !unflushed_files.contains(&&**from),
                     "{to:?} was named before it was flushed"
                 );
-                if is_in(to, "/refs/") {
+                if to.extension().is_some_and(|end| end == "lock") {
+                    continue;
+                } else if is_in(to, "/refs/") {
                     let pending = unflushed_names
                         .iter()
                         .chain(&unflushed_files)

@@ -89,11 +89,22 @@ fn endless_input_is_refused() {
 
 #[test]
 fn pathological_markdown_is_stored_and_worked_on() {
+    work_on_pathological_markdown(100_000);
+}
+
+#[test]
+#[ignore = "takes over a minute in an unoptimised build"]
+fn pathological_markdown_near_the_limit() {
+    work_on_pathological_markdown(990_000);
+}
+
+fn work_on_pathological_markdown(size: usize) {
     let repo = Sandbox::new();
-    let stairs: String = (0..1_300).map(|depth| format!("{}- x\n", " ".repeat(depth))).collect();
+    let stairs: String =
+        (0..size.isqrt()).map(|depth| format!("{}- x\n", " ".repeat(depth))).collect();
     let bodies =
         [">", "- ", "[", "*a", "[a](", "<a ", "`a``", "#\n", "# a\n", "a\n=\n", "\n", "---\n"]
-            .map(|unit| unit.repeat(900_000 / unit.len()));
+            .map(|unit| unit.repeat(size / unit.len()));
     for (place, body) in bodies.iter().chain([&stairs]).enumerate() {
         let id = place + 1;
         with_file(&repo, "pad create T --from ../input", &format!("{body}\n\n# End\nlast\n")).ok();
@@ -103,12 +114,9 @@ fn pathological_markdown_is_stored_and_worked_on() {
             format!("diff {id} r0"),
         ] {
             let outcome = capped(&repo, &format!("padlog pad {command}"));
-            assert!(
-                outcome.code == 0 || outcome.stderr.contains("headings"),
-                "{:?}: {outcome:?}",
-                &body[..9]
-            );
+            assert!(outcome.code == 0, "{:?}: {outcome:?}", &body[..9]);
         }
+        assert!(repo.body(id as u32).ends_with("# End\nother\nmore\n"));
     }
 }
 
@@ -173,7 +181,7 @@ fn nested_globs_are_compared_or_refused() {
         "*a".repeat(510),
         "**/a/".repeat(200),
         "?*".repeat(510),
-        "{*,".repeat(60) + &"*}".repeat(60),
+        "{*,".repeat(200) + "*" + &"}".repeat(200),
         "[".repeat(1_000) + "*",
         "{".repeat(1_000),
     ]

@@ -8,16 +8,16 @@ use serde_json::{Value, json};
 use crate::sandbox::{BINARY, Sandbox, column, in_parallel};
 
 /// A client of the protocol revision that has no `initialize`.
-struct Client(Child, BufReader<ChildStdout>);
+pub struct Client(Child, BufReader<ChildStdout>);
 
 impl Client {
-    fn start(repo: &Sandbox) -> Self {
+    pub fn start(repo: &Sandbox) -> Self {
         let mut child = repo.command(BINARY, &["mcp"]).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         Self(child, stdout)
     }
 
-    fn request(&mut self, method: &str, mut params: Value) -> Value {
+    pub fn request(&mut self, method: &str, mut params: Value) -> Value {
         params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
         params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         writeln!(

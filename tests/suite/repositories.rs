@@ -91,11 +91,7 @@ fn sha256() {
 
 /// Reftable came with git 2.45. CI must have it; elsewhere the test steps aside.
 fn reftable() -> Option<Sandbox> {
-    Sandbox::outside().has_reftable().then(|| {
-        let repo = Sandbox::unborn(&["--ref-format=reftable"]);
-        repo.commit("README.md", "hello\n");
-        repo
-    })
+    Sandbox::new().has_reftable().then(|| Sandbox::unborn(&["--ref-format=reftable"]))
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub struct Report {
 #[derive(Debug, Serialize)]
 pub struct Finding {
     pub id: String,
+    pub key: String,
     /// What to call it: its id, or for a twin its key.
     pub label: String,
     pub area_id: String,
@@ -166,6 +167,7 @@ fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Find
         sha256(format!("{}\n{cited}", file.as_deref().unwrap_or_default()).as_bytes())[..16]
             .to_owned();
     Finding {
+        key: note.key(),
         label: id.clone(),
         id,
         area_id,

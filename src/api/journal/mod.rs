@@ -14,6 +14,7 @@ pub use write::Added;
 
 use super::Api;
 use crate::error::{Error, Result};
+use crate::model::identity::Identity;
 use crate::model::journal::Journal;
 use crate::model::session::Session;
 use crate::model::text::abbreviate;
@@ -43,17 +44,22 @@ impl Api {
         self.store.shelf(&shelf_key(&self.identity.id))
     }
 
+    /// The caller, for a brief, which a damaged journal must not take down.
+    pub(super) fn myself(&self) -> Peer {
+        let shelf = self.or_warn(self.own_shelf().map(Some));
+        self.myself_with(
+            shelf.unwrap_or(Shelf { key: shelf_key(&self.identity.id), snapshot: None }),
+        )
+    }
+
+    fn myself_with(&self, shelf: Shelf) -> Peer {
+        let Identity { id, name } = self.identity.clone();
+        Peer { session: self.store.session(&id), shelf, id, name }
+    }
+
     pub(super) fn peer(&self, whose: &Whose) -> Result<Peer> {
         let (typed, session) = match whose {
-            Whose::Mine => {
-                let (id, name) = (self.identity.id.clone(), self.identity.name.clone());
-                return Ok(Peer {
-                    session: self.store.session(&id),
-                    shelf: self.own_shelf()?,
-                    id,
-                    name,
-                });
-            }
+            Whose::Mine => return Ok(self.myself_with(self.own_shelf()?)),
             Whose::Name(name) => (name.trim(), self.store.session_named(name.trim())),
             Whose::Owner(id) => (
                 id.trim(),

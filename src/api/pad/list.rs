@@ -43,6 +43,7 @@ impl Api {
         pads.retain(|pad| request.state.admits(pad.header.state));
         let total = pads.len();
         match (total, elsewhere) {
+            (0, 0) if self.store.highest_pad_number()? > 0 => {}
             (0, 0) => self.hint("there are no pads yet; start one with `padlog pad create TITLE`"),
             (0, _) => self.hint(format!(
                 "none in that state; --state all shows {}",

@@ -62,6 +62,7 @@ pub struct OwnClaim {
 #[derive(Clone, Debug, Serialize)]
 pub struct BriefFact {
     pub id: u64,
+    pub key: String,
     pub label: String,
     pub body: String,
     pub path: Option<String>,
@@ -95,7 +96,7 @@ impl Api {
     /// It changes nothing, and as text or JSON it has at most [`MOST_CHARACTERS`].
     pub fn resume(&self, whose: &Whose) -> Result<Resume> {
         let moment = self.moment()?;
-        let peer = self.peer(whose)?;
+        let peer = if matches!(whose, Whose::Mine) { self.myself() } else { self.peer(whose)? };
         let past = self.or_warn(self.past(&peer));
         let session = peer.session.clone().unwrap_or_default();
         let mine = peer.id == self.identity.id;
@@ -136,7 +137,7 @@ impl Api {
             && resume.pad.is_none()
             && resume.audit.is_none()
         {
-            resume.unfinished = self.leftovers(moment)?;
+            resume.unfinished = self.or_warn(self.leftovers(moment));
             resume.unfinished_audits = self.unfinished_runs();
             self.hint_at_neighbour(moment);
         }
@@ -161,6 +162,7 @@ impl Api {
         let omitted = total.saturating_sub(facts.len());
         let brief = |fact: super::facts::FactView| BriefFact {
             id: fact.id,
+            key: fact.key,
             label: fact.label,
             body: fact.body,
             path: fact.path,

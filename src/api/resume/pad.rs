@@ -15,6 +15,7 @@ const MOST_WALKED: usize = 100;
 #[derive(Clone, Debug, Serialize)]
 pub struct AttachedPad {
     pub id: u64,
+    pub key: String,
     pub label: String,
     pub conflicted: bool,
     pub title: String,
@@ -70,6 +71,7 @@ impl Api {
         };
         Ok(Some(AttachedPad {
             id: link.id,
+            key: link.key(),
             label: tip.id.to_string(),
             conflicted: tip.pad.header.conflicted,
             diff: before.map(|before| describe_change(Some(&before), &tip)).unwrap_or_default(),

@@ -36,7 +36,7 @@ impl Api {
             ));
         }
         let advice = |_: &str| {
-            "the rest of the backup is imported; `git bundle list-heads FILE` shows its refs"
+            "the rest is imported; if the copy here is the damaged one, run `padlog doctor --fix` and import again"
                 .to_owned()
         };
         let taken = self.take_fetched(

@@ -53,14 +53,22 @@ impl Api {
         }
         progress("writing the bundle", 0, 0);
         let path = self.store.checkout.absolute(file);
-        let bytes = match self.store.write_bundle(&path, &documents) {
+        let write = |documents: &[Document], damaged: &[(String, Error)]| match damaged.first() {
+            Some((name, _)) if path.exists() => Err(Error::refused(
+                "file_exists",
+                format!("{name} is damaged, and {} may have its last good copy", file.display()),
+                "name a new file, or run `padlog doctor --fix` and import that backup first",
+            )),
+            _ => self.store.write_bundle(&path, documents),
+        };
+        let bytes = match write(&documents, &damaged) {
             // One missing object fails the whole bundle, just when a backup is needed most.
             Err(error) if error.code == "git_failed" => {
                 let broken =
                     self.store.broken_refs(&|done, total| progress("checking", done, total))?;
                 documents.retain(|document| broken.iter().all(|one| one.name != document.name));
                 damaged.extend(broken.into_iter().map(|one| (one.name, one.cause)));
-                self.store.write_bundle(&path, &documents)?
+                write(&documents, &damaged)?
             }
             written => written?,
         };

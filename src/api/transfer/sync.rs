@@ -40,7 +40,7 @@ impl Api {
         let address = shell_word(&transfer.source);
         let advice = |name: &str| {
             format!(
-                "repair it in the clone that sent it, or delete it with `git push {address} :{name}` and sync again"
+                "if `padlog doctor` finds nothing here, repair it in the clone that sent it, or delete it with `git push {address} :{name}` and sync again"
             )
         };
         let mut refusals: HashMap<(String, Option<Oid>), usize> = HashMap::new();
@@ -126,10 +126,14 @@ impl Api {
             }
             let revisions = self.store.check_document(document).and_then(|()| {
                 let tip = self.store.snapshot(document.tip)?;
-                let Some(old) = old else { return Ok(tip.count) };
-                self.store
-                    .since(&tip, &self.store.snapshot(old)?)
-                    .try_fold(0, |count, step| step.map(|_| count + 1))
+                let outgoing: Vec<_> = match old {
+                    Some(old) => {
+                        self.store.since(&tip, &self.store.snapshot(old)?).collect::<Result<_>>()?
+                    }
+                    None => self.store.history(&tip).collect::<Result<_>>()?,
+                };
+                // One missing object would fail the push of everything.
+                self.store.check_trees(&outgoing).map(|()| outgoing.len() as u64)
             });
             match revisions {
                 Ok(0) => {}

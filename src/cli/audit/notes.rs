@@ -127,6 +127,9 @@ impl Append {
 pub struct ListNotes {
     /// The area's id, or _global [default: every area]
     area: Option<String>,
+    /// The same, spelled as `audit append` takes it
+    #[arg(long = "area", value_name = "AREA", conflicts_with = "area")]
+    named_area: Option<String>,
     /// Only finding, cleared, meta or todo
     #[arg(long, value_name = "K")]
     kind: Option<NoteKind>,
@@ -143,7 +146,8 @@ pub struct ListNotes {
 
 impl ListNotes {
     pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
-        let Self { area, kind, status, limit, all } = self;
+        let Self { area, named_area, kind, status, limit, all } = self;
+        let area = area.or(named_area);
         call.answer(|api| api.list_notes(&ListNotesRequest { run, area, kind, status, limit, all }))
     }
 }

@@ -39,6 +39,7 @@ enum Command {
     /// Search titles and text for pads that hold every word
     Find(read::Find),
     /// Print a pad, its outline, one section or its last lines
+    #[command(alias = "show")]
     Read(read::Read),
     /// Attach this session to a pad, so that its claims and changes count toward it
     #[command(after_help = "Example:\n  padlog pad use 7")]

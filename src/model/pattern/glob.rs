@@ -3,6 +3,7 @@
 //! Web frameworks put brackets in real names, as in `app/[id]/page.tsx`. So brackets are a class
 //! only if they hold nothing but ranges, or if their path segment has a wildcard too.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
@@ -143,8 +144,12 @@ fn parse_class(inside: &str, allow_singles: bool) -> Option<Character> {
 
 fn expand(text: &str) -> Result<Vec<String>> {
     let (mut pending, mut expanded) = (vec![text.to_owned()], Vec::new());
-    let mut size = 0;
+    // Nested braces give the same text by many ways.
+    let (mut size, mut seen) = (0, HashSet::new());
     while let Some(text) = pending.pop() {
+        if !seen.insert(text.clone()) {
+            continue;
+        }
         match first_braces(&text) {
             Some(marks) => {
                 let (before, after) = (&text[..marks[0]], &text[marks[marks.len() - 1] + 1..]);
@@ -160,7 +165,7 @@ fn expand(text: &str) -> Result<Vec<String>> {
                 expanded.push(text);
             }
         }
-        if size > MOST_EXPANDED_BYTES {
+        if size > MOST_EXPANDED_BYTES || seen.len() > MOST_EXPANDED_BYTES {
             let message =
                 format!("the braces in that glob expand to more than {MOST_EXPANDED_BYTES} bytes");
             return Err(Error::usage(

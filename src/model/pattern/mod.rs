@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn braces_that_would_explode_are_refused() {
-        for text in ["{a,b}".repeat(40), "{a,".repeat(240) + &"}".repeat(240) + &"{a,b}".repeat(4)]
+        for text in ["{a,b}".repeat(40), "{a,".repeat(200) + &"}".repeat(200) + &"{a,b}".repeat(9)]
         {
             assert_eq!(Pattern::new(text, None, false).unwrap_err().code, "too_large");
         }

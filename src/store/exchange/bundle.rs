@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::{Document, Remote};
+use super::{Document, FETCHED, Remote};
 use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::store::disk::{self, Disk, Unflushed};
@@ -46,7 +46,7 @@ impl Store {
             let hint = "name a file that `padlog backup FILE` wrote";
             return Err(Error::usage("bad_input", format!("{} {problem}", path.display()), hint));
         }
-        let into = format!("{PREFIX}fetched/+backup/");
+        let into = format!("{PREFIX}{FETCHED}+backup/");
         Ok(Remote { address: path.display().to_string(), from: PREFIX, into })
     }
 

@@ -82,7 +82,7 @@ impl Store {
     }
 
     /// Every revision may be read one day, so each must hold plain files of a bounded size.
-    pub(super) fn check_trees(&self, snapshots: &[Snapshot]) -> Result<()> {
+    pub fn check_trees(&self, snapshots: &[Snapshot]) -> Result<()> {
         let objects = &self.database()?.objects;
         let mut seen = HashSet::new();
         let mut trees: Vec<_> = snapshots.iter().map(|snapshot| (snapshot.tree, true)).collect();

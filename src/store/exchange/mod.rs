@@ -26,6 +26,9 @@ keywords! {
     }
 }
 
+/// The folder, below `refs/padlog/`, of our copies of remotes' refs.
+pub(super) const FETCHED: &str = "fetched/";
+
 /// What one ref holds.
 #[derive(Clone, Debug)]
 pub struct Document {

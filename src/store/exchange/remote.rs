@@ -9,14 +9,14 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Document, Kind, Offer, parse_name};
+use super::{Document, FETCHED, Kind, Offer, parse_name};
 use crate::error::{Error, Result};
 use crate::model::ids;
 use crate::model::text::abbreviate;
 use crate::store::disk::{self, Unflushed};
 use crate::store::failure::{At, damaged};
 use crate::store::git::Git;
-use crate::store::refs::{ABANDONED_AFTER, PREFIX};
+use crate::store::refs::PREFIX;
 use crate::store::{Checkout, Oid, Store, names, pads, settings};
 
 const SHARED: &str = "refs/padlog/shared/";
@@ -87,7 +87,7 @@ impl Checkout {
         } else {
             return Err(refuse("unknown_remote", format!("there is no remote \"{name}\"")));
         };
-        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}fetched/{folder}/") })
+        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}{FETCHED}{folder}/") })
     }
 }
 
@@ -112,12 +112,8 @@ impl Store {
         let mut outcome = self.fetch_refs(remote, &all);
         if outcome.as_ref().is_err_and(|error| error.message.contains(".lock")) {
             // A killed fetch left its locks. Only a transfer writes here, and we are the only one.
-            std::thread::sleep(ABANDONED_AFTER);
-            let files = disk::files_below(&self.directory.join(&remote.into));
-            for lock in
-                files.iter().filter(|file| file.extension().is_some_and(|end| end == "lock"))
-            {
-                disk::unless_missing(fs::remove_file(lock)).at(lock)?;
+            for lock in disk::abandoned(disk::locks_below(&self.directory.join(&remote.into))) {
+                disk::unless_missing(fs::remove_file(&lock)).at(&lock)?;
             }
             outcome = self.fetch_refs(remote, &all);
         }
@@ -286,6 +282,10 @@ fn is_malformed(error: &Error) -> bool {
 fn unreachable_remote(remote: &Remote, error: Error) -> Error {
     if error.code != "git_failed" {
         return error;
+    }
+    if let Some((_, rest)) = error.message.split_once(&format!("bad object {PREFIX}")) {
+        let name = rest.lines().next().unwrap_or_default();
+        return damaged(format!("git will not fetch while our ref {name} is broken"));
     }
     let hint = format!(
         "check that `git ls-remote {}` works, and run the command again; it carries on from here",

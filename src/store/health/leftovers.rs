@@ -1,14 +1,13 @@
 //! What killed commands leave behind, and files without history that cannot be read.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::store::disk::{self, unless_missing};
 use crate::store::failure::At;
 use crate::store::lock::{self, Lock};
-use crate::store::refs::{ABANDONED_AFTER, PREFIX};
+use crate::store::refs::PREFIX;
 use crate::store::{Store, Transaction, objects};
 
 #[derive(Debug, Default)]
@@ -21,34 +20,19 @@ pub struct Leftovers {
 }
 
 impl Store {
-    /// A file counts only if it stays as it is while we watch, so no clock can mislead.
     pub fn leftovers(&self) -> Leftovers {
         let is_named = |path: &Path, start: &str| {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
         };
         let below = |folder: &str| disk::files_below(&self.directory.join(folder)).into_iter();
-        let locks = below(PREFIX).filter(|path| path.extension().is_some_and(|end| end == "lock"));
+        let locks = disk::locks_below(&self.directory.join(PREFIX));
         let objects = below("objects").filter(|path| is_named(path, objects::TEMPORARY));
         let files = below("padlog").filter(|path| disk::is_temporary(path));
         let gits =
             ["packed-refs.lock", "reftable/tables.list.lock"].map(|name| self.directory.join(name));
 
-        let state = |path: &Path| {
-            fs::symlink_metadata(path)
-                .ok()
-                .map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
-        };
-        let watch = |path: PathBuf| Some((state(&path)?, path));
-        let ours: Vec<_> = locks.chain(objects).chain(files).filter_map(watch).collect();
-        let gits: Vec<_> = gits.into_iter().filter_map(watch).collect();
-        if !ours.is_empty() || !gits.is_empty() {
-            std::thread::sleep(ABANDONED_AFTER);
-        }
-        let [ours, gits] = [ours, gits].map(|watched| {
-            let unchanged =
-                watched.into_iter().filter(|(before, path)| state(path) == Some(*before));
-            unchanged.map(|(_, path)| path).collect()
-        });
+        let abandoned = disk::abandoned(locks.chain(objects).chain(files).chain(gits.clone()));
+        let (gits, ours) = abandoned.into_iter().partition(|path| gits.contains(path));
         Leftovers { ours, gits, unreadable: self.unreadable_presence() }
     }
 

@@ -1,12 +1,15 @@
 //! Finding damage in the store, and repairing it.
 
+mod broken;
 mod leftovers;
+mod lost_tip;
 mod repair;
+mod salvage;
 mod survey;
 
 use std::fs;
 
-pub use repair::{Broken, Remedy};
+pub use broken::{Broken, Rebuild, Remedy};
 use rustix::fs::Access;
 
 use super::Store;
@@ -30,6 +33,11 @@ impl Store {
                 .at(nearest)?;
         }
         Ok(())
+    }
+
+    /// False for a separate store that awaits its first write.
+    pub fn exists(&self) -> bool {
+        self.database.get().is_some()
     }
 
     /// Such as `2.47.3`.

@@ -68,7 +68,10 @@ pub fn live_path(key: &str) -> String {
 
 impl Store {
     pub fn shelf(&self, key: &str) -> Result<Shelf> {
-        Ok(Shelf { key: key.to_owned(), snapshot: self.latest(&format!("{FOLDER}/{key}"))? })
+        let snapshot = self.latest(&format!("{FOLDER}/{key}"));
+        let snapshot =
+            snapshot.map_err(|error| failure::about(&format!("the journal {key}"), error))?;
+        Ok(Shelf { key: key.to_owned(), snapshot })
     }
 
     pub fn shelf_keys(&self) -> Result<Vec<String>> {

@@ -6,27 +6,34 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use gix::refs::packed;
 use rustix::fs::{Mode, OFlags};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
-use super::{ABANDONED_AFTER, Swap};
+use super::Swap;
 use crate::error::{Error, Result};
-use crate::store::disk::{Disk, Unflushed, unless_missing};
+use crate::store::disk::{self, Disk, Unflushed, unless_missing};
 use crate::store::failure::{self, At};
 use crate::store::objects::Oid;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// Git passes over any `.lock`, and no ref of ours starts with a plus.
+const PENDING: &str = "+pending.lock";
 const MAP_PACKED_REFS_FROM: u64 = 32 * 1024;
 
 pub struct Files {
     pub git_dir: PathBuf,
     pub hash: gix::hash::Kind,
     pub disk: Disk,
+}
+
+/// A ref's next value, on its way to the disk.
+pub struct Prepared {
+    file: NamedTempFile,
+    unflushed: Unflushed,
 }
 
 impl Files {
@@ -62,63 +69,85 @@ impl Files {
         Ok(names)
     }
 
-    pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {
-        self.replace(name, new, |found| Ok(found? == old))
+    /// Writes the value `new` beside the ref `name`, and starts flushing it.
+    pub fn prepare(&self, name: &str, new: Oid) -> Result<Prepared> {
+        let path = self.git_dir.join(name).with_file_name(PENDING);
+        let mut unflushed = Unflushed::default();
+        let mut write = || {
+            // A killed writer left it. It may be a hard link, so it is never written through.
+            unless_missing(fs::remove_file(&path))?;
+            self.create(&path, new, &mut unflushed)
+        };
+        let file = write().at(&path)?;
+        disk::start_flush(file.as_file());
+        Ok(Prepared { file, unflushed })
     }
 
-    /// Replaces a file that holds no id.
-    pub fn mend(&self, name: &str, new: Oid) -> Result<Swap> {
-        self.replace(name, new, |found| Ok(found.is_err()))
-    }
-
-    fn replace(
+    /// Puts `new` in place if the ref holds what `is_expected`.
+    pub fn replace(
         &self,
         name: &str,
         new: Oid,
+        prepared: Prepared,
         is_expected: impl Fn(Result<Option<Oid>>) -> Result<bool>,
     ) -> Result<Swap> {
-        let path = self.git_dir.join(name);
-        let mut unflushed = Unflushed::default();
-        let mut lock = self.lock(&path, &mut unflushed)?;
+        let (path, Prepared { file, mut unflushed }) = (self.git_dir.join(name), prepared);
+        file.as_file().sync_all().at(&path)?;
+        let lock = self.lock(&path, new, file.into_temp_path(), &mut unflushed)?;
         // Git does not know our lock, so the value counts only when read under git's.
         if !is_expected(self.find(name))? {
             return Ok(Swap::Moved);
         }
-        let publish = || {
-            self.disk.share(lock.path())?;
-            lock.write_all(format!("{new}\n").as_bytes())?;
-            lock.as_file().sync_all()?;
-            lock.persist(&path).map_err(io::Error::from)
-        };
-        publish().at(&path)?;
+        lock.persist(&path).map_err(io::Error::from).at(&path)?;
         unflushed.flush().at(&path).map_err(failure::not_durable).map(|()| Swap::Done)
     }
 
-    /// Creates `<ref>.lock`. No other padlog can be using one, as we hold the store's lock.
-    fn lock(&self, reference: &Path, unflushed: &mut Unflushed) -> Result<NamedTempFile> {
-        let path = reference.with_added_extension("lock");
-        let directory = reference.parent().unwrap_or(&self.git_dir);
+    /// A file that did not exist, holding `id`. It is removed again unless it is persisted.
+    fn create(&self, path: &Path, id: Oid, unflushed: &mut Unflushed) -> io::Result<NamedTempFile> {
+        let directory = path.parent().unwrap_or(&self.git_dir);
+        let file = self.disk.within(directory, unflushed, || File::create_new(path))?;
         unflushed.add(directory);
+        let mut file = NamedTempFile::from_parts(file, TempPath::try_from_path(path)?);
+        self.disk.share(path)?;
+        file.write_all(format!("{id}\n").as_bytes()).map(|()| file)
+    }
+
+    /// Makes `pending`, which holds `new`, the ref's lock. As it is flushed already, the lock is
+    /// held for microseconds, and a kill hardly ever leaves it.
+    fn lock(
+        &self,
+        reference: &Path,
+        new: Oid,
+        mut pending: TempPath,
+        unflushed: &mut Unflushed,
+    ) -> Result<TempPath> {
+        let path = reference.with_added_extension("lock");
         let started = Instant::now();
         let mut watched = (None, started);
         while started.elapsed() < LONGEST_WAIT {
-            match self.disk.within(directory, unflushed, || File::create_new(&path)) {
-                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                created => {
-                    let file = created.at(&path)?;
-                    return Ok(NamedTempFile::from_parts(
-                        file,
-                        tempfile::TempPath::try_from_path(&path).at(&path)?,
-                    ));
+            let Err(refusal) = pending.persist_noclobber(&path) else {
+                return TempPath::try_from_path(&path).at(&path);
+            };
+            pending = refusal.path;
+            // Some file systems can neither link nor rename without replacing.
+            if refusal.error.kind() != ErrorKind::AlreadyExists {
+                match self.create(&path, new, unflushed) {
+                    Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                    created => {
+                        return created
+                            .and_then(|file| {
+                                file.as_file().sync_all().map(|()| file.into_temp_path())
+                            })
+                            .at(&path);
+                    }
                 }
             }
-            // Our own watch decides, not the file's age, so that a wrong clock cannot.
-            let holder = fs::symlink_metadata(&path)
-                .ok()
-                .map(|lock| (lock.ino(), lock.ctime(), lock.ctime_nsec()));
+            // No other padlog has it, as we hold the store's lock. Our own watch decides,
+            // not the file's age, so that a wrong clock cannot.
+            let holder = disk::fingerprint(&path);
             if holder != watched.0 {
                 watched = (holder, Instant::now());
-            } else if watched.1.elapsed() >= ABANDONED_AFTER {
+            } else if watched.1.elapsed() >= disk::ABANDONED_AFTER {
                 unless_missing(fs::remove_file(&path)).at(&path)?;
             }
             std::thread::sleep(Duration::from_millis(1));

@@ -14,9 +14,6 @@ use crate::error::Result;
 
 pub const PREFIX: &str = "refs/padlog/";
 
-/// Git holds a ref's lock for microseconds. One that stays this long was left by a kill.
-pub const ABANDONED_AFTER: std::time::Duration = std::time::Duration::from_secs(2);
-
 pub enum Refs {
     Files(files::Files),
     Reftable(reftable::Reftable),
@@ -65,21 +62,49 @@ impl Refs {
         }
     }
 
-    /// Like [`Self::swap`], for a ref that cannot even be read. A reftable has no such ref.
-    pub fn mend(&self, name: &str, new: Oid) -> Result<Swap> {
-        match self {
-            Self::Files(files) => files.mend(&format!("{PREFIX}{name}"), new),
-            Self::Reftable(_) => Ok(Swap::Moved),
+    /// Starts to move a ref to `new`, so that this can overlap the flushing of its objects. The
+    /// caller holds the store's lock.
+    pub fn prepare(&self, name: &str, new: Oid) -> Result<Move<'_>> {
+        let name = format!("{PREFIX}{name}");
+        Ok(match self {
+            Self::Files(files) => {
+                Move { way: Way::Files(files, files.prepare(&name, new)?), name, new }
+            }
+            Self::Reftable(reftable) => Move { way: Way::Reftable(reftable), name, new },
+        })
+    }
+}
+
+/// Dropping it changes nothing.
+pub struct Move<'r> {
+    name: String,
+    new: Oid,
+    way: Way<'r>,
+}
+
+enum Way<'r> {
+    Files(&'r files::Files, files::Prepared),
+    Reftable(&'r reftable::Reftable),
+}
+
+impl Move<'_> {
+    /// Moves the ref, durably, if it is at `old`. The objects must be durable by now.
+    pub fn swap(self, old: Option<Oid>) -> Result<Swap> {
+        match self.way {
+            Way::Files(files, prepared) => {
+                files.replace(&self.name, self.new, prepared, |found| Ok(found? == old))
+            }
+            Way::Reftable(reftable) => reftable.swap(&self.name, old, self.new),
         }
     }
 
-    /// Moves a ref from `old` to `new`, durably. The caller holds the store's lock, and the
-    /// objects of `new` are durable already.
-    pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {
-        let name = format!("{PREFIX}{name}");
-        match self {
-            Self::Files(files) => files.swap(&name, old, new),
-            Self::Reftable(reftable) => reftable.swap(&name, old, new),
+    /// Like [`Self::swap`], for a ref that cannot even be read. A reftable has no such ref.
+    pub fn mend(self) -> Result<Swap> {
+        match self.way {
+            Way::Files(files, prepared) => {
+                files.replace(&self.name, self.new, prepared, |found| Ok(found.is_err()))
+            }
+            Way::Reftable(_) => Ok(Swap::Moved),
         }
     }
 }

@@ -46,8 +46,8 @@ export interface Session {
 
 export interface KnownSession extends Session {
   live: boolean;
-  run: string | null;
-  earlier_runs: string[];
+  run_key: string | null;
+  earlier_run_keys: string[];
 }
 
 export interface Claim {
@@ -55,6 +55,7 @@ export interface Claim {
   by: string;
   reason: string | null;
   scratchpad_id: number | null;
+  scratchpad_key: string | null;
 }
 
 export interface Activity {

@@ -14,8 +14,8 @@ export function Audits({ route }: { route: Route }): JSX.Element {
   const sessions = useLive<Listing<KnownSession>>(address("sessions")).data?.items;
   const runs = useLive<Listing<Run>>(address("audits", { limit: 200 })).data?.items;
   const chosen = sessions?.find(({ id }) => id === route.query.session);
-  const session = chosen ?? (route.query.run ? undefined : (sessions?.find(({ run }) => run) ?? sessions?.[0]));
-  const key = route.query.run ?? session?.run;
+  const session = chosen ?? (route.query.run ? undefined : (sessions?.find(({ run_key }) => run_key) ?? sessions?.[0]));
+  const key = route.query.run ?? session?.run_key;
   const { data: run, error } = useLive<RunStatus>(key ? address("audit", { run_id: key }) : null);
   const isHidden = Boolean(route.query.hidden);
   const area = run?.areas.find(({ id }) => id === route.query.area);
@@ -23,7 +23,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
     <>
       {run && <RunPanel run={run} route={route} />}
       {!key && sessions && <EmptyState session={session} />}
-      <PreviousRuns runs={runs?.filter((other) => other.key !== key && session?.earlier_runs.includes(other.key))} />
+      <PreviousRuns runs={runs?.filter((other) => other.key !== key && session?.earlier_run_keys.includes(other.key))} />
     </>
   );
   return (

@@ -51,7 +51,7 @@ export function Agents({ run, sessions }: Props & { sessions: KnownSession[] | u
     const [tone, state] = abandoned ? ["missing", "abandoned"] : status === "in_progress" ? [status, "working"] : ["stale", "announced"];
     return worker ? [{ name: worker, about: id, tone, state }] : [];
   });
-  const bound = (sessions ?? []).filter((session) => session.run !== null && session.run === run?.key);
+  const bound = (sessions ?? []).filter((session) => session.run_key === run?.key);
   const leads = bound.map(({ name, intent, live }) => ({ name, about: intent ?? "", tone: live ? "done" : "stale", state: live ? "live" : "not live" }));
   return (
     <List items={[...workers, ...leads]} empty="No agent is on this run.">

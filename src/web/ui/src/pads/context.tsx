@@ -15,7 +15,7 @@ export function Context({ pad, status }: { pad: Pad; status: Status | undefined 
       <List title="Attached" items={status?.sessions.filter(({ name }) => attached.includes(name))} empty="No session is attached.">
         {({ name, intent }) => <><span class="name">{name}</span><div class="quiet">{intent}</div></>}
       </List>
-      <Claims claims={status?.claims.filter((claim) => claim.scratchpad_id === pad.id)} />
+      <Claims claims={status?.claims.filter((claim) => claim.scratchpad_key === pad.key)} />
       <FactList title="Facts" facts={facts.data?.items} empty="There are no facts yet." />
       <Activities events={activity.data?.items} />
     </aside>

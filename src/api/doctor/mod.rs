@@ -1,23 +1,21 @@
 //! Checking the store and what surrounds it, and repairing what is safe to repair.
 
+mod documents;
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::transfer::Kind;
 use super::{Api, Progress};
 use crate::error::{Error, Result};
 use crate::model::identity::Caller;
 use crate::model::keyword::keywords;
 use crate::model::text::{abbreviate, counted, shell_word};
-use crate::store::health::{Broken, Remedy};
 use crate::store::settings::{self, Exposure};
-use crate::store::{Change, Snapshot};
 
 /// The first that flushes refs when asked to.
 const OLDEST_GIT: (u32, u32) = (2, 36);
 const FIX: &str = "run `padlog doctor --fix`";
-const DROPPED_SHOWN: usize = 10;
 
 keywords! {
     Health, "status" {
@@ -74,7 +72,7 @@ impl From<Vec<Finding>> for Diagnosis {
 }
 
 impl Api {
-    /// Without `fix` nothing is written. With it, git's config and the working tree still are not.
+    /// Without `fix` only caches change. With it, git's config and the working tree still do not.
     pub fn doctor(&self, caller: &Caller, fix: bool, progress: Progress<'_>) -> Vec<Finding> {
         let or_ok = |check, message: &str, found: Result<Vec<Finding>>| match found {
             Ok(found) if found.is_empty() => vec![Finding::ok(check, message)],
@@ -157,6 +155,16 @@ impl Api {
                 ),
                 Err(error) => Finding::problem("store", error),
             }];
+        if !self.store.exists() {
+            let hint =
+                "the first write creates it; if it had data, check PADLOG_STORE and padlog.store";
+            findings.push(Finding::new(
+                "store",
+                Health::Warning,
+                "there is no store there yet",
+                hint,
+            ));
+        }
         if self.store.has_stranded_refs() {
             let message =
                 "the repository itself has padlog refs too, which the separate store hides";
@@ -242,103 +250,4 @@ impl Api {
         }));
         Ok(findings)
     }
-
-    fn check_refs(&self, fix: bool, progress: Progress<'_>) -> Result<Vec<Finding>> {
-        let mut findings = Vec::new();
-        let all_broken = self
-            .store
-            .broken_refs(&|done, total| progress("reading every revision", done, total))?;
-        for broken in &all_broken {
-            let problem = format!("{} is broken: {}", broken.name, broken.cause);
-            let change = Change::new(self.identity.clone(), self.now(), "repair", "");
-            findings.push(match (&broken.remedy, outcome(broken)) {
-                (Remedy::Upgrade, _) => Finding::new(
-                    "refs",
-                    Health::Problem,
-                    format!("{}: {}", broken.name, broken.cause),
-                    &broken.cause.hint,
-                ),
-                (_, outcome)
-                    if fix
-                        && self
-                            .store
-                            .write(|transaction| transaction.repair(broken, &change))? =>
-                {
-                    Finding::fixed(
-                        "refs",
-                        format!(
-                            "{} was broken ({})\nnow it is {outcome}",
-                            broken.name, broken.cause
-                        ),
-                    )
-                }
-                (_, outcome) => Finding::new(
-                    "refs",
-                    Health::Problem,
-                    problem,
-                    format!("{FIX}, after which it is {outcome}"),
-                ),
-            });
-        }
-        let mut documents = self.store.catalogue()?.documents;
-        documents.retain(|document| all_broken.iter().all(|broken| broken.name != document.name));
-        for document in documents.iter().filter(|document| document.kind != Kind::Journal) {
-            if let Err(error) = self.store.check_document(document) {
-                let message = format!(
-                    "{} can be read here, but sync will not send it: {error}",
-                    document.name
-                );
-                let hint = format!(
-                    "correct it with plain git; `git log -p refs/padlog/{}` shows who changed it",
-                    document.name
-                );
-                findings.push(Finding::new("refs", Health::Warning, message, hint));
-            }
-        }
-        findings.push(Finding::ok(
-            "refs",
-            format!("{} whole, in every revision", counted(documents.len(), "document")),
-        ));
-        Ok(findings)
-    }
-}
-
-/// What the remedy leaves, and what it loses.
-fn outcome(Broken { remedy, dropped, tip_is_gone, .. }: &Broken) -> String {
-    let named = |one: &Snapshot| {
-        format!(
-            "r{} ({} by {}, {})",
-            one.revision,
-            one.action,
-            one.actor,
-            one.time.strftime("%F %TZ")
-        )
-    };
-    let mut text = match remedy {
-        Remedy::RollBack(to) => format!("back at {}", named(to)),
-        Remedy::Restore { content, revision, .. } => {
-            format!("at a new r{revision}, with the content of {}", named(content))
-        }
-        Remedy::Delete => {
-            "deleted, as no revision of it is whole; a sync or a backup can bring back a copy"
-                .into()
-        }
-        Remedy::Refetch | Remedy::Upgrade => {
-            return "deleted; it only mirrors a remote, so nothing is lost".into();
-        }
-    };
-    let mut lost: Vec<_> = dropped.iter().take(DROPPED_SHOWN).map(named).collect();
-    lost.extend(
-        (dropped.len() > DROPPED_SHOWN)
-            .then(|| counted(dropped.len() - DROPPED_SHOWN, "earlier revision")),
-    );
-    if *tip_is_gone {
-        lost.insert(0, "any later revision, of which no trace is left".into());
-    }
-    match remedy {
-        _ if lost.is_empty() => text += "; nothing is lost",
-        Remedy::Restore { .. } => text += &format!("; lost from its history: {}", lost.join(", ")),
-        _ => text += &format!("; lost: {}", lost.join(", ")),
-    }
-    text
 }

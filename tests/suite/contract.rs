@@ -1,0 +1,131 @@
+//! What programs may rely on: commands and flags, JSON keys and their types, and MCP schemas.
+//!
+//! Each file in `fixtures/contract` has one promise a line. `UPDATE_CONTRACT=1 cargo test contract`
+//! adds new ones, and never takes one out.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::mcp::Client;
+use crate::sandbox::{Sandbox, fixture};
+
+#[track_caller]
+fn keep(name: &str, current: BTreeSet<String>) {
+    let path = fixture(&format!("contract/{name}.txt"));
+    let promised: BTreeSet<_> =
+        fs::read_to_string(&path).unwrap().lines().map(str::to_owned).collect();
+    let broken: Vec<_> = promised.difference(&current).collect();
+    assert!(broken.is_empty(), "these were released, and no longer hold: {broken:#?}");
+    if std::env::var_os("UPDATE_CONTRACT").is_some() {
+        return fs::write(path, current.iter().flat_map(|line| [line, "\n"]).collect::<String>())
+            .unwrap();
+    }
+    let new: Vec<_> = current.difference(&promised).collect();
+    assert!(new.is_empty(), "run `UPDATE_CONTRACT=1 cargo test contract` to promise {new:#?}");
+}
+
+/// Calls `visit` with the path and value of everything in `value`. Elements have no number.
+fn walk(path: &str, value: &Value, visit: &mut impl FnMut(&str, &Value)) {
+    visit(path, value);
+    match value {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, field)| walk(&format!("{path}.{key}"), field, visit))
+        }
+        Value::Array(items) => {
+            items.iter().for_each(|item| walk(&format!("{path}[]"), item, visit))
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn commands_and_flags() {
+    let repo = Sandbox::outside();
+    let (mut lines, mut pending) = (BTreeSet::new(), vec![String::new()]);
+    while let Some(command) = pending.pop() {
+        let help = repo.ok(&format!("{command} --help"));
+        lines.insert(format!("padlog{command}"));
+        for part in help.split("\n\n") {
+            let entries = part.lines().skip(1).filter(|line| !line.starts_with("       "));
+            let words = entries.map(|line| line.trim_start().split("  ").next().unwrap());
+            if part.starts_with("Commands:") {
+                pending.extend(
+                    words.filter(|word| *word != "help").map(|word| format!("{command} {word}")),
+                );
+            } else if part.starts_with("Options:")
+                || (part.starts_with("Global options:") && command.is_empty())
+            {
+                let flags = words
+                    .flat_map(|words| words.split([' ', ',']))
+                    .filter(|word| word.starts_with('-'));
+                lines.extend(flags.map(|flag| format!("padlog{command} {flag}")));
+            }
+        }
+    }
+    keep("commands", lines);
+}
+
+#[test]
+fn json_keys_and_exit_codes() {
+    let [repo, peer] = Sandbox::clones(["anna", "bob"]).map(|clone| clone.minute(0));
+    repo.commit("src/lib.rs", "one\ntwo\n");
+    peer.ok("fact theirs");
+    peer.ok("sync origin");
+    repo.ok("--session bob claim src --reason theirs");
+    repo.shell(&format!(
+        "cp -R '{}' ../zagens; echo bad >>../zagens/fares/notes.jsonl",
+        fixture("zagens")
+    ))
+    .ok();
+    let mut lines = BTreeSet::new();
+    for step in include_str!("../../fixtures/contract/story.txt")
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+    {
+        let Some((name, command)) = step.split_once(": ") else {
+            repo.shell(step).ok();
+            continue;
+        };
+        let outcome = repo.run(&format!("--json {command}"));
+        lines.insert(format!("{name} exits {}", outcome.code));
+        let printed = if outcome.code > 1 { &outcome.stderr } else { &outcome.stdout };
+        let value = serde_json::from_str(printed).unwrap_or_else(|_| panic!("{outcome:?}"));
+        walk(&format!("{name} $"), &value, &mut |path, value| {
+            let kind = match value {
+                Value::Null => "",
+                Value::Bool(_) => " boolean",
+                Value::Number(_) => " number",
+                Value::String(code) if path.ends_with("error.code") => &format!(" {code}"),
+                Value::String(_) => " string",
+                Value::Array(_) => " array",
+                Value::Object(_) => " object",
+            };
+            lines.insert(format!("{path}{kind}"));
+        });
+    }
+    keep("json", lines);
+}
+
+#[test]
+fn mcp_schemas() {
+    let tools = Client::start(&Sandbox::new()).request("tools/list", json!({}))["tools"].clone();
+    let mut lines = BTreeSet::new();
+    for tool in tools.as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        // A newly required argument is a break too, so each object's list is one promise.
+        walk(name, &tool["inputSchema"], &mut |path, value| match value {
+            Value::Object(schema) if schema.get("type") == Some(&json!("object")) => {
+                lines.insert(format!(
+                    "{path} requires {}",
+                    schema.get("required").unwrap_or(&json!([]))
+                ));
+            }
+            Value::Object(_) | Value::Array(_) => {}
+            _ if path.ends_with(".description") || path.ends_with(".required[]") => {}
+            _ => lines.extend([format!("{path} {value}")]),
+        });
+    }
+    keep("mcp", lines);
+}
