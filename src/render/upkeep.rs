@@ -22,7 +22,9 @@ impl Render for Diagnosis {
                 .styled(Style::Strong, format_args!("{check:13}"));
             page.block(first).indented(INDENT, rest);
             if let Some(hint) = hint {
-                page.text(INDENT).styled(Style::Quiet, hint).end();
+                for line in hint.lines() {
+                    page.text(INDENT).styled(Style::Quiet, line).end();
+                }
             }
         }
         let fixed = if self.fixed > 0 { format!("{} fixed, ", self.fixed) } else { String::new() };

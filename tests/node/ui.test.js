@@ -223,7 +223,7 @@ test("a collision from a sync is flagged until an edit resolves it", async (t) =
   const changes = [];
   for (const place of [0, 1]) {
     await page.getByRole("link", { name: /^r2 / }).nth(place).click();
-    await page.locator(".history .diff", { hasText: /^--- r1/, hasNotText: changes[0] }).waitFor();
+    await page.locator(".history .diff", { hasText: "-none", hasNotText: changes[0] }).waitFor();
     changes.push((await page.locator(".history .diff").textContent()).match(/ours|theirs/)[0]);
   }
   assert.deepEqual(changes.toSorted(), ["ours", "theirs"]);

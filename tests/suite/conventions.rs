@@ -111,3 +111,12 @@ fn a_closed_pipe_ends_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
 }
+
+#[test]
+fn a_section_or_an_area_is_named_the_same_way_everywhere() {
+    let repo = Sandbox::with_everything();
+    repo.ok("pad edit-section 1 --section Decisions --text Settled. --revision 1");
+    assert_has(&repo.ok("pad show 1 --section Decisions"), &["Settled."]);
+    assert_eq!(repo.ok("audit list-notes --area a"), repo.ok("audit list-notes a"));
+    assert_has(&repo.fails(2, "pad append 1 '- more'"), &["text goes in --text"]);
+}

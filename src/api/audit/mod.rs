@@ -3,6 +3,7 @@
 mod areas;
 mod checklist;
 mod handoffs;
+mod note_views;
 mod notes;
 mod refresh;
 mod report;
@@ -14,7 +15,8 @@ mod workers;
 pub use areas::{AreaChanged, AreaView, SetAreaRequest};
 pub use checklist::Checklist;
 pub use handoffs::HandoffRequest;
-pub use notes::{Appended, ListNotesRequest, NoteView};
+pub use note_views::{ListNotesRequest, NoteView};
+pub use notes::Appended;
 pub use refresh::Refreshed;
 pub use report::{Finding, Report};
 pub use runs::{InitRequest, RunRevision, RunSummary, Template};

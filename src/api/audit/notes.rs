@@ -1,77 +1,29 @@
-//! Appending and listing notes.
+//! Appending notes, and the rules that a note must meet.
 
 use std::collections::{BTreeSet, HashMap};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{area, save, verify};
-use crate::api::evidence::Checker;
+use super::{NoteView, area, save, verify};
+use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::api::{Api, Listing, bounds};
 use crate::error::{Error, Result};
 use crate::import::at_line;
 use crate::import::notes::Draft;
 use crate::model::audit::{
     AreaStatus, GLOBAL, Inventory, Note, NoteKind, NoteStatus, Notes, note_id,
 };
-use crate::model::evidence::Freshness;
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted};
 use crate::model::{ids, limits, text};
 use crate::store::audits::{Run, RunEdit};
 use crate::store::random_id;
 
-const DEFAULT_LIMIT: usize = 20;
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct ListNotesRequest {
-    #[serde(rename = "run_id")]
-    pub run: Option<String>,
-    /// By default, every area.
-    #[serde(rename = "area_id")]
-    pub area: Option<String>,
-    pub kind: Option<NoteKind>,
-    pub status: Option<NoteStatus>,
-    pub limit: Option<usize>,
-    /// Includes superseded notes.
-    pub all: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct NoteView {
-    #[serde(flatten)]
-    pub note: Note,
-    pub key: String,
-    /// What to call it: its id, or in a listing its key if it has a twin.
-    pub label: String,
-    pub superseded_by: Option<String>,
-    /// Of its pinned evidence, in the reader's checkout.
-    pub freshness: Freshness,
-}
-
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Appended {
     One(Box<NoteView>),
     Batch(Vec<NoteView>),
-}
-
-impl NoteView {
-    pub(super) fn new(mut note: Note, successor: Option<&Note>, checker: &mut Checker<'_>) -> Self {
-        let checked = note.citation.take().map(|citation| checker.check(&citation));
-        if let Some(moved) = checked.as_ref().filter(|checked| checked.moved_from.is_some()) {
-            (note.line, note.line_end) = (moved.line, note.line_end.and(moved.line_end));
-        }
-        Self {
-            key: note.key(),
-            label: note.id.clone(),
-            superseded_by: successor.map(|successor| successor.id.clone()),
-            freshness: checked.map_or(Freshness::Uncited, |checked| checked.freshness),
-            note,
-        }
-    }
 }
 
 /// Gives new notes their ids, time and author.
@@ -171,42 +123,6 @@ impl Api {
             Some(only) => Appended::One(Box::new(only)),
             None => Appended::Batch(views),
         })
-    }
-
-    /// The newest notes that match, in the order in which they were written.
-    pub fn list_notes(&self, request: &ListNotesRequest) -> Result<Listing<NoteView>> {
-        let run = self.run(request.run.as_deref())?;
-        let area_id =
-            request.area.as_deref().map(|name| area_id(&run.inventory, name)).transpose()?;
-        let notes = self.notes(&run)?;
-        let is_wanted = |(note, successor): &(&Note, Option<&Note>)| {
-            (request.all || successor.is_none())
-                && area_id.as_ref().is_none_or(|id| note.area_id == *id)
-                && request.kind.is_none_or(|kind| note.kind == kind)
-                && request.status.is_none_or(|status| note.status == status)
-        };
-        let newest_first: Vec<_> = notes.with_successors().rev().filter(is_wanted).collect();
-        let size = |(note, _): &(&Note, _)| {
-            note.claim.len()
-                + [&note.evidence, &note.quote]
-                    .into_iter()
-                    .flatten()
-                    .map(String::len)
-                    .sum::<usize>()
-        };
-        let shown = request.limit.unwrap_or_else(|| {
-            bounds::DOCUMENT.count(newest_first.iter().take(DEFAULT_LIMIT).map(size))
-        });
-        if newest_first.is_empty() {
-            self.hint("no note matches");
-        }
-        let mut checker = self.checker();
-        let twins = notes.twin_ids();
-        let views = newest_first.iter().take(shown).rev().map(|(note, successor)| NoteView {
-            label: note.label(&twins),
-            ..NoteView::new((*note).clone(), *successor, &mut checker)
-        });
-        Ok(self.listing(views.collect(), newest_first.len(), "older note"))
     }
 
     fn note_from(
@@ -334,7 +250,7 @@ pub(super) fn check_lines(note: &Note) -> Result<()> {
     Err(Error::usage("bad_note", problem, "give --file, --line, and if needed --line-end"))
 }
 
-fn area_id(inventory: &Inventory, name: &str) -> Result<String> {
+pub(super) fn area_id(inventory: &Inventory, name: &str) -> Result<String> {
     if name.trim().eq_ignore_ascii_case(GLOBAL) {
         Ok(GLOBAL.to_owned())
     } else {

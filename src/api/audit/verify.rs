@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::notes::{self, NoteView, Stamper};
-use super::save;
+use super::notes::{self, Stamper};
+use super::{NoteView, save};
 use crate::api::Api;
 use crate::api::evidence::Checker;
 use crate::error::{Error, Result};

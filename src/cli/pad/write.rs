@@ -110,8 +110,16 @@ pub struct EditSection {
     #[command(flatten)]
     new: NewText,
     /// The heading's text, or a selector from `pad read --headings`
-    #[arg(allow_hyphen_values = true, value_parser = prose::word)]
-    section: String,
+    #[arg(allow_hyphen_values = true, value_parser = prose::word, required_unless_present = "named_section")]
+    section: Option<String>,
+    /// The same, spelled as `append` and `read` take it
+    #[arg(
+        long = "section",
+        value_name = "S",
+        allow_hyphen_values = true,
+        conflicts_with = "section"
+    )]
+    named_section: Option<String>,
     /// Add the section if it is missing
     #[arg(long)]
     create: bool,
@@ -123,7 +131,7 @@ pub struct EditSection {
 impl EditSection {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let place = Place {
-            section: Some(self.section),
+            section: self.section.or(self.named_section),
             create: self.create,
             allow_empty: self.allow_empty,
         };

@@ -86,7 +86,7 @@ export function Activities({ events }: { events: Activity[] | undefined }): JSX.
 
 export function Diff({ text }: { text: string }): JSX.Element {
   const tones: Record<string, string> = { "+": "added", "-": "removed", "@": "quiet" };
-  const lines = text.replace(/^--- r\d+\n\+\+\+ r\d+\n/m, "").trimEnd().split("\n");
+  const lines = text.replace(/^--- r\d+.*\n\+\+\+ r\d+\n/m, "").trimEnd().split("\n");
   return (
     <pre class="diff" tabIndex={0}>
       {lines.map((line, index) => <div key={index} class={tones[line.charAt(0)]}>{line || " "}</div>)}

@@ -1,5 +1,8 @@
 //! A sealed place to run the real binary and real git: temporary home, cleared environment.
 
+mod dice;
+mod outcome;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -8,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, mpsc};
 
+pub use dice::{Dice, setting};
+pub use outcome::{Outcome, assert_has, column, draft_in};
 use serde_json::Value;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
@@ -295,59 +300,7 @@ impl Sandbox {
     }
 }
 
-pub const PLAN: &str = include_str!("../../fixtures/plan.md");
-
-#[derive(Debug)]
-pub struct Outcome {
-    pub command: String,
-    pub code: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Outcome {
-    #[track_caller]
-    pub fn ok(self) -> String {
-        assert_eq!(self.code, 0, "{}\n{}{}", self.command, self.stdout, self.stderr);
-        self.stdout
-    }
-
-    /// The output of a command whose answer is "no".
-    #[track_caller]
-    pub fn no(self) -> String {
-        assert_eq!(self.code, 1, "{}\n{}{}", self.command, self.stdout, self.stderr);
-        self.stdout
-    }
-
-    /// The message of a failure with this exit code.
-    #[track_caller]
-    pub fn fails(self, code: i32) -> String {
-        assert_eq!((self.code, &*self.stdout), (code, ""), "{}\n{}", self.command, self.stderr);
-        assert!(self.stderr.contains("hint"), "no next step in: {}", self.stderr);
-        self.stderr
-    }
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "{part:?} is missing from:\n{text}");
-    }
-}
-
-/// The value of `key` in each element of a JSON array.
-pub fn column(list: &Value, key: &str) -> Value {
-    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
-}
-
-/// The content of the private draft that an error names.
-#[track_caller]
-pub fn draft_in(stderr: &str) -> String {
-    let path =
-        stderr.lines().find_map(|line| line.strip_prefix("your text is kept in ")).expect(stderr);
-    assert_eq!(fs::metadata(path).unwrap().mode() & 0o777, 0o600);
-    String::from_utf8_lossy(&fs::read(path).unwrap()).into()
-}
+pub const PLAN: &str = include_str!("../../../fixtures/plan.md");
 
 /// Runs `work(0)` to `work(count - 1)` at once.
 pub fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
@@ -384,27 +337,6 @@ impl Drop for Stream {
 
 pub fn fixture(name: &str) -> String {
     format!("{}/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))
-}
-
-/// Numbers that are the same on every run, unless `PADLOG_TEST_SEED` says otherwise.
-pub struct Dice(u64);
-
-impl Dice {
-    pub fn new(case: u64) -> Self {
-        Self(setting("PADLOG_TEST_SEED", 1).wrapping_mul(1_000_003).wrapping_add(case))
-    }
-
-    pub fn below(&mut self, bound: usize) -> usize {
-        use std::hash::{DefaultHasher, Hash, Hasher};
-        let mut hasher = DefaultHasher::new();
-        self.0.hash(&mut hasher);
-        self.0 = hasher.finish();
-        (self.0 % bound as u64) as usize
-    }
-}
-
-pub fn setting(variable: &str, default: u64) -> u64 {
-    std::env::var(variable).map_or(default, |value| value.parse().unwrap())
 }
 
 /// Tests that need strace are skipped without it, except in CI.

@@ -1,14 +1,13 @@
 //! Weaver's SQLite database, opened read-only.
-//!
-//! Columns are read by name, because older schemas lack some. SQLite lets any column hold any
-//! type, so each row is checked by itself, and one bad row costs only itself.
+
+mod row;
 
 use std::path::Path;
 
 use jiff::Timestamp;
-use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Params};
 
+use self::row::Row;
 use super::records::invalid;
 use crate::error::{Error, Result};
 use crate::model::evidence::sha256;
@@ -131,13 +130,13 @@ impl Database {
         let (id, mut newest) = ([pad.number as i64], None);
         let sql = "SELECT * FROM scratchpad_revisions WHERE scratchpad_id = ? ORDER BY revision";
         self.each("scratchpad_revisions", sql, id, |row, place| {
-            let value = row.revision(pad, "created_at");
+            let value = revision(row, pad, "created_at");
             newest = value.as_ref().ok().map(|revision| revision.pad.clone());
             visit(Found { place, value })
         })?;
         // The pad's own row is what Weaver shows, should the history not lead up to it.
         self.each("scratchpads", "SELECT * FROM scratchpads WHERE id = ?", id, |row, place| {
-            match row.revision(pad, "updated_at") {
+            match revision(row, pad, "updated_at") {
                 Ok(current) if Some(&current.pad) == newest.as_ref() => Ok(()),
                 value => visit(Found { place, value }),
             }
@@ -247,93 +246,32 @@ impl Database {
     }
 }
 
-struct Row<'r>(&'r rusqlite::Row<'r>);
-
-impl Row<'_> {
-    fn revision(&self, pad: &PadRow, time: &str) -> Result<Revision> {
-        let state: State = self.text("state")?.unwrap_or_default().parse()?;
-        let previous_state = self.text("previous_state")?.map(|state| state.parse()).transpose()?;
-        let header = Header {
-            uid: pad.uid.clone(),
-            title: text::single_line(
-                "title",
-                &self.text("title")?.unwrap_or_default(),
-                limits::TITLE,
-            )?,
-            state,
-            previous_state: previous_state
-                .filter(|before| state == State::Trash && *before != state),
-            created_at: pad.created_at,
-            conflicted: false,
-        };
-        let body = self.raw_text("body")?.unwrap_or_default();
-        limits::PAD.check(&body)?;
-        let action = self.text("action")?.unwrap_or_default();
-        let fallback = self
-            .text("actor_harness")?
-            .filter(|label| label != "unknown")
-            .or(self.text("actor_kind")?);
-        Ok(Revision {
-            pad: Pad { header, body },
-            action: ACTIONS
-                .into_iter()
-                .find(|known| known.eq_ignore_ascii_case(&action))
-                .unwrap_or("update"),
-            actor: actor(self.text("actor_id")?, fallback),
-            time: self.required_time(time)?,
-            reason: self.text("reason")?,
-        })
-    }
-
-    fn raw_text(&self, column: &str) -> Result<Option<String>> {
-        match self.0.get_ref(column).unwrap_or(ValueRef::Null) {
-            ValueRef::Null => Ok(None),
-            ValueRef::Integer(number) => Ok(Some(number.to_string())),
-            ValueRef::Real(number) => Ok(Some(number.to_string())),
-            ValueRef::Text(bytes) | ValueRef::Blob(bytes) => text::decode(bytes)
-                .map(Some)
-                .map_err(|error| invalid(format!("in `{column}`, {error}"))),
-        }
-    }
-
-    /// Blank counts as absent.
-    fn text(&self, column: &str) -> Result<Option<String>> {
-        Ok(self
-            .raw_text(column)?
-            .map(|text| text.trim().to_owned())
-            .filter(|text| !text.is_empty()))
-    }
-
-    fn number(&self, column: &str) -> Result<Option<u64>> {
-        let parse = |text: String| {
-            text.parse().map_err(|_| {
-                invalid(format!(
-                    "`{column}` is \"{}\", not a whole number",
-                    text::abbreviate(&text, 40)
-                ))
-            })
-        };
-        self.text(column)?.map(parse).transpose()
-    }
-
-    fn id(&self) -> Result<u64> {
-        let id = self.number("id")?.filter(|id| (1..=ids::HIGHEST_NUMBER).contains(id));
-        id.ok_or_else(|| invalid("its id is out of range"))
-    }
-
-    fn time(&self, column: &str) -> Result<Option<Timestamp>> {
-        let time = |milliseconds: u64| {
-            let time = i64::try_from(milliseconds)
-                .ok()
-                .and_then(|ms| Timestamp::from_millisecond(ms).ok());
-            time.ok_or_else(|| invalid(format!("`{column}` is not a time")))
-        };
-        self.number(column)?.map(time).transpose()
-    }
-
-    fn required_time(&self, column: &str) -> Result<Timestamp> {
-        self.time(column)?.ok_or_else(|| invalid(format!("it has no `{column}`")))
-    }
+fn revision(row: &Row<'_>, pad: &PadRow, time: &str) -> Result<Revision> {
+    let state: State = row.text("state")?.unwrap_or_default().parse()?;
+    let previous_state = row.text("previous_state")?.map(|state| state.parse()).transpose()?;
+    let header = Header {
+        uid: pad.uid.clone(),
+        title: text::single_line("title", &row.text("title")?.unwrap_or_default(), limits::TITLE)?,
+        state,
+        previous_state: previous_state.filter(|before| state == State::Trash && *before != state),
+        created_at: pad.created_at,
+        conflicted: false,
+    };
+    let body = row.raw_text("body")?.unwrap_or_default();
+    limits::PAD.check(&body)?;
+    let action = row.text("action")?.unwrap_or_default();
+    let fallback =
+        row.text("actor_harness")?.filter(|label| label != "unknown").or(row.text("actor_kind")?);
+    Ok(Revision {
+        pad: Pad { header, body },
+        action: ACTIONS
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(&action))
+            .unwrap_or("update"),
+        actor: actor(row.text("actor_id")?, fallback),
+        time: row.required_time(time)?,
+        reason: row.text("reason")?,
+    })
 }
 
 /// Weaver cuts a long text at the limit and then adds an ellipsis, which is one too many here.

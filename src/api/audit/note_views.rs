@@ -1,0 +1,94 @@
+//! Notes as they are shown: with their successors, and their freshness in the reader's checkout.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::notes::area_id;
+use crate::api::evidence::Checker;
+use crate::api::{Api, Listing, bounds};
+use crate::error::Result;
+use crate::model::audit::{Note, NoteKind, NoteStatus};
+use crate::model::evidence::Freshness;
+
+const DEFAULT_LIMIT: usize = 20;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ListNotesRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    /// By default, every area.
+    #[serde(rename = "area_id")]
+    pub area: Option<String>,
+    pub kind: Option<NoteKind>,
+    pub status: Option<NoteStatus>,
+    pub limit: Option<usize>,
+    /// Includes superseded notes.
+    pub all: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NoteView {
+    #[serde(flatten)]
+    pub note: Note,
+    pub key: String,
+    /// What to call it: its id, or in a listing its key if it has a twin.
+    pub label: String,
+    pub superseded_by: Option<String>,
+    /// Of its pinned evidence, in the reader's checkout.
+    pub freshness: Freshness,
+}
+
+impl NoteView {
+    pub(super) fn new(mut note: Note, successor: Option<&Note>, checker: &mut Checker<'_>) -> Self {
+        let checked = note.citation.take().map(|citation| checker.check(&citation));
+        if let Some(moved) = checked.as_ref().filter(|checked| checked.moved_from.is_some()) {
+            (note.line, note.line_end) = (moved.line, note.line_end.and(moved.line_end));
+        }
+        Self {
+            key: note.key(),
+            label: note.id.clone(),
+            superseded_by: successor.map(|successor| successor.id.clone()),
+            freshness: checked.map_or(Freshness::Uncited, |checked| checked.freshness),
+            note,
+        }
+    }
+}
+
+impl Api {
+    /// The newest notes that match, in the order in which they were written.
+    pub fn list_notes(&self, request: &ListNotesRequest) -> Result<Listing<NoteView>> {
+        let run = self.run(request.run.as_deref())?;
+        let area_id =
+            request.area.as_deref().map(|name| area_id(&run.inventory, name)).transpose()?;
+        let notes = self.notes(&run)?;
+        let is_wanted = |(note, successor): &(&Note, Option<&Note>)| {
+            (request.all || successor.is_none())
+                && area_id.as_ref().is_none_or(|id| note.area_id == *id)
+                && request.kind.is_none_or(|kind| note.kind == kind)
+                && request.status.is_none_or(|status| note.status == status)
+        };
+        let newest_first: Vec<_> = notes.with_successors().rev().filter(is_wanted).collect();
+        let size = |(note, _): &(&Note, _)| {
+            note.claim.len()
+                + [&note.evidence, &note.quote]
+                    .into_iter()
+                    .flatten()
+                    .map(String::len)
+                    .sum::<usize>()
+        };
+        let shown = request.limit.unwrap_or_else(|| {
+            bounds::DOCUMENT.count(newest_first.iter().take(DEFAULT_LIMIT).map(size))
+        });
+        if newest_first.is_empty() {
+            self.hint("no note matches");
+        }
+        let mut checker = self.checker();
+        let twins = notes.twin_ids();
+        let views = newest_first.iter().take(shown).rev().map(|(note, successor)| NoteView {
+            label: note.label(&twins),
+            ..NoteView::new((*note).clone(), *successor, &mut checker)
+        });
+        Ok(self.listing(views.collect(), newest_first.len(), "older note"))
+    }
+}
