@@ -28,7 +28,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{Args, ColorChoice, FromArgMatches, Parser, Subcommand};
 
 use self::ui::Ui;
 use crate::api::Api;
@@ -161,7 +161,7 @@ enum Agents {
 /// Runs the `padlog` command with these arguments, the first of which is the program's name.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = Cli::try_parse_from(&arguments);
+    let parsed = parse_quickly(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok);
     let is_hook = match &parsed {
         Ok(cli) => matches!(cli.command, Command::Hook(_)),
         Err(error) => error.use_stderr() && agents::is_hook(&arguments),
@@ -172,6 +172,16 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     } else {
         code
     }
+}
+
+/// Parses with only the subcommand that comes first, because clap copies the global options into
+/// every one that it has. Help and errors are left to the whole parser.
+fn parse_quickly(arguments: &[OsString]) -> Option<Cli> {
+    let all = Command::augment_subcommands(clap::Command::new("padlog"));
+    let only = all.find_subcommand(arguments.get(1)?)?.clone();
+    let mut parser = Globals::augment_args(clap::Command::new("padlog")).subcommand(only);
+    let mut matches = parser.try_get_matches_from_mut(arguments).ok()?;
+    Cli::from_arg_matches_mut(&mut matches).ok()
 }
 
 fn dispatch(Cli { command, globals }: Cli) -> ExitCode {

@@ -7,7 +7,9 @@ use pulldown_cmark::{Event, Parser, Tag};
 use super::front_matter;
 use crate::model::text::squeeze;
 
-#[derive(Clone, Debug)]
+const WINDOW: usize = 64 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Heading {
     pub level: usize,
     /// As written, inline markup included.
@@ -43,31 +45,62 @@ pub fn headings(document: &str) -> Vec<Heading> {
 
 /// The headings from the offset `from` on, with no regard for front matter.
 pub(super) fn headings_from(document: &str, from: usize) -> Vec<Heading> {
-    let mut headings: Vec<Heading> = Vec::new();
+    // A link's definition anywhere in the text can change how a heading reads.
+    let window =
+        if document.len() > WINDOW && !document.contains("]:") { WINDOW } else { usize::MAX };
+    let mut headings = by_windows(document, from, window);
     let mut open: Vec<usize> = Vec::new();
-    let mut depth = 0_usize;
-    let mut in_heading = false;
-    for (event, range) in Parser::new(&document[from..]).into_offset_iter() {
+    let (mut offset, mut line) = (0, 1);
+    for place in 0..headings.len() {
+        let Heading { level, start, .. } = headings[place];
+        while let Some(closed) = open.pop_if(|index| headings[*index].level >= level) {
+            headings[closed].end = start;
+        }
+        (offset, line) = (start, line + document[offset..start].matches('\n').count());
+        (headings[place].line, headings[place].parent) = (line, open.last().copied());
+        open.push(place);
+    }
+    headings
+}
+
+/// The parser's tree takes several times the text's size, so a long text is read in parts. No
+/// block stays open across a heading, so each part can start at the last one found.
+fn by_windows(document: &str, mut from: usize, window: usize) -> Vec<Heading> {
+    let (mut headings, mut size) = (Vec::new(), window);
+    loop {
+        let to = line_end(document, document.floor_char_boundary(from.saturating_add(size)));
+        let mut found = unlinked(document, from..to);
+        if to == document.len() {
+            headings.append(&mut found);
+            return headings;
+        }
+        match found.pop().filter(|last| last.start > from) {
+            Some(last) => (from, size) = (last.start, window),
+            None => size = size.saturating_mul(4),
+        }
+        headings.append(&mut found);
+    }
+}
+
+/// The headings in `part`, which do not know their lines, parents or ends yet.
+fn unlinked(document: &str, part: Range<usize>) -> Vec<Heading> {
+    let mut headings: Vec<Heading> = Vec::new();
+    let (from, mut depth, mut in_heading) = (part.start, 0_usize, false);
+    for (event, range) in Parser::new(&document[part]).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
-                let level = level as usize;
                 let start = document[..from + range.start].rfind('\n').map_or(0, |at| at + 1);
-                while let Some(closed) = open.pop_if(|index| headings[*index].level >= level) {
-                    headings[closed].end = start;
-                }
-                let (offset, line) = headings.last().map_or((0, 1), |last| (last.start, last.line));
                 let content_start = line_end(document, from + range.end);
                 headings.push(Heading {
-                    level,
+                    level: level as usize,
                     text: written_text(&document[start..content_start]),
                     plain: String::new(),
-                    line: line + document[offset..start].matches('\n').count(),
-                    parent: open.last().copied(),
+                    line: 0,
+                    parent: None,
                     start,
                     content_start,
                     end: document.len(),
                 });
-                open.push(headings.len() - 1);
                 (depth, in_heading) = (1, true);
             }
             Event::Start(_) => depth += 1,
@@ -136,5 +169,15 @@ mod tests {
         let document = "## A\none\n### B\ntwo\n# C\n";
         let sections: Vec<_> = headings(document).iter().map(|h| &document[h.section()]).collect();
         assert_eq!(sections, ["## A\none\n### B\ntwo\n", "### B\ntwo\n", "# C\n"]);
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn reading_in_parts_finds_the_same(text in crate::markdown::strategies::document(30), window in 1..40_usize) {
+            let text = text.replace("]:", "]");
+            proptest::prop_assert_eq!(by_windows(&text, 0, window), unlinked(&text, 0..text.len()));
+        }
     }
 }

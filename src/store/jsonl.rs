@@ -13,6 +13,7 @@ use crate::model::text;
 
 /// An append hashes and writes the open segment again. Up to about here that needs no compressor.
 const FULL: usize = 15 * 1024;
+const CACHED_FROM: usize = 8;
 
 /// The log `<stem>.jsonl`, with `<stem>.0001.jsonl` and so on before it.
 #[derive(Clone, Copy)]
@@ -107,10 +108,31 @@ impl Log {
         problems: &mut Vec<String>,
     ) -> Result<Vec<T>> {
         let mut records = Vec::new();
-        for segment in self.segments(store, snapshot)? {
-            segment.read(store, problems, |record| records.push(record))?;
+        let segments = self.segments(store, snapshot)?;
+        let mut cached = self.cached_contents(store, &segments).into_iter();
+        for segment in &segments {
+            let content = cached.next().flatten().map_or_else(|| store.blob(segment.blob), Ok)?;
+            segment.parse(&content, problems, |record| records.push(record));
         }
         Ok(records)
+    }
+
+    /// The sealed segments of a long log. Git packs each as a chain of deltas on its neighbours,
+    /// which takes longer to undo than the records take to parse.
+    fn cached_contents(self, store: &Store, segments: &[Segment]) -> Vec<Option<Vec<u8>>> {
+        let sealed = segments.iter().filter(|segment| segment.number != usize::MAX);
+        let blobs: Vec<_> = sealed.map(|segment| segment.blob).collect();
+        let mut contents = vec![None; blobs.len()];
+        if blobs.len() >= CACHED_FROM {
+            let name = format!("{}-{:.12}", self.0, blobs[0].to_string());
+            store.cached(
+                &name,
+                &blobs,
+                |blob| store.blob(blob),
+                |place, content| contents[place] = Some(content.to_vec()),
+            );
+        }
+        contents
     }
 
     /// The edits that add `records`. Lines that are there already keep their bytes.
@@ -155,14 +177,13 @@ impl Log {
 
 impl Segment {
     /// Calls `visit` with each record, and adds to `problems` a sentence for each bad line.
-    pub fn read<T: DeserializeOwned>(
+    pub fn parse<T: DeserializeOwned>(
         &self,
-        store: &Store,
+        content: &[u8],
         problems: &mut Vec<String>,
         mut visit: impl FnMut(T),
-    ) -> Result<()> {
-        let content = store.blob(self.blob)?;
-        for (number, line) in numbered_lines(&content) {
+    ) {
+        for (number, line) in numbered_lines(content) {
             match serde_json::from_slice(line) {
                 Ok(record) => visit(record),
 
@@ -171,7 +192,6 @@ impl Segment {
                 }
             }
         }
-        Ok(())
     }
 }
 

@@ -122,18 +122,20 @@ fn a_guessed_subcommand_becomes_no_fact() {
 #[test]
 fn a_long_log_is_sealed_and_reads_whole() {
     let repo = Sandbox::new();
-    for n in 0..25 {
+    for n in 0..37 {
         repo.ok(&format!("fact {n}-{} --path src", "x".repeat(3_900)));
     }
     assert_eq!(
         repo.git(&["ls-tree", "--name-only", "refs/padlog/facts"]),
-        (1..=6).map(|n| format!("facts.000{n}.jsonl\n")).collect::<String>() + "facts.jsonl\n"
+        (1..=9).map(|n| format!("facts.000{n}.jsonl\n")).collect::<String>() + "facts.jsonl\n"
     );
-    assert_eq!(ids(&repo, "--full"), (1..=25).rev().collect::<Value>());
+    assert_eq!(ids(&repo, "--full"), (1..=37).rev().collect::<Value>());
+    repo.shell("for cache in .git/padlog/cache/facts-*; do truncate -s 20000 $cache; done").ok();
+    assert_eq!(ids(&repo, "--full"), (1..=37).rev().collect::<Value>());
     for bounded in ["facts", "check src"] {
         let outcome = repo.run(bounded);
         assert!(
-            outcome.stdout.len() < 25_000 && outcome.stderr.contains("19 "),
+            outcome.stdout.len() < 25_000 && outcome.stderr.contains("31 "),
             "{}",
             outcome.stderr
         );

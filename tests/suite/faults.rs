@@ -98,6 +98,22 @@ fn a_disk_that_is_really_full_still_reads_and_recovers() {
 }
 
 #[test]
+fn a_file_system_with_neither_links_nor_exclusive_renames_works() {
+    if !has_strace() {
+        return;
+    }
+    let repo = Sandbox::with_plan();
+    let lacking = ["-e", "inject=renameat2:error=EINVAL", "-e", "inject=?link,linkat:error=EPERM"];
+    repo.traced(&lacking, "pad append 1 --text more").ok();
+    assert_has(
+        &fs::read_to_string(repo.beside("trace")).unwrap(),
+        &["EPERM (Operation not permitted) (INJECTED)"],
+    );
+    assert!(repo.body(1).ends_with("more\n"));
+    assert_eq!(repo.shell("ls .git/refs/padlog/pads").ok(), "1\n");
+}
+
+#[test]
 fn a_read_only_store_reads_everything_and_refuses_every_write() {
     let repo = Sandbox::with_everything().read_only();
     READS.map(|read| repo.ok(read)).iter().for_each(|output| assert!(!output.is_empty()));

@@ -131,9 +131,9 @@ impl Store {
     ) -> Result<()> {
         for segment in log.segments(self, Some(snapshot))? {
             let (mut problems, mut refusal) = (Vec::new(), None);
-            segment.read(self, &mut problems, |record| {
+            segment.parse(&self.blob(segment.blob)?, &mut problems, |record| {
                 refusal = refusal.take().or(check(record).err())
-            })?;
+            });
             let refusal = refusal.map(|error| format!("in {}, {error}", segment.name));
             if let Some(problem) = problems.into_iter().chain(refusal).next() {
                 return Err(damaged(problem));
