@@ -35,11 +35,15 @@ const RUNS_OFFERED: usize = 5;
 
 impl Api {
     fn run(&self, id: Option<&str>) -> Result<Run> {
+        self.run_around(id, None)
+    }
+
+    fn run_around(&self, id: Option<&str>, only_area: Option<&str>) -> Result<Run> {
         let bound = self.session.as_ref().and_then(|session| session.run.as_deref());
         let Some(id) = id.map(str::trim).or(bound) else {
             return Err(self.no_run("no_run", "no audit run is bound to this session"));
         };
-        let found = if id.is_empty() { None } else { self.store.run(id)? };
+        let found = if id.is_empty() { None } else { self.store.run_around(id, only_area)? };
         found
             .ok_or_else(|| self.no_run("run_not_found", &format!("there is no audit run \"{id}\"")))
     }

@@ -62,7 +62,11 @@ impl Api {
     ) -> Result<Appended> {
         let mut checker = self.checker();
         let (run, added) = self.act(|turn| {
-            let run = self.run(run)?;
+            let only_area = match drafts {
+                [only] => only.area_id.as_deref(),
+                _ => None,
+            };
+            let run = self.run_around(run, only_area)?;
             // Only a note that supersedes another needs the log, so a plain append stays quick.
             let mut notes = if drafts.iter().any(|draft| draft.supersedes.is_some()) {
                 self.notes(&run)?
