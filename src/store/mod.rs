@@ -97,6 +97,11 @@ impl Store {
         &self.directory
     }
 
+    /// False for a separate store that awaits its first write.
+    pub fn exists(&self) -> bool {
+        self.database.get().is_some()
+    }
+
     pub fn is_separate(&self) -> bool {
         self.directory != self.checkout.common_dir
     }

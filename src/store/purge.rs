@@ -6,7 +6,7 @@ use super::Store;
 use super::disk::unless_missing;
 use super::failure::At;
 use super::git::Git;
-use super::refs::PREFIX;
+use super::refs::{self, PREFIX};
 use crate::error::Result;
 
 /// All that we and `git gc` put into a separate store.
@@ -24,12 +24,7 @@ impl Store {
             let all = Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)"])?;
             let (ours, others): (Vec<_>, Vec<_>) =
                 all.lines().partition(|name| name.starts_with(PREFIX));
-            let deletions: String = ours.iter().map(|name| format!("delete {name}\n")).collect();
-            Git::at(&self.directory).updating().feeding(&deletions)?.run(&[
-                "update-ref",
-                "--no-deref",
-                "--stdin",
-            ])?;
+            refs::delete_all(&self.directory, ours.iter().copied())?;
             let is_all_ours = self.is_all_ours() && others.is_empty();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =

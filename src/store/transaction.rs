@@ -32,7 +32,7 @@ impl Store {
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
         let lock =
             Lock::take(&self.local_dir().join(lock::WRITERS), self.disk(), self.patience()?)?;
-        if self.database.get().is_none() {
+        if !self.exists() {
             let created = separate::create(&self.directory, self.checkout.object_hash())?;
             self.database.get_or_init(|| created);
         }

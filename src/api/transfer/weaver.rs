@@ -11,6 +11,7 @@ use crate::model::fact::{Action, Event, Statement};
 use crate::model::ids;
 use crate::model::text::counted;
 use crate::store::exchange::{Catalogue, Document};
+use crate::store::facts::StoredFacts;
 use crate::store::{Change, Store};
 
 impl Api {
@@ -67,13 +68,13 @@ impl Api {
             place,
             value: value.and_then(|row| self.statement(row, request)),
         };
-        let facts = usable(database.facts()?.into_iter().map(checked).collect(), &mut transfer);
+        let facts = usable(database.facts()?.into_iter().map(checked), &mut transfer);
         let moved = if request.dry_run {
-            missing_events(&self.store, &facts)?.1
+            missing_events(&self.store, &self.store.facts()?, &facts)?.1
         } else {
             self.store.write(|transaction| {
-                let (stored, (events, moved)) =
-                    (transaction.facts()?, missing_events(transaction, &facts)?);
+                let stored = transaction.facts()?;
+                let (events, moved) = missing_events(transaction, &stored, &facts)?;
                 if !events.is_empty() {
                     let summary = format!("{} from Weaver", counted(events.len(), "event"));
                     let change = Change::new(self.identity.clone(), self.now(), "import", &summary);
@@ -114,7 +115,7 @@ impl Api {
                     .map(|()| revision)
             });
             let Some(Revision { pad, action, actor, time, reason }) =
-                usable(vec![Found { place, value }], transfer).pop()
+                usable([Found { place, value }], transfer).pop()
             else {
                 return Ok(());
             };
@@ -161,10 +162,10 @@ impl Api {
 /// The events that an earlier import has not added.
 fn missing_events(
     store: &Store,
+    stored: &StoredFacts,
     facts: &[(FactRow, Statement)],
 ) -> Result<(Vec<Event>, Option<Moved>)> {
-    let stored = store.facts()?;
-    let known = store.fact_event_uids(&stored)?;
+    let known = store.fact_event_uids(stored)?;
     let uids: HashMap<_, _> = facts.iter().map(|(row, _)| (row.number, &row.uid)).collect();
     let mut highest = uids.keys().copied().fold(stored.facts.highest_id(), u64::max);
     let (mut events, mut remarks, mut added) = (Vec::new(), Vec::new(), 0);
@@ -196,7 +197,7 @@ fn missing_events(
 }
 
 /// The good rows. The others are reported.
-fn usable<T>(rows: Vec<Found<T>>, transfer: &mut Transfer) -> Vec<T> {
+fn usable<T>(rows: impl IntoIterator<Item = Found<T>>, transfer: &mut Transfer) -> Vec<T> {
     let file = transfer.source.clone();
     let mut check = |Found { place, value }: Found<T>| {
         value

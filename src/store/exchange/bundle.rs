@@ -10,7 +10,7 @@ use crate::store::Store;
 use crate::store::disk::{self, Disk, Unflushed};
 use crate::store::failure::Output;
 use crate::store::git::Git;
-use crate::store::refs::PREFIX;
+use crate::store::refs::{self, PREFIX};
 
 const LONGEST_HEADER: u64 = 16_000_000;
 
@@ -52,13 +52,9 @@ impl Store {
 
     /// Drops our copy of a remote's refs.
     pub fn forget_fetched(&self, remote: &Remote) -> Result<()> {
-        let git = || Git::at(&self.directory);
-        let deletions = git().run(&["for-each-ref", "--format=delete %(refname)", &remote.into])?;
-        git()
-            .updating()
-            .feeding(&deletions)?
-            .run(&["update-ref", "--no-deref", "--stdin"])
-            .map(drop)
+        let listed =
+            Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)", &remote.into])?;
+        refs::delete_all(&self.directory, listed.lines())
     }
 }
 

@@ -165,7 +165,7 @@ impl Store {
     /// Keeps other syncs and imports out, so that no document can arrive twice. It creates a
     /// separate store if there is none yet.
     pub fn begin_transfer(&self) -> Result<impl Sized + use<>> {
-        if self.database.get().is_none() {
+        if !self.exists() {
             self.write(|_| Ok(()))?;
         }
         Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), self.patience()?)

@@ -223,7 +223,7 @@ impl Store {
 
     /// Git leaves a broken ref out of its list, so the files count too.
     fn fetched_names(&self) -> Result<HashSet<String>> {
-        if self.database.get().is_none() {
+        if !self.exists() {
             return Ok(HashSet::new());
         }
         let (listed, _) = Git::at(&self.directory).attempt(&[

@@ -35,11 +35,6 @@ impl Store {
         Ok(())
     }
 
-    /// False for a separate store that awaits its first write.
-    pub fn exists(&self) -> bool {
-        self.database.get().is_some()
-    }
-
     /// Such as `2.47.3`.
     pub fn git_version(&self) -> Result<String> {
         let said = Git::in_checkout(&self.checkout.root).run(&["version"])?;

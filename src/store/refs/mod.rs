@@ -9,10 +9,18 @@ mod reftable;
 use std::path::Path;
 
 use super::disk::Disk;
+use super::git::Git;
 use super::objects::Oid;
 use crate::error::Result;
 
 pub const PREFIX: &str = "refs/padlog/";
+
+/// Deletes refs by their whole names. That may have to rewrite `packed-refs`, which is git's to do.
+pub fn delete_all<'n>(git_dir: &Path, names: impl IntoIterator<Item = &'n str>) -> Result<()> {
+    let deletions: String = names.into_iter().map(|name| format!("delete {name}\n")).collect();
+    let git = Git::at(git_dir).updating().feeding(&deletions)?;
+    git.run(&["update-ref", "--no-deref", "--stdin"]).map(drop)
+}
 
 pub enum Refs {
     Files(files::Files),
