@@ -55,8 +55,8 @@ impl Api {
     /// Newest first.
     pub fn activity(&self, request: &ActivityRequest) -> Result<Listing<ActivityView>> {
         let query = request.query.as_deref().map(Query::parse).transpose()?;
-        let path =
-            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
+        let is_on_path = self.touching(&path);
         let since = request.since.as_deref().map(|since| self.time_named(since)).transpose()?;
         let words = |event: &Event| {
             let path = event.path.as_ref().map_or("", |path| &path.text);
@@ -71,9 +71,7 @@ impl Api {
                         .is_some_and(|pad| pad.id == id.number && id.accepts(&pad.uid))
                 })
                 && request.kind.is_none_or(|kind| event.kind == kind)
-                && path.as_ref().is_none_or(|path| {
-                    event.path.as_ref().is_some_and(|own| own.overlap(path).is_some())
-                })
+                && (path.is_none() || event.path.as_ref().is_some_and(&is_on_path))
                 && query.as_ref().is_none_or(|query| query.matches(words(event).as_bytes()))
         });
         let shown: Vec<_> = matching
@@ -88,7 +86,8 @@ impl Api {
         Ok(self.listing(shown, total, "older event"))
     }
 
-    fn time_named(&self, typed: &str) -> Result<Timestamp> {
+    /// A length of time before now, a date, or an RFC 3339 time.
+    pub(super) fn time_named(&self, typed: &str) -> Result<Timestamp> {
         let ago = || self.now().checked_sub(duration::parse(typed).ok()?).ok();
         let midnight = || format!("{typed}T00:00:00Z").parse().ok();
         ago().or_else(|| typed.parse().ok()).or_else(midnight).ok_or_else(|| {

@@ -15,7 +15,6 @@ use crate::model::pattern::Pattern;
 use crate::model::text::shorten;
 
 const DAY: Duration = Duration::from_secs(86_400);
-const RETENTION: Duration = Duration::from_secs(7 * 86_400);
 const BETWEEN_BRIEFS: Duration = Duration::from_secs(10 * 60);
 const CLAIMS_SHOWN: usize = 12;
 const WARNINGS_KEPT: usize = 200;
@@ -44,15 +43,20 @@ impl Api {
         self.store.session_of_process(process)
     }
 
-    /// Registers the caller, notes that `process` is now in `session`, and runs the janitor if
-    /// that is due.
+    /// Registers the caller, and notes that `process` is now in `session`.
     pub fn start_session(&self, process: Option<&str>, session: &HarnessSession) -> Result<()> {
-        let is_due = self.act(|turn| {
+        self.act(|turn| {
             turn.session.needs_brief = false;
-            process.map_or(Ok(()), |process| turn.save_session_of_process(process, session))?;
-            Ok(turn.take_janitor_turn(turn.moment.now, DAY))
-        })?;
-        if is_due { self.sweep_journals(RETENTION).map(drop) } else { Ok(()) }
+            process.map_or(Ok(()), |process| turn.save_session_of_process(process, session))
+        })
+    }
+
+    /// Starts the janitor in the background, at most once a day.
+    pub fn call_janitor(&self) {
+        let turn = self.store.try_write();
+        if turn.is_some_and(|transaction| transaction.take_janitor_turn(self.now(), DAY)) {
+            self.store.launch(&["--session", "janitor", "journal", "janitor", "--quiet"]);
+        }
     }
 
     pub fn move_process(&self, process: &str, session: &HarnessSession) -> Result<()> {

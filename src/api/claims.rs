@@ -10,7 +10,7 @@ use super::Api;
 use super::facts::FactView;
 use crate::error::{Error, Result};
 use crate::model::activity::Kind;
-use crate::model::pattern::Pattern;
+use crate::model::pattern::{Pattern, Scope};
 use crate::model::session::{CLAIM_TTL, Claim, Moment, Session};
 use crate::model::text::{abbreviate, counted};
 use crate::model::{limits, text};
@@ -91,6 +91,7 @@ impl Api {
     /// always sees the earlier.
     pub fn claim(&self, request: &ClaimRequest) -> Result<Clearance> {
         let patterns = self.patterns(&request.patterns)?;
+        self.warn_of_words(&request.patterns);
         let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
         let reason =
             reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
@@ -102,7 +103,7 @@ impl Api {
             let mut views = Vec::new();
             for pattern in &patterns {
                 let is_same = |claim: &mut Claim| {
-                    claim.pattern.text == pattern.text && claim.worktree == self.worktree
+                    claim.pattern.text == pattern.text && claim.worktree.is(&self.worktree)
                 };
                 let earlier = turn.session.claims.extract_if(.., is_same).last();
                 let claim = Claim {
@@ -139,7 +140,10 @@ impl Api {
         let patterns = self.patterns(typed)?;
         self.act(|turn| {
             let claims = &mut turn.session.claims;
-            let is_named = |claim: &Claim, pattern: &Pattern| claim.pattern.text == pattern.text;
+            let case = self.store.checkout.case();
+            let is_named = |claim: &Claim, pattern: &Pattern| {
+                Scope::new(&claim.pattern, case).is(&Scope::new(pattern, case))
+            };
             if let Some(unknown) =
                 patterns.iter().find(|pattern| !claims.iter().any(|claim| is_named(claim, pattern)))
             {
@@ -202,22 +206,12 @@ impl Api {
             }),
             scratchpad_key: claim.pad.as_ref().map(|pad| pad.key()),
             scratchpad_id: claim.pad.as_ref().map(|pad| pad.id),
-            worktree: claim.worktree.clone(),
-            same_worktree: claim.worktree == self.worktree,
+            worktree: claim.worktree.path.clone(),
+            same_worktree: claim.worktree.is(&self.worktree),
             mine: holder.id == self.identity.id,
             created_at: claim.created_at,
             expires_at: expiry.filter(|_| holder.holds(claim, moment)),
         }
-    }
-
-    fn patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
-        let mut patterns = typed
-            .iter()
-            .map(|typed| self.store.checkout.pattern(typed))
-            .collect::<Result<Vec<_>>>()?;
-        let mut seen = std::collections::HashSet::new();
-        patterns.retain(|pattern| seen.insert(pattern.text.clone()));
-        Ok(patterns)
     }
 
     pub(super) fn clearance(
@@ -228,28 +222,29 @@ impl Api {
         any_worktree: bool,
         full: bool,
     ) -> Clearance {
-        let mut conflicts = Vec::new();
-        for holder in sessions.iter().filter(|session| session.id != self.identity.id) {
-            for claim in holder.held_claims(moment) {
-                conflicts.extend(targets.iter().filter_map(|target| {
-                    let path = target.overlap(&claim.pattern)?;
-                    let claim = self.claim_view(holder, claim, moment, full);
-                    Some(Conflict {
-                        blocking: any_worktree || claim.same_worktree,
-                        claim,
-                        target: target.text.clone(),
-                        path,
-                    })
-                }));
-            }
-        }
-        conflicts.sort_by_key(|conflict| !conflict.blocking);
-        if !full && conflicts.len() > CONFLICTS_SHOWN {
-            self.hint(format!(
-                "{} left out; add --full to see all",
-                counted(conflicts.len() - CONFLICTS_SHOWN, "overlap")
-            ));
-            conflicts.truncate(CONFLICTS_SHOWN);
+        let is_blocking = |claim: &Claim| any_worktree || claim.worktree.is(&self.worktree);
+        let others = sessions.iter().filter(|session| session.id != self.identity.id);
+        let mut held: Vec<_> = others
+            .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
+            .collect();
+        held.sort_by_key(|(_, claim)| !is_blocking(claim));
+        let (claimed, asked) =
+            (self.scopes(held.iter().map(|(_, claim)| &claim.pattern)), self.scopes(targets));
+        let mut overlaps = held.iter().zip(&claimed).flat_map(|(held, scope)| {
+            asked.iter().filter_map(move |target| Some((held, target, target.overlap(scope)?)))
+        });
+        let shown = overlaps.by_ref().take(if full { usize::MAX } else { CONFLICTS_SHOWN });
+        let conflicts: Vec<_> = shown
+            .map(|((holder, claim), target, path)| Conflict {
+                blocking: is_blocking(claim),
+                claim: self.claim_view(holder, claim, moment, full),
+                target: target.pattern.text.clone(),
+                path: path.into_owned(),
+            })
+            .collect();
+        let omitted = overlaps.count();
+        if omitted > 0 {
+            self.hint(format!("{} left out; add --full to see all", counted(omitted, "overlap")));
         }
         if let Some(Conflict { claim, .. }) = conflicts.first().filter(|conflict| conflict.blocking)
         {

@@ -8,7 +8,7 @@ use super::Api;
 use crate::error::{Error, Result};
 use crate::model::evidence::{Citation, Freshness, Lines, Place, Source};
 use crate::model::text::counted;
-use crate::store::Checkout;
+use crate::store::{Checkout, NOT_CHECKED_OUT};
 
 /// A citation as it stands in the reader's checkout.
 #[derive(Clone, Debug, Serialize)]
@@ -68,6 +68,9 @@ impl Checker<'_> {
                 Ok(Some(place)) => (Freshness::Current, place),
                 Err(error) if error.code == "file_not_found" => {
                     (Freshness::Missing, citation.place.clone())
+                }
+                Err(error) if error.code == NOT_CHECKED_OUT => {
+                    (Freshness::Uncited, citation.place.clone())
                 }
                 Ok(None) | Err(_) => (Freshness::Changed, citation.place.clone()),
             };

@@ -14,15 +14,16 @@ mod excerpt;
 pub mod facts;
 pub mod journal;
 pub mod pad;
+mod paths;
 pub mod resume;
 pub mod session;
 pub mod status;
 pub mod transfer;
 mod turn;
+mod twins;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -31,23 +32,21 @@ use crate::error::Result;
 use crate::model::clock::Clock;
 use crate::model::identity::{Caller, Identity};
 use crate::model::session::{Moment, SESSION_TTL, Session};
-use crate::model::text::counted;
-pub use crate::store::packing::Packed;
-pub use crate::store::random_id;
-use crate::store::{Store, settings};
+use crate::model::text::{self, counted};
+use crate::model::worktree::Worktree;
+pub use crate::store::packing::{Packed, Packing};
+pub use crate::store::{Options as StoreOptions, random_id};
+use crate::store::{Snapshot, Store, settings};
 
 /// What a front end knows about a call.
 #[derive(Clone, Debug)]
 pub struct Context {
     pub directory: PathBuf,
-    /// Overrides the setting `padlog.store`.
-    pub store: Option<PathBuf>,
+    pub store: StoreOptions,
     pub caller: Caller,
     /// Processes whose session, if a hook has recorded one, counts before `caller`.
     pub processes: Vec<String>,
     pub clock: Clock,
-    /// Overrides the setting `padlog.lockTimeout`.
-    pub patience: Option<Duration>,
 }
 
 /// One caller's view of one checkout.
@@ -56,8 +55,9 @@ pub struct Api {
     identity: Identity,
     /// The caller's record when the call began, if it has one.
     session: Option<Session>,
-    /// The root of the checkout, by which presence tells worktrees apart.
-    worktree: String,
+    worktree: Worktree,
+    /// The caller's login name, if nothing but that and the worktree tells who is calling.
+    anonymous_user: Option<String>,
     clock: Clock,
     notices: RefCell<Vec<Notice>>,
 }
@@ -82,8 +82,8 @@ pub struct Listing<T> {
 
 impl Api {
     pub fn open(context: &Context) -> Result<Self> {
-        let store = Store::open(&context.directory, context.store.as_deref(), context.patience)?;
-        let worktree = store.checkout.root.to_string_lossy().into_owned();
+        let store = Store::open(&context.directory, &context.store)?;
+        let worktree = store.worktree();
         let recorded =
             context.processes.iter().find_map(|process| store.session_of_process(process));
         let caller = match (&context.caller, recorded) {
@@ -95,20 +95,29 @@ impl Api {
             (Caller::Named(_), _) | (_, None) => context.caller.clone(),
             (_, Some(recorded)) => recorded.into(),
         };
-        let derived = Identity::of(&caller, &worktree)?;
+        let derived = Identity::of(&caller, &worktree.path)?;
+        let anonymous_user = if let Caller::User(user) = caller { Some(user) } else { None };
         // A session keeps its own record even if another has taken its name meanwhile.
         let by_name = || {
             matches!(context.caller, Caller::Named(_))
                 .then(|| store.session_named(&derived.name))
                 .flatten()
         };
-        let session = store.session(&derived.id).or_else(by_name);
+        let before_a_move = || {
+            let user = anonymous_user.as_ref()?;
+            let moment = Moment { now: context.clock.now(), session_ttl: SESSION_TTL };
+            store.live_sessions(moment).into_iter().find(|session| {
+                session.anonymous_user.as_ref() == Some(user) && session.worktree.is(&worktree)
+            })
+        };
+        let session = store.session(&derived.id).or_else(by_name).or_else(before_a_move);
         let identity = session.as_ref().map_or(derived, Session::identity);
         Ok(Self {
             store,
             identity,
             session,
             worktree,
+            anonymous_user,
             clock: context.clock,
             notices: RefCell::default(),
         })
@@ -134,8 +143,8 @@ impl Api {
     }
 
     /// Packs the store's loose objects and refs. Nothing is pruned that a write could still need.
-    pub fn pack(&self) -> Result<Packed> {
-        self.store.pack()
+    pub fn pack(&self, packing: Packing) -> Result<Packed> {
+        self.store.pack(packing)
     }
 
     /// The notices of the calls so far.
@@ -144,11 +153,25 @@ impl Api {
     }
 
     fn warn(&self, text: impl Into<String>) {
-        self.notices.borrow_mut().push(Notice::Warning(text.into()));
+        self.notify(Notice::Warning(text.into()));
     }
 
     fn hint(&self, text: impl Into<String>) {
-        self.notices.borrow_mut().push(Notice::Hint(text.into()));
+        self.notify(Notice::Hint(text.into()));
+    }
+
+    /// A write may run twice, and each thing is said once.
+    fn notify(&self, notice: Notice) {
+        let mut notices = self.notices.borrow_mut();
+        if !notices.contains(&notice) {
+            notices.push(notice);
+        }
+    }
+
+    fn hint_at_escapes(&self, text: &str) {
+        if text::has_only_escaped_line_breaks(text) {
+            self.hint(r"the text has a literal \n and no line break, and is stored so; for several lines use real line breaks, as $'one\ntwo' gives in a shell");
+        }
     }
 
     /// `items` as the first of `total`, with a hint on how to get the rest.
@@ -161,6 +184,26 @@ impl Api {
             ));
         }
         Listing { items, omitted }
+    }
+
+    /// `tip` and its ancestors, or only those made `since` then, and how many those are.
+    fn revisions<'a>(
+        &'a self,
+        tip: &'a Snapshot,
+        since: Option<&str>,
+    ) -> Result<(Box<dyn Iterator<Item = Result<Snapshot>> + 'a>, usize)> {
+        let Some(since) = since else {
+            return Ok((Box::new(self.store.history(tip)), tip.count as usize));
+        };
+        let since = self.time_named(since)?;
+        // Clocks may differ or be set back, so an early revision does not end the search.
+        let mut recent: Vec<_> = self.store.history(tip).collect::<Result<_>>()?;
+        recent.retain(|snapshot| snapshot.time >= since);
+        if recent.is_empty() {
+            self.hint(format!("there is no revision since {since}"));
+        }
+        let count = recent.len();
+        Ok((Box::new(recent.into_iter().map(Ok)), count))
     }
 
     fn moment(&self) -> Result<Moment> {

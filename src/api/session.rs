@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Api;
-use super::turn::Turn;
+use super::turn::{Turn, check_session_name};
 use crate::error::{Error, Result};
 use crate::model::activity::Kind;
 use crate::model::session::{PadLink, Session};
@@ -56,6 +56,7 @@ impl Api {
     pub fn announce_task(&self, intent: &str, name: Option<&str>) -> Result<SessionView> {
         let intent = text::required("intent", intent, limits::INTENT)?;
         let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
+        name.as_deref().map(check_session_name).transpose()?;
         self.act(|turn| {
             if let Some(name) = &name {
                 rename(turn, name)?;
@@ -131,8 +132,8 @@ impl Api {
             name: session.name.clone(),
             intent: session.intent.clone(),
             branch: session.branch.clone(),
-            worktree: session.worktree.clone(),
-            same_worktree: session.worktree == self.worktree,
+            worktree: session.worktree.path.clone(),
+            same_worktree: session.worktree.is(&self.worktree),
             last_seen_at: session.last_seen,
             scratchpad_key: session.attached_pad(&session.worktree).map(PadLink::key),
             scratchpad_id: session.attached_pad(&session.worktree).map(|pad| pad.id),
@@ -143,7 +144,8 @@ impl Api {
 fn rename(turn: &mut Turn<'_>, name: &str) -> Result<()> {
     let holder = turn.session_named(name).filter(|holder| holder.id != turn.session.id);
     if let Some(holder) = holder.filter(|holder| holder.is_live(turn.moment)) {
-        let message = format!("the name {name} belongs to a live session in {}", holder.worktree);
+        let message =
+            format!("the name {name} belongs to a live session in {}", holder.worktree.path);
         return Err(Error::refused(
             "name_taken",
             message,

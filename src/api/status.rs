@@ -91,7 +91,11 @@ impl Api {
             .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
             .collect();
         claims.sort_by_key(|(holder, claim)| {
-            (is_own(holder), claim.worktree != self.worktree, std::cmp::Reverse(claim.created_at))
+            (
+                is_own(holder),
+                !claim.worktree.is(&self.worktree),
+                std::cmp::Reverse(claim.created_at),
+            )
         });
         let past = self.or_warn(self.past(&self.myself()));
         let pings = past.entries.into_iter().filter(Entry::is_ping);

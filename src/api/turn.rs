@@ -3,13 +3,14 @@
 use std::ops::Deref;
 
 use super::Api;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::activity::{Event, Kind, LONGEST_SUMMARY};
 use crate::model::identity::Identity;
 use crate::model::pattern::Pattern;
+use crate::model::secrets::SecretPolicy;
 use crate::model::session::{Moment, PadLink, Session};
 use crate::model::text::abbreviate;
-use crate::store::{Change, Transaction};
+use crate::store::{Change, REHEARSED, Transaction};
 
 /// The caller's turn at the lock. It reads like the transaction.
 pub struct Turn<'t> {
@@ -23,11 +24,18 @@ pub struct Turn<'t> {
 impl Api {
     /// Runs `work` under the lock. Success registers the caller's session, or renews it.
     pub(super) fn act<T>(&self, mut work: impl FnMut(&mut Turn<'_>) -> Result<T>) -> Result<T> {
+        check_session_name(&self.identity.name)?;
         self.store.write(|transaction| {
             let moment = self.moment()?;
             let stored = transaction.session(&self.identity.id);
             let Identity { id, name } = self.identity.clone();
-            let mut session = stored.clone().unwrap_or(Session { id, name, ..Session::default() });
+            let anonymous_user = self.anonymous_user.clone();
+            let mut session = stored.clone().unwrap_or(Session {
+                id,
+                name,
+                anonymous_user,
+                ..Session::default()
+            });
             session.name = self.own_name(&session);
             session.beat(moment);
             (session.ended, session.interrupted) = (false, false);
@@ -35,6 +43,9 @@ impl Api {
             session.branch.clone_from(&transaction.checkout.head().branch);
             let mut turn = Turn { transaction, session, moment, events: Vec::new() };
             let outcome = work(&mut turn)?;
+            if transaction.is_rehearsing {
+                return Ok(outcome);
+            }
             match turn.finish(stored) {
                 // The revision is durable, so this must not read as a failure.
                 Err(error) if transaction.has_committed() => {
@@ -44,6 +55,17 @@ impl Api {
             }
             Ok(outcome)
         })
+    }
+
+    /// Fails as `write` would whatever its text, and stores nothing.
+    pub fn rehearse<T>(mut self, write: impl FnOnce(&Self) -> Result<T>) -> Result<()> {
+        // Another text, or a later moment, may not meet these.
+        const PASSING: [&str; 4] = [REHEARSED, "merge_conflict", "too_large", "lock_timeout"];
+        self.store.is_rehearsing = true;
+        match write(&self) {
+            Err(error) if !PASSING.contains(&error.code) => Err(error),
+            _ => Ok(()),
+        }
     }
 
     /// Renews the caller's session if it has one, without waiting and without failing.
@@ -76,6 +98,12 @@ impl Api {
     }
 }
 
+/// A session's name is in each commit that it makes.
+pub(super) fn check_session_name(name: &str) -> Result<()> {
+    let checked = SecretPolicy::default().check("session name", name, "");
+    checked.map_err(|error| Error { hint: "go by another name".into(), ..error })
+}
+
 impl Turn<'_> {
     pub fn attached_pad(&self) -> Option<PadLink> {
         self.session.attached_pad(&self.session.worktree).cloned()
@@ -95,7 +123,7 @@ impl Turn<'_> {
             by: self.session.name.clone(),
             path: path.cloned(),
             summary: abbreviate(summary, LONGEST_SUMMARY),
-            worktree: self.session.worktree.clone(),
+            worktree: self.session.worktree.path.clone(),
             pad: self.attached_pad(),
         };
         self.events.push_mut(event)

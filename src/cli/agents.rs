@@ -1,16 +1,16 @@
 //! What harnesses run: `hook` and `mcp`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use super::Call;
+use super::{Call, stdin};
 use crate::error::Result;
 use crate::hooks;
 use crate::model::identity::Harness;
 use crate::model::text;
 
 /// A payload holds the whole file that is being written.
-const LARGEST_PAYLOAD: u64 = 32_000_000;
+const LARGEST_PAYLOAD: usize = 32_000_000;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -26,8 +26,8 @@ pub struct Hook {
 impl Hook {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let respond = || {
-            let mut input = Vec::new();
-            let _ = io::stdin().take(LARGEST_PAYLOAD).read_to_end(&mut input);
+            let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
+            let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
             hooks::respond(self.harness, &text::decode(&input)?, call.session.as_deref())
         };
         let reply = match std::panic::catch_unwind(respond) {
@@ -43,18 +43,22 @@ impl Hook {
     }
 }
 
-/// Whether the subcommand is `hook`, even if the arguments do not parse.
+/// Whether the subcommand is `hook`, for arguments that do not parse.
 pub fn is_hook(arguments: &[std::ffi::OsString]) -> bool {
-    let takes_value = |word: &std::ffi::OsString| {
-        ["-C", "--session", "--color"].iter().any(|option| word == option)
-    };
-    let mut words = arguments
-        .windows(2)
-        .filter(|pair| !takes_value(&pair[0]) && !pair[1].as_encoded_bytes().starts_with(b"-"));
-    let names_a_harness = |pair: &[std::ffi::OsString]| {
-        pair[0] == "hook" && pair[1].to_string_lossy().parse::<Harness>().is_ok()
-    };
-    words.next().is_some_and(|pair| pair[1] == "hook") || arguments.windows(2).any(names_a_harness)
+    let words: Vec<_> = arguments.iter().skip(1).map(|word| word.to_string_lossy()).collect();
+    let words: Vec<_> = words.iter().map(|word| &**word).collect();
+    let mut rest = &words[..];
+    loop {
+        rest = match rest {
+            ["-C" | "--session" | "--color", _, rest @ ..] | ["--json", rest @ ..] => rest,
+            // An option of another release may have a value.
+            [option, _, "hook", harness] if option.starts_with('-') => {
+                return harness.parse::<Harness>().is_ok();
+            }
+            [option, rest @ ..] if option.starts_with('-') => rest,
+            _ => return rest.first() == Some(&"hook"),
+        }
+    }
 }
 
 /// Exit 2 would block the agent's tool, so a hook ends well whatever happened.

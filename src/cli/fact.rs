@@ -6,7 +6,6 @@ use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
 use crate::api::facts::{FactRequest, FactsRequest};
 use crate::error::{Error, Result};
-use crate::model::evidence::Place;
 use crate::model::ids::ItemId;
 use crate::model::limits;
 
@@ -36,7 +35,7 @@ pub struct Fact {
     no_pin: bool,
     /// Pin it to these lines by their content; repeat it for more
     #[arg(long, value_name = "FILE[:FROM[-TO]]")]
-    cite: Vec<Place>,
+    cite: Vec<String>,
     /// Supersede this fact, inheriting its path, tags and pin
     #[arg(long, value_name = "ID")]
     update: Option<ItemId>,
@@ -58,8 +57,9 @@ impl Fact {
             return Err(Error::usage("usage", format!("`fact` has no subcommand {word}"), hint));
         }
         let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
+        let request = FactRequest { body: String::new(), path, tags, pin, cite, update, secrets };
         words.into_input().answer(call, limits::FACT, |api, body| {
-            api.add_fact(&FactRequest { body, path, tags, pin, cite, update, secrets })
+            api.add_fact(&FactRequest { body, ..request.clone() })
         })
     }
 }

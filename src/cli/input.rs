@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::response::Response;
-use super::{Call, draft, prose};
+use super::{Call, draft, prose, stdin};
 use crate::api::Api;
 use crate::error::{Error, Result};
 use crate::model::limits::Limit;
 use crate::model::secrets::SecretPolicy;
 use crate::model::text;
 
-#[derive(clap::Args)]
+const FROM_A_FILE: &str = "to read a file instead, name it in place of stdin";
+
+#[derive(clap::Args, Default)]
 pub struct TextInput {
     /// Read the text from FILE, or from stdin if FILE is - [default: piped stdin]
     #[arg(long, value_name = "FILE", conflicts_with = "text")]
@@ -21,6 +23,11 @@ pub struct TextInput {
     /// The text itself
     #[arg(long, value_name = "STRING", allow_hyphen_values = true)]
     text: Option<String>,
+    /// What stands for the text in a rehearsal, if a word will not do.
+    #[arg(skip)]
+    sample: Option<&'static str>,
+    #[arg(skip)]
+    is_optional: bool,
 }
 
 // Text that is usually short enough to be the command's last words.
@@ -44,7 +51,7 @@ impl Words {
     pub fn into_input(self) -> TextInput {
         match self.first {
             Some(dash) if dash == "-" && self.more.is_empty() => TextInput::from_file(dash.into()),
-            Some(first) => TextInput { from: None, text: Some(prose::join(first, &self.more)) },
+            Some(first) => TextInput { text: Some(prose::join(first, &self.more)), ..self.input },
             None => self.input,
         }
     }
@@ -65,12 +72,18 @@ impl Secrets {
 
 impl TextInput {
     pub fn from_file(path: PathBuf) -> Self {
-        Self { from: Some(path), text: None }
+        Self { from: Some(path), ..Self::default() }
     }
 
     /// For a command that can do without text.
     pub fn or_empty(self) -> Self {
-        if self.is_absent() { Self { from: None, text: Some(String::new()) } } else { self }
+        let text = if self.is_absent() { Some(String::new()) } else { self.text };
+        Self { text, is_optional: true, ..self }
+    }
+
+    /// For text that must have a form: `sample` has it.
+    pub fn such_as(self, sample: &'static str) -> Self {
+        Self { sample: Some(sample), ..self }
     }
 
     pub fn refuse_beside(&self, others: &str) -> Result<()> {
@@ -89,12 +102,22 @@ impl TextInput {
         self.from.is_none() && self.text.is_none() && io::stdin().is_terminal()
     }
 
+    fn advice(&self) -> &'static str {
+        match self.from {
+            Some(_) => FROM_A_FILE,
+            None if self.is_optional => {
+                "to give the text another way pass --text STRING or --from FILE, or --text '' for none"
+            }
+            None => "to give the text another way pass --text STRING or --from FILE",
+        }
+    }
+
     /// Makes a request with the text. If that fails, text that exists nowhere else is kept.
     pub fn answer<T: Response>(
         self,
         call: &Call,
         limit: Limit,
-        request: impl FnOnce(&Api, String) -> Result<T>,
+        request: impl Fn(&Api, String) -> Result<T>,
     ) -> Result<ExitCode> {
         if self.is_absent() {
             return Err(Error::usage(
@@ -106,16 +129,21 @@ impl TextInput {
         if let Some(text) = self.text {
             return call.answer(|api| request(api, text));
         }
-        let file = self.from.filter(|path| path != Path::new("-"));
-        let bytes = match &file {
+        let file = self.from.as_deref().filter(|path| !is_stdin(path));
+        let bytes = match file {
             Some(path) => read_file(path, limit)?,
-            None => read(io::stdin().lock(), limit)
-                .map_err(|error| unreadable(Path::new("stdin"), &error))?,
+            None => {
+                // Nobody should wait for text that would be refused anyway.
+                if stdin::is_silent() {
+                    let sample = self.sample.unwrap_or("text").to_owned();
+                    call.api()?.rehearse(|api| request(api, sample))?;
+                }
+                read_stdin(call, limit, self.advice())?
+            }
         };
         let attempt = || {
             let text = decode(&bytes, limit)?;
-            let api = call.api()?;
-            request(&api, text).map(|response| (api, response))
+            call.ask(|api| request(api, text))
         };
         match attempt() {
             Ok((api, response)) => call.ui.show(&api, &response),
@@ -135,8 +163,19 @@ impl TextInput {
     }
 }
 
-pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
-    decode(&read_file(path, limit)?, limit)
+pub fn read_text(call: &Call, path: &Path, limit: Limit) -> Result<String> {
+    let bytes =
+        if is_stdin(path) { read_stdin(call, limit, FROM_A_FILE) } else { read_file(path, limit) };
+    decode(&bytes?, limit)
+}
+
+fn is_stdin(path: &Path) -> bool {
+    ["-", "/dev/stdin", "/dev/fd/0"].iter().any(|name| path == Path::new(name))
+}
+
+fn read_stdin(call: &Call, limit: Limit, advice: &str) -> Result<Vec<u8>> {
+    stdin::read(&call.ui, limit.most_encoded_bytes(), advice)
+        .map_err(|error| unreadable(Path::new("stdin"), &error))
 }
 
 fn read_file(path: &Path, limit: Limit) -> Result<Vec<u8>> {

@@ -17,6 +17,7 @@ mod prose;
 mod reference;
 mod response;
 mod setup;
+mod stdin;
 mod transfer;
 mod ui;
 mod upkeep;
@@ -133,8 +134,7 @@ enum Command {
     /// Check the store, the settings and the agents' set-up
     Doctor(upkeep::Doctor),
     /// Pack the store's objects and refs, which is safe while others write
-    #[command(after_help = "Example:\n  padlog gc")]
-    Gc,
+    Gc(upkeep::Gc),
     /// Teach coding agents to use padlog: instructions, hooks and the MCP server
     Init(setup::Init),
     /// Take out what init put in
@@ -159,6 +159,9 @@ enum Agents {
 }
 
 /// Runs the `padlog` command with these arguments, the first of which is the program's name.
+///
+/// Upkeep runs in the background as the current executable, so its `main` must pass its own
+/// arguments on unchanged.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
     let parsed = parse_quickly(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok);
@@ -211,7 +214,7 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Export(command) => command.run(&call),
         Command::Backup(command) => command.run(&call),
         Command::Doctor(command) => command.run(&call),
-        Command::Gc => upkeep::gc(&call),
+        Command::Gc(command) => command.run(&call),
         Command::Init(command) => command.run(&call),
         Command::Deinit(command) => command.run(&call),
         Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),
@@ -238,9 +241,15 @@ impl Call {
         &self,
         request: impl FnOnce(&Api) -> Result<T>,
     ) -> Result<ExitCode> {
-        let api = self.api()?;
-        let response = request(&api)?;
+        let (api, response) = self.ask(request)?;
         self.ui.show(&api, &response)
+    }
+
+    /// Opens the api and makes one request. A warning may explain a failure, so it is shown then too.
+    fn ask<T>(&self, request: impl FnOnce(&Api) -> Result<T>) -> Result<(Api, T)> {
+        let api = self.api()?;
+        let response = request(&api).inspect_err(|_| self.ui.warn_before_failing(&api))?;
+        Ok((api, response))
     }
 }
 

@@ -76,6 +76,15 @@ impl Ui {
         complain(&self.rendered(notice, &io::stderr(), Timestamp::UNIX_EPOCH));
     }
 
+    /// With `--json`, the error must stay the only thing on stderr.
+    pub fn warn_before_failing(&self, api: &Api) {
+        for notice in api.take_notices() {
+            if matches!(notice, Notice::Warning(_)) && !self.json {
+                self.notify(&notice);
+            }
+        }
+    }
+
     pub fn fail(&self, error: &Error) -> ExitCode {
         complain(&if self.json {
             json_line(serde_json::to_string(&serde_json::json!({ "error": error })))

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use super::{Call, progress};
+use crate::api::Packing;
 use crate::api::doctor::Diagnosis;
 use crate::error::Result;
 use crate::host;
@@ -36,9 +37,23 @@ impl Doctor {
     }
 }
 
-pub fn gc(call: &Call) -> Result<ExitCode> {
-    progress::answer(call, |api, progress| {
-        progress("packing", 0, 0);
-        api.pack()
-    })
+#[derive(clap::Args)]
+#[command(after_help = "\
+Objects are packed in the background as they are written, unless padlog.autoPack is false.
+
+Example:
+  padlog gc")]
+pub struct Gc {
+    /// Leave the refs as they are, as the background run does
+    #[arg(long)]
+    objects_only: bool,
+}
+
+impl Gc {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        progress::answer(call, |api, progress| {
+            progress("packing", 0, 0);
+            api.pack(if self.objects_only { Packing::Objects } else { Packing::ObjectsAndRefs })
+        })
+    }
 }

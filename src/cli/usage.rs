@@ -4,20 +4,21 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::ColorChoice;
 use clap::error::ErrorKind;
+use clap::{ColorChoice, CommandFactory};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-use super::draft;
 use super::ui::Ui;
+use super::{Cli, draft, stdin};
 use crate::error::Error;
 use crate::model::limits;
 
-const PROMPTLY: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
-
 pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    if error.kind() == ErrorKind::DisplayHelp && is_help_within_text(arguments) {
+        let message = "the text holds -h or --help as a word of its own; nothing was written";
+        let hint = "put the text in quotes, or leave it out to see the help";
+        return Ui::new(json, ColorChoice::Auto).fail(&Error::usage("usage", message, hint));
+    }
     let is_help = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (is_help && !json) {
         let _ = error.print();
@@ -55,6 +56,14 @@ pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     Ui::new(json, ColorChoice::Auto).fail(&error)
 }
 
+/// Whether the command would store several unquoted words, were it not for the request for help.
+fn is_help_within_text(arguments: &[OsString]) -> bool {
+    let others = arguments.iter().filter(|word| *word != "-h" && *word != "--help");
+    let Ok(matches) = Cli::command().try_get_matches_from(others) else { return false };
+    let mut levels = std::iter::successors(Some(&matches), |level| Some(level.subcommand()?.1));
+    levels.any(|level| level.ids().any(|id| id == "more"))
+}
+
 /// The text that a refused write was being piped. Nothing says that the pipe will ever close,
 /// so this takes only what comes promptly.
 fn piped_text(arguments: &[OsString]) -> Option<Vec<u8>> {
@@ -62,16 +71,8 @@ fn piped_text(arguments: &[OsString]) -> Option<Vec<u8>> {
         |words: &[&str]| arguments.iter().any(|argument| words.iter().any(|word| argument == word));
     let takes_stdin = has(&["create", "append", "edit-section", "replace", "add", "ping", "fact"])
         && (has(&["-"]) || !has(&["--text", "--from"]));
-    let stdin = std::io::stdin();
-    if !takes_stdin || stdin.is_terminal() {
+    if !takes_stdin || std::io::stdin().is_terminal() {
         return None;
     }
-    let (mut text, mut chunk) = (Vec::new(), [0; 16 * 1024]);
-    while text.len() <= limits::PAD.most_encoded_bytes()
-        && poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&PROMPTLY)) == Ok(1)
-        && let Ok(length @ 1..) = rustix::io::read(&stdin, &mut chunk[..])
-    {
-        text.extend(&chunk[..length]);
-    }
-    (!text.is_empty()).then_some(text)
+    Some(stdin::read_prompt_part(limits::PAD.most_encoded_bytes())).filter(|text| !text.is_empty())
 }

@@ -61,6 +61,7 @@ fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result
             Api::open(&context)?
                 .briefing(predecessor.as_ref().map(|old| &*old.id))?
                 .render(&mut page);
+            api.call_janitor();
         }
         // Gemini CLI fires this before each turn, whether or not it then compresses.
         Event::Compacting { manual: false }
@@ -116,5 +117,6 @@ fn context(payload: &Payload, session: &HarnessSession, explicit: Option<&str>) 
         let directory = context.directory.join(directory);
         context.directory = directory.canonicalize().unwrap_or(directory);
     }
-    Ok(Context { patience: Some(PATIENCE), ..context })
+    context.store.patience = Some(PATIENCE);
+    Ok(context)
 }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub use caller::named_caller;
 pub use processes::{agent_process, agent_processes};
 
-use crate::api::Context;
+use crate::api::{Context, StoreOptions};
 use crate::error::{Error, Result};
 use crate::model::clock::Clock;
 use crate::model::identity::Caller;
@@ -37,12 +37,17 @@ pub fn context_of(caller: Caller) -> Result<Context> {
             "change to a git checkout, or name one with -C DIR",
         )
     })?;
+    let separate = std::env::var_os("PADLOG_STORE").filter(|path| !path.is_empty());
     Ok(Context {
         directory,
-        store: std::env::var_os("PADLOG_STORE").filter(|path| !path.is_empty()).map(PathBuf::from),
+        store: StoreOptions {
+            separate: separate.map(PathBuf::from),
+            patience: None,
+            program: std::env::current_exe().ok(),
+            has_git_parameters: variable("GIT_CONFIG_PARAMETERS").is_some(),
+        },
         caller,
         processes: Vec::new(),
-        patience: None,
         clock: clock()?,
     })
 }

@@ -3,6 +3,8 @@
 //! Harnery escapes nothing, so only a line with a time and a category starts an entry. Any other
 //! `## ` line is part of the body above it.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use super::Problem;
@@ -12,6 +14,7 @@ use crate::model::journal::{Category, Entry, Journal};
 use crate::model::secrets::SecretPolicy;
 use crate::model::{limits, text, words};
 
+const TITLES: [&str; 2] = ["# scratchpad", "# journal"];
 const ARCHIVE_TIME: &str = "%Y-%m-%dT%H-%M-%S-%3fZ";
 
 /// The owner in a file's name without `.md`, and for an archive the time that it was made.
@@ -45,15 +48,64 @@ pub fn split_heading(heading: &str) -> Option<(&str, &str)> {
     heading.split_once('·').or_else(bracketed).map(|(time, rest)| (time.trim(), rest.trim()))
 }
 
+/// The lines that count, numbered from 1.
+///
+/// An edit in Harnery's UI appends a note about itself and then the whole new journal. So of all
+/// above that copy, only the note is kept, and the entries that were added on top afterwards.
+fn current_lines(text: &str) -> Vec<(usize, &str)> {
+    let (mut current, mut kept) = (Vec::new(), Vec::new());
+    // Where each entry starts in `current`, its time, and whether it is the note of an edit.
+    let mut starts: Vec<(usize, Timestamp, bool)> = Vec::new();
+    let mut has_note_ended = false;
+    for (number, line) in (1..).zip(text.lines()) {
+        let starts_copy = is_title(line) || (has_note_ended && !line.trim().is_empty());
+        if let Some(&(_, edited_at, true)) = starts.last().filter(|_| starts_copy) {
+            for (start, time, is_note) in starts.drain(..).rev() {
+                let entry = current.split_off(start);
+                kept.extend(entry.into_iter().filter(|_| is_note || time > edited_at));
+            }
+            current.clear();
+        }
+        if let Some((time, rest)) = line.strip_prefix("##").and_then(split_heading) {
+            starts.extend(read_time(time).map(|time| (current.len(), time, is_edit_note(rest))));
+        }
+        if !line.trim().is_empty() {
+            has_note_ended = line.contains("Pre-edit archived at");
+        }
+        current.push((number, line));
+    }
+    current.extend(kept);
+    current
+}
+
+fn is_title(line: &str) -> bool {
+    line.split_once(':').is_some_and(|(key, _)| TITLES.contains(&&*key.trim().to_ascii_lowercase()))
+}
+
+fn is_edit_note(heading_rest: &str) -> bool {
+    heading_rest.to_ascii_lowercase().starts_with("note (edited via ui")
+}
+
 /// The journal of `owner`, newest entry first, and what in it could not be taken as it is.
 pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, Vec<Problem>)> {
     let mut journal = Journal { session_id: owner.to_owned(), ..Journal::default() };
     let (mut problems, mut started) = (Vec::new(), None);
     let mut entries: Vec<(usize, bool, Entry)> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in current_lines(text) {
         let mut report = |message| problems.push(Problem { line: number, message });
         let title = line.strip_prefix("##").filter(|rest| rest.starts_with(char::is_whitespace));
         let heading = title.and_then(split_heading);
+        if let Some((time, rest)) = heading.filter(|(_, rest)| is_edit_note(rest))
+            && let Some(created_at) = read_time(time)
+        {
+            let text = format!("{}\n", &rest["note ".len()..]);
+            entries.push((
+                number,
+                true,
+                Entry { category: Category::Note, text, created_at, from: None },
+            ));
+            continue;
+        }
         match heading.map(|(time, word)| (read_time(time), word.parse::<Category>(), word)) {
             Some((Some(created_at), category, word)) if category.is_ok() || !word.contains(' ') => {
                 let category = category.unwrap_or_else(|error| {
@@ -81,7 +133,7 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
             .split_once(':')
             .map(|(key, value)| (key.trim().to_ascii_lowercase(), value.trim()));
         match field.as_ref().map(|(key, value)| (&**key, *value)) {
-            Some(("# scratchpad" | "# journal", name)) => {
+            Some((key, name)) if TITLES.contains(&key) => {
                 journal.name = text::abbreviate(
                     name.strip_prefix("agent-").unwrap_or(name),
                     limits::NAME.most(),
@@ -108,6 +160,11 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
     }
     secrets.check("header", &journal.unknown.join("\n"), "")?;
 
+    // A later edit copies the note of an earlier one.
+    let mut noted = HashSet::new();
+    entries.retain(|(.., entry)| {
+        !entry.text.starts_with("(edited via") || noted.insert(entry.created_at)
+    });
     // Harnery adds at the top, and its web UI at the bottom.
     entries.sort_by_key(|(line, from_ui, entry)| {
         (std::cmp::Reverse(entry.created_at), if *from_ui { -(*line as i64) } else { *line as i64 })

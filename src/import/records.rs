@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
 use crate::model::audit::Unknown;
+use crate::model::audit::{NoteStatus, Severity};
 use crate::model::limits;
 use crate::model::text::abbreviate;
 
@@ -213,6 +214,27 @@ impl Record {
 
     pub fn keyword<T: FromStr<Err = Error>>(&mut self, key: &str) -> Result<Option<T>> {
         self.text(key)?.map(|text| text.parse()).transpose()
+    }
+
+    /// A note's severity. A word from another scale stays too, as `original_severity`.
+    pub fn severity(&mut self) -> Result<Option<Severity>> {
+        let Some(word) = self.text("severity")? else { return Ok(None) };
+        let severity = word.parse()?;
+        if ["major", "minor"].iter().any(|other| word.trim().eq_ignore_ascii_case(other)) {
+            self.rest.insert("original_severity".into(), word.into());
+        }
+        Ok(Some(severity))
+    }
+
+    /// A note's status. One that is `deferred` is unverified, so it is open, and the word stays as
+    /// `original_status`.
+    pub fn note_status(&mut self) -> Result<Option<NoteStatus>> {
+        let Some(word) = self.text("status")? else { return Ok(None) };
+        if !word.trim().eq_ignore_ascii_case("deferred") {
+            return word.parse().map(Some);
+        }
+        self.rest.insert("original_status".into(), word.into());
+        Ok(Some(NoteStatus::Open))
     }
 
     /// `12`, `"12"` and `12.0` are the same line.

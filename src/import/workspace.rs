@@ -1,22 +1,23 @@
 //! The template `workspace_audit`: areas such that each tracked file is in exactly one.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::records::invalid;
 use crate::error::Result;
-use crate::model::audit::{Area, FileRange};
-use crate::model::pattern::{self, Pattern};
+use crate::model::audit::{Area, FileRange, MOST_AREAS};
+use crate::model::pattern::{self, Glob, ancestors};
 use crate::model::words::fold;
 
 /// More source files than this make an area too large for one worker's turn.
 const MOST_SOURCES: usize = 20;
-/// A subdirectory with fewer stays with its parent.
-const FEWEST_SOURCES: usize = 4;
 
 const MANIFESTS: &str = "Cargo.toml package.json go.mod pyproject.toml setup.py pom.xml build.gradle \
     build.gradle.kts Gemfile composer.json mix.exs Package.swift pubspec.yaml";
-const SOURCE_EXTENSIONS: &str = "rs c h cc cpp cxx hpp go py js jsx mjs cjs ts tsx vue svelte java kt \
-    scala rb php cs swift m mm ex exs erl hs ml lua dart zig sh sql";
+/// Nobody reads these, so they do not count towards an area's size.
+const UNREAD_EXTENSIONS: &str = "png jpg jpeg gif webp ico svg bmp mp3 mp4 wav ogg webm mov ttf otf \
+    woff woff2 eot zip gz xz tar jar bin wasm so a o exe dll lock snap";
+
+type Parts<'f> = BTreeMap<&'f str, Vec<&'f str>>;
 
 /// `files` are the tracked ones, sorted. `cargo_toml` is the root's, if it has one.
 pub fn areas(files: &[String], cargo_toml: Option<&str>) -> Result<Vec<Area>> {
@@ -27,46 +28,66 @@ pub fn areas(files: &[String], cargo_toml: Option<&str>) -> Result<Vec<Area>> {
     let members = cargo_toml
         .map(|manifest| cargo_members(manifest, holding(&|name| name == "Cargo.toml")))
         .transpose()?;
-    let mut units = members.flatten().unwrap_or_else(|| {
-        holding(&|name| MANIFESTS.split_whitespace().any(|known| known == name))
-    });
+    let mut units = members.flatten().unwrap_or_else(|| holding(&is_manifest));
     if units.is_empty() {
         units = files.iter().filter_map(|file| Some(file.split_once('/')?.0)).collect();
     }
-    units.insert("");
+    let mut most = MOST_SOURCES;
+    loop {
+        let owned = by_unit(files, &units);
+        let mut parts = Parts::new();
+        for (unit, files) in &owned {
+            split(unit, files.clone(), most, &mut parts);
+        }
+        let areas = areas_of(&parts, most);
+        // Half the limit, which leaves room to add areas.
+        if areas.len() <= MOST_AREAS / 2 {
+            return Ok(areas);
+        }
+        most *= 2;
+        units.retain(|unit| owned.get(unit).is_some_and(|files| deserves_an_area(files, most)));
+    }
+}
 
-    let mut owned: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+fn by_unit<'f>(files: &'f [String], units: &BTreeSet<&str>) -> Parts<'f> {
+    let mut owned = Parts::new();
     for file in files {
         let unit = ancestors(file).find(|directory| units.contains(directory));
         owned.entry(unit.unwrap_or_default()).or_default().push(file);
     }
-    let mut parts = BTreeMap::new();
-    for (unit, files) in owned {
-        split(unit, files, &mut parts);
-    }
+    owned
+}
 
-    let mut excluded: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+fn areas_of(parts: &Parts<'_>, most: usize) -> Vec<Area> {
+    let mut inner = Parts::new();
     for directory in parts.keys() {
         if let Some(outer) = ancestors(directory).find(|outer| parts.contains_key(outer)) {
-            excluded.entry(outer).or_default().push((*directory).to_owned());
+            inner.entry(outer).or_default().push(directory);
         }
     }
-    let mut taken = HashSet::new();
-    let mut areas = Vec::new();
-    for (directory, files) in &parts {
+    let (mut ids, mut areas) = (Ids::default(), Vec::new());
+    for (directory, files) in parts {
         let path = if directory.is_empty() { pattern::ROOT } else { directory };
-        for range in slices(files) {
-            let exclude = excluded.get(directory).cloned().unwrap_or_default();
+        for range in slices(files, most) {
+            let exclude = inner.get(directory).into_iter().flatten();
+            let exclude =
+                exclude.filter(|inner| range.as_ref().is_none_or(|range| reaches(range, inner)));
             areas.push(Area {
-                id: unused_id(directory, &mut taken),
+                id: ids.next_for(directory),
                 path: path.to_owned(),
-                exclude,
+                exclude: exclude.map(|inner| (*inner).to_owned()).collect(),
                 range,
                 ..Area::default()
             });
         }
     }
-    Ok(areas)
+    areas
+}
+
+/// Whether a file below `directory` could lie in `range`.
+fn reaches(FileRange { from, before }: &FileRange, directory: &str) -> bool {
+    from.as_deref().is_none_or(|from| from < directory || from.starts_with(directory))
+        && before.as_deref().is_none_or(|before| directory < before)
 }
 
 /// The workspace's members among `crates`, or `None` if the manifest has no workspace.
@@ -89,7 +110,7 @@ fn cargo_members<'f>(
     };
     let (members, exclude) = (list("members"), list("exclude"));
     let is_matched = |member: &str, directory: &str| {
-        Pattern::new(member.to_owned(), None, false).is_ok_and(|glob| glob.matches_glob(directory))
+        Glob::parse(member).is_ok_and(|glob| glob.matches(directory))
     };
     // As in Cargo, a member that is named outright is never excluded.
     crates.retain(|directory| {
@@ -100,33 +121,35 @@ fn cargo_members<'f>(
     Ok(Some(crates))
 }
 
-/// The directories above `path`, nearest first, ending with the root as `""`.
-fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain((!path.is_empty()).then_some(""))
+fn is_manifest(name: &str) -> bool {
+    MANIFESTS.split_whitespace().any(|known| known == name)
 }
 
+/// The files that a reviewer reads: code and documents alike.
 fn sources<'f>(files: &[&'f str]) -> Vec<&'f str> {
+    let unread: Vec<_> = UNREAD_EXTENSIONS.split_whitespace().collect();
     let is_source = |file: &&str| {
-        file.rsplit_once('.').is_some_and(|(_, extension)| {
-            SOURCE_EXTENSIONS.split_whitespace().any(|known| known == extension)
-        })
+        let name = file.rsplit('/').next().unwrap_or(file);
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        !is_manifest(name) && !unread.iter().any(|known| known.eq_ignore_ascii_case(extension))
     };
     files.iter().copied().filter(is_source).collect()
 }
 
+/// A subdirectory with few files stays with its parent.
+fn deserves_an_area(files: &[&str], most: usize) -> bool {
+    sources(files).len() >= most / 5
+}
+
 /// Gives the larger subdirectories of a large `directory` parts of their own.
-fn split<'f>(
-    directory: &'f str,
-    mut files: Vec<&'f str>,
-    parts: &mut BTreeMap<&'f str, Vec<&'f str>>,
-) {
-    if sources(&files).len() > MOST_SOURCES {
+fn split<'f>(directory: &'f str, mut files: Vec<&'f str>, most: usize, parts: &mut Parts<'f>) {
+    if sources(&files).len() > most {
         let start = if directory.is_empty() { 0 } else { directory.len() + 1 };
         let child = |file: &'f str| file[start..].find('/').map(|end| &file[..start + end]);
         let mut rest = Vec::new();
         for group in files.chunk_by(|one, other| child(one) == child(other)) {
-            match child(group[0]).filter(|_| sources(group).len() >= FEWEST_SOURCES) {
-                Some(child) => split(child, group.to_vec(), parts),
+            match child(group[0]).filter(|_| deserves_an_area(group, most)) {
+                Some(child) => split(child, group.to_vec(), most, parts),
                 None => rest.extend(group),
             }
         }
@@ -138,9 +161,9 @@ fn split<'f>(
 }
 
 /// Even slices of a part that is still too large, or else `[None]`.
-fn slices(files: &[&str]) -> Vec<Option<FileRange>> {
+fn slices(files: &[&str], most: usize) -> Vec<Option<FileRange>> {
     let sources = sources(files);
-    let count = sources.len().div_ceil(MOST_SOURCES);
+    let count = sources.len().div_ceil(most);
     if count <= 1 {
         return vec![None];
     }
@@ -150,17 +173,31 @@ fn slices(files: &[&str]) -> Vec<Option<FileRange>> {
     (0..count).map(|slice| Some(FileRange { from: edge(slice), before: edge(slice + 1) })).collect()
 }
 
-fn unused_id(directory: &str, taken: &mut HashSet<String>) -> String {
-    let folded = fold(directory);
-    let words: Vec<_> =
-        folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem = if words.is_empty() {
-        "workspace".to_owned()
-    } else {
-        words.join("-").chars().take(120).collect()
-    };
-    let mut ids = std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem}-{n}")));
-    ids.find(|id| taken.insert(id.clone())).unwrap_or_default()
+#[derive(Default)]
+struct Ids {
+    taken: HashSet<String>,
+    uses: HashMap<String, usize>,
+}
+
+impl Ids {
+    fn next_for(&mut self, directory: &str) -> String {
+        let folded = fold(directory);
+        let words: Vec<_> =
+            folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let stem = if words.is_empty() {
+            "workspace".to_owned()
+        } else {
+            words.join("-").chars().take(120).collect()
+        };
+        let uses = self.uses.entry(stem.clone()).or_default();
+        loop {
+            *uses += 1;
+            let id = if *uses == 1 { stem.clone() } else { format!("{stem}-{uses}") };
+            if self.taken.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
 }
 
 #[cfg(test)]
@@ -189,6 +226,16 @@ mod tests {
             [".", "crates/a", "crates/a/fuzz", "crates/old", "web"]
         );
         assert_eq!(paths("docs/a.md lib/b/c.py", None), ["docs", "lib"]);
+    }
+
+    #[test]
+    fn a_huge_repository_gets_larger_areas() {
+        let packages = (0..6_000).map(|n| format!("p{n:04}/package.json"));
+        let code = (0..6_000).map(|n| format!("p{n:04}/index.js"));
+        let files = Vec::from_iter(BTreeSet::from_iter(packages.chain(code)));
+        let areas = areas(&files, None).unwrap();
+        assert_eq!(areas.len(), 150);
+        assert_eq!(areas.iter().flat_map(|area| area.files_among(&files)).count(), files.len());
     }
 
     proptest! {

@@ -13,7 +13,9 @@ use crate::model::audit::{
     Area, GLOBAL, Inventory, MOST_AREAS, Note, NoteKind, NoteStatus, note_number,
 };
 use crate::model::secrets::SecretPolicy;
-use crate::model::{ids, limits, pattern, text};
+use crate::model::{ids, limits, pattern, spelling, text};
+
+const ORIGINAL_ID: &str = "original_id";
 
 /// The run in the folder named `folder`, without the areas that are bad.
 pub fn inventory(
@@ -36,16 +38,17 @@ pub fn inventory(
     record.take("areas");
     secrets.check("inventory", &Value::Object(record.rest.clone()).to_string(), "")?;
 
-    let (mut areas, mut problems, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
+    let (mut areas, mut problems, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for value in listed {
         let line = document.line_of(value.get());
         match secrets.check("area", value.get(), "").and_then(|()| area(document.record(value)?)) {
-            Ok(area) if taken.insert(area.id.clone()) => areas.push(area),
+            Ok(area) if seen.insert((area.id.clone(), area.path.clone())) => areas.push(area),
             Ok(area) => problems
                 .push(Problem { line, message: format!("the area {} is listed twice", area.id) }),
             Err(error) => problems.push(problem(line, &error.message)),
         }
     }
+    number_shared_ids(&mut areas);
     let run_id = record.text("run_id")?.unwrap_or_else(|| folder.to_owned());
     let run_id = text::required("run id", &run_id, limits::NAME)?;
     let created_at = time(&mut record, "created_at")?.unwrap_or_default();
@@ -105,6 +108,34 @@ pub fn notes(
     (notes, problems)
 }
 
+/// Zagens gives `a-b` and `a/b` one id. Each later area with an id becomes `ID-2`, `ID-3` and so on.
+fn number_shared_ids(areas: &mut [Area]) {
+    let mut taken: HashSet<_> = areas.iter().map(|area| area.id.clone()).collect();
+    let mut uses = HashMap::new();
+    for area in areas {
+        let Some(number) = uses.get_mut(&area.id) else {
+            uses.insert(area.id.clone(), 1);
+            continue;
+        };
+        let original = area.id.clone();
+        while !taken.insert(area.id.clone()) {
+            *number += 1;
+            area.id = format!("{original}-{number}");
+        }
+        area.unknown.insert(ORIGINAL_ID.into(), original.into());
+    }
+}
+
+/// The id of the area that a note with `id` and `file` belongs to.
+fn area_of(run: &Inventory, id: String, file: Option<&str>) -> String {
+    let holds_file = |area: &&Area| {
+        let had_id = area.id == id || area.unknown.get(ORIGINAL_ID).is_some_and(|old| *old == *id);
+        had_id && file.is_some_and(|file| pattern::contains(&area.path, file))
+    };
+    let nearest = run.areas.iter().filter(holds_file).max_by_key(|area| area.path.len());
+    nearest.or_else(|| Some(&run.areas[run.position(&id)?])).map_or(id, |area| area.id.clone())
+}
+
 fn area(mut record: Record) -> Result<Area> {
     let id = record.text("id")?.ok_or_else(|| invalid("the area has no `id`"))?;
     let id = text::single_line("area id", &id, limits::NAME)?;
@@ -119,22 +150,33 @@ fn note(mut record: Record, line: usize, run: &Inventory) -> Result<Note> {
     let unstated = if kind == NoteKind::Finding { NoteStatus::Verified } else { NoteStatus::Open };
     let area_id = record.text("area_id")?.unwrap_or_else(|| GLOBAL.to_owned());
     let title = record.text("title")?;
+    let written = record.text("file")?.map(|file| from_root(&file));
+    let cited = written.as_deref().and_then(|file| spelling::undecorated(file).ok());
+    let cited = cited.filter(|place| place.lines.is_some());
+    let lines = cited.as_ref().and_then(|place| place.lines);
+    let file = cited.map(|place| place.file).or(written);
     let known = Note {
         id: record
             .text("id")?
             .map_or_else(|| format!("legacy-{line}"), |id| id.trim().to_ascii_lowercase()),
         uid: own_uid(&mut record).unwrap_or_default(),
         ts: time(&mut record, "ts")?.unwrap_or(run.created_at),
-        area_id: run.position(&area_id).map_or(area_id, |place| run.areas[place].id.clone()),
+        area_id: area_of(run, area_id, file.as_deref()),
         kind,
-        severity: record.keyword("severity")?,
+        severity: record.severity()?,
         claim: record.text("claim")?.or_else(|| title.clone()).unwrap_or_default(),
         title,
-        file: record.text("file")?.map(|file| from_root(&file)),
-        line: record.line_number("line")?.filter(|line| *line > 0),
-        line_end: record.line_number("line_end")?.filter(|line| *line > 0),
+        file,
+        line: record
+            .line_number("line")?
+            .filter(|line| *line > 0)
+            .or(lines.map(|lines| lines.from)),
+        line_end: record
+            .line_number("line_end")?
+            .filter(|line| *line > 0)
+            .or(lines.filter(|lines| lines.to > lines.from).map(|lines| lines.to)),
         evidence: record.text("evidence")?,
-        status: record.keyword("status")?.unwrap_or(unstated),
+        status: record.note_status()?.unwrap_or(unstated),
         source: record.text("source")?.unwrap_or_else(|| "main".into()),
         supersedes: record.text("supersedes")?.map(|id| id.trim().to_ascii_lowercase()),
         ..Note::default()

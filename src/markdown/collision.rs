@@ -1,5 +1,7 @@
 //! Both sides of a collision as text, between markers that are not Markdown structure.
 
+use std::ops::Range;
+
 use super::open_blocks::close_blocks;
 
 const START: &str = "<<<<<<< sync: ";
@@ -23,6 +25,21 @@ pub fn between_markers(versions: [(&str, &str); 2]) -> String {
 pub fn appended(mut body: String, versions: [(&str, &str); 2]) -> String {
     close_blocks(&mut body);
     body + &between_markers(versions)
+}
+
+/// The bytes of each collision in `body`, markers included.
+pub fn marked_ranges(body: &str) -> Vec<Range<usize>> {
+    let (mut ranges, mut start, mut offset) = (Vec::new(), None, 0);
+    for line in super::lines(body) {
+        if line.starts_with(START) {
+            start.get_or_insert(offset);
+        }
+        offset += line.len();
+        if line.starts_with(END) {
+            ranges.extend(start.take().map(|start| start..offset));
+        }
+    }
+    ranges
 }
 
 pub fn has_markers(body: &str) -> bool {

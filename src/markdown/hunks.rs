@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use similar::{DiffOp, DiffTag};
 
-use super::diff::Differ;
+use super::diff;
 use super::outline::{self, Heading};
 use super::{is_blank, lines};
 
@@ -67,7 +67,7 @@ pub struct Hunk {
 }
 
 pub fn between(base: &Layout<'_>, side: &Layout<'_>) -> Vec<Hunk> {
-    let mut aligner = Aligner { base, side, differ: Differ::new(), hunks: Vec::new() };
+    let mut aligner = Aligner { base, side, hunks: Vec::new() };
     aligner.by_content();
     aligner.hunks
 }
@@ -75,7 +75,6 @@ pub fn between(base: &Layout<'_>, side: &Layout<'_>) -> Vec<Hunk> {
 struct Aligner<'a> {
     base: &'a Layout<'a>,
     side: &'a Layout<'a>,
-    differ: Differ,
     hunks: Vec<Hunk>,
 }
 
@@ -89,7 +88,7 @@ fn placed(op: &DiffOp, old_start: usize, new_start: usize) -> (bool, Range<usize
 impl Aligner<'_> {
     /// Untouched sections anchor the rest, which tells sections with the same name apart.
     fn by_content(&mut self) {
-        for op in self.differ.compare(&self.base.each_run(), &self.side.each_run()) {
+        for op in diff::compare(&self.base.each_run(), &self.side.each_run()) {
             if let (false, old, new) = placed(&op, 0, 0) {
                 self.by_heading(&old, &new);
             }
@@ -99,7 +98,7 @@ impl Aligner<'_> {
     fn by_heading(&mut self, old: &Range<usize>, new: &Range<usize>) {
         // Runs of the base and of the side that stand for each other, and whether they are related.
         let mut groups: Vec<(Range<usize>, Range<usize>, bool)> = Vec::new();
-        for op in self.differ.compare(&self.base.first_lines(old), &self.side.first_lines(new)) {
+        for op in diff::compare(&self.base.first_lines(old), &self.side.first_lines(new)) {
             let (equal, old, new) = placed(&op, old.start, new.start);
             let pairs =
                 old.clone().zip(new.clone()).map(|(old, new)| (old..old + 1, new..new + 1, true));
@@ -134,7 +133,7 @@ impl Aligner<'_> {
                 self.hunks.push(Hunk { base, side, whole_sections: true });
                 continue;
             }
-            for op in self.differ.compare(self.base.text(&old), self.side.text(&new)) {
+            for op in diff::compare(self.base.text(&old), self.side.text(&new)) {
                 if let (false, base, side) = placed(&op, base.start, side.start) {
                     self.hunks.push(Hunk { base, side, whole_sections: false });
                 }

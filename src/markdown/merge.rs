@@ -1,15 +1,29 @@
 //! Three-way merge of Markdown.
 //!
-//! Changes collide only when they rewrite the same lines differently, or when one writes in a
-//! section that the other removed. Additions at the same place are both kept.
+//! Each side is first reduced to hunks: lines of the base, and what stands in their place. They
+//! are aligned by section before they are aligned by line (`hunks`), so that a change never drifts
+//! into a section that its writer did not touch.
+//!
+//! Hunks of the two sides that touch the same lines form a cluster. A cluster that only one side
+//! changed takes that side's lines. Two additions at one place are both kept. Anything else is a
+//! collision, unless both made the same change, or one made the other's change and added lines
+//! below it. When in doubt it collides: a writer can settle a collision, but never learns of a
+//! change that was dropped.
+//!
+//! Changes to separate lines can still meet, as when one opens a fence above the other's new
+//! heading. So the result is parsed again, and must have the headings that its lines had
+//! (`passage`). Last, a section that both sides made becomes one (`twin_sections`).
+//!
+//! Nothing depends on a clock or on who merges, so every clone comes to the same text.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use super::collision::between_markers;
 use super::hunks::{self, Hunk, Layout};
-use super::passage::Passage;
-use super::{end_line, is_blank};
+use super::passage::{Passage, Placing};
+use super::{end_line, is_blank, twin_sections};
+use crate::model::three_way::pick;
 
 /// Two changes to the same place.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,25 +36,27 @@ pub struct Collision {
 
 const THEIRS: usize = 0;
 const OURS: usize = 1;
+/// Past this many pairs of lines, it is not worked out which rewrites which.
+const MOST_COMPARED: usize = 1_000_000;
 
 /// Joins what `theirs` and `ours` each did to `base`. Where both add, theirs comes first.
 pub fn merge(base: &str, theirs: &str, ours: &str) -> Result<String, Vec<Collision>> {
-    if theirs == base || theirs == ours {
-        return Ok(ours.to_owned());
+    match pick(Some(base), [theirs, ours]) {
+        Some(changed) => Ok(changed.to_owned()),
+        None => with_merger([base, theirs, ours], |merger| merger.run(Placing::MustAgree)),
     }
-    if ours == base {
-        return Ok(theirs.to_owned());
-    }
-    with_merger([base, theirs, ours], |merger| merger.run())
 }
 
 /// Like [`merge`], but a collision keeps both versions between markers that carry `labels`.
 /// Also returns whether there was one.
 pub fn merge_or_mark(base: &str, theirs: &str, ours: &str, labels: [&str; 2]) -> (String, bool) {
-    match merge(base, theirs, ours) {
-        Ok(merged) => (merged, false),
-        Err(_) => (with_merger([base, theirs, ours], |merger| merger.marked(labels)), true),
+    if let Some(changed) = pick(Some(base), [theirs, ours]) {
+        return (changed.to_owned(), false);
     }
+    with_merger([base, theirs, ours], |merger| match merger.run(Placing::FirstStands) {
+        Ok(merged) => (merged, false),
+        Err(_) => (merger.folded(merger.marked(labels)), true),
+    })
 }
 
 fn with_merger<T>(texts: [&str; 3], work: impl FnOnce(&Merger<'_>) -> T) -> T {
@@ -81,7 +97,7 @@ impl Cluster {
 }
 
 impl Merger<'_> {
-    fn run(&self) -> Result<String, Vec<Collision>> {
+    fn run(&self, placing: Placing) -> Result<String, Vec<Collision>> {
         let clusters = self.clusters();
         let mut merged = Passage::default();
         let mut collisions = Vec::new();
@@ -98,9 +114,14 @@ impl Merger<'_> {
             return Err(collisions);
         }
         merged.copy(&self.base, copied..self.base.lines.len(), None);
-        merged
-            .into_document(&self.base)
-            .ok_or_else(|| clusters.iter().map(|cluster| self.collision(cluster)).collect())
+        match merged.into_document(&self.base, placing) {
+            Some(document) => Ok(self.folded(document)),
+            None => Err(clusters.iter().map(|cluster| self.collision(cluster)).collect()),
+        }
+    }
+
+    fn folded(&self, merged: String) -> String {
+        twin_sections::fold(merged, self.sides.each_ref().map(|side| &*side.headings))
     }
 
     fn marked(&self, labels: [&str; 2]) -> String {
@@ -127,14 +148,9 @@ impl Merger<'_> {
     fn resolve(&self, cluster: &Cluster) -> Option<Passage<'_>> {
         let [theirs, ours] = [THEIRS, OURS].map(|side| self.version(cluster, side));
         let changed = |side| cluster.hunks.iter().any(|(by, _)| *by == side);
-        // One made the other's change, and added to it.
+        let base = &self.base.lines[cluster.base.clone()];
         let includes = |long: &Passage<'_>, short: &Passage<'_>| {
-            long.lines == short.lines
-                || (!short.lines.is_empty() && long.lines.starts_with(&short.lines) && {
-                    let base = &self.base.lines[cluster.base.clone()];
-                    !base.starts_with(&short.lines)
-                        && long.lines[short.lines.len()..].iter().all(|line| !base.contains(line))
-                })
+            long.lines == short.lines || only_adds_to(base, &short.lines, &long.lines)
         };
         if !changed(OURS) || (changed(THEIRS) && includes(&theirs, &ours)) {
             Some(theirs)
@@ -142,7 +158,7 @@ impl Merger<'_> {
             Some(ours)
         } else {
             // A blank line that a new section took over was not rewritten.
-            let only_add = self.base.lines[cluster.base.clone()].iter().all(|line| is_blank(line));
+            let only_add = base.iter().all(|line| is_blank(line));
             only_add.then(|| theirs.join(ours))
         }
     }
@@ -187,6 +203,28 @@ impl Merger<'_> {
         let [theirs, ours] = [THEIRS, OURS].map(|side| self.version(cluster, side).lines.concat());
         Collision { line: cluster.base.start + 1, theirs, ours }
     }
+}
+
+/// Whether `long` changes `base` as `short` does, and then adds lines. Not if one of those may be
+/// what `long` made of a line that `short` deleted.
+fn only_adds_to(base: &[&str], short: &[&str], long: &[&str]) -> bool {
+    let Some(added) = long.strip_prefix(short) else { return false };
+    let [base, short, added] = [base, short, added]
+        .map(|lines| lines.iter().copied().filter(|line| !is_blank(line)).collect::<Vec<_>>());
+    if short.is_empty() || short.len() < base.len() || base.len() * long.len() > MOST_COMPARED {
+        return false;
+    }
+    let closest =
+        |line: &str, among: &[&str]| among.iter().map(|other| likeness(line, other)).max();
+    base.iter().all(|line| closest(line, &added) <= closest(line, &short))
+}
+
+/// How many bytes two lines share at their starts and ends.
+fn likeness(one: &str, other: &str) -> usize {
+    let same = |(one, other): &(u8, u8)| one == other;
+    let start = one.bytes().zip(other.bytes()).take_while(same).count();
+    let end = one.bytes().rev().zip(other.bytes().rev()).take_while(same).count();
+    (start + end).min(one.len())
 }
 
 #[cfg(test)]
@@ -241,6 +279,27 @@ mod tests {
         check("# A|# B|", "# A|# N|x|# B|", "# A|# B|# N|y|", None);
         check("# A|a|# B|b|", "# A|a|", "# A|a|# B|b|y|", None);
         check("# A|a|", "# A|a|```|", "# A|a|# B|", None);
+        check("port: 80|debug: on|", "port: 443|debug: verbose|", "port: 443|", None);
+        check("port: 80|debug: on|", "port: 443|tls|debug: off|", "port: 443|tls|", None);
+    }
+
+    #[test]
+    fn a_section_that_both_made_is_one() {
+        check("a|", "a||# R||r||# F||x|", "a||# f||y|", Some("a||# R||r||# F||x||y|"));
+        check("", "# F|x|## S|s|# Z|", "# F|y|## S|t|", Some("# F|x|y|## S|s|t|# Z|"));
+        check("a|", "a|# R|# F|x|", "a|# F|x|# Z|", Some("a|# R|# F|x|# Z|"));
+        check("# A|", "# A|a|## F|x|", "# A|b|## F|y|", Some("# A|a|b|## F|x|y|"));
+        check("# L|a|# L|", "# L|a|# L|# L|x|", "# L|b|# L|", Some("# L|b|# L|# L|x|"));
+
+        let synced = |texts: [&str; 3]| {
+            let [base, theirs, ours] = texts.map(|text| text.replace('|', "\n"));
+            let (merged, collided) = merge_or_mark(&base, &theirs, &ours, ["a", "b"]);
+            (merged.replace('\n', "|"), collided)
+        };
+        let apart = synced(["# A|# B|", "# A|# N|x|# B|", "# A|# B|# N|y|"]);
+        assert_eq!(apart, ("# A|# N|x|y|# B|".into(), false));
+        let (text, collided) = synced(["a|# B|", "x|# B|# R|# N|x|", "y|# B|# N|y|"]);
+        assert!(collided && text.ends_with("# B|# R|# N|x|y|"), "{text}");
     }
 
     /// Lines that are kept, dropped, rewritten or added to, each with a name of its own.
@@ -249,6 +308,7 @@ mod tests {
             0 => vec![],
             1 => vec![format!("{} {side}\n", line.trim_end())],
             2 => vec![line.clone(), format!("{side} after {line}")],
+            3 | 4 => vec![format!("{} by both\n", line.trim_end())],
             _ => vec![line.clone()],
         };
         base.iter().zip(script).flat_map(edit).collect()
@@ -268,6 +328,11 @@ mod tests {
             let theirs = edited(&base, &steps.iter().map(|step| step.1).collect::<Vec<_>>(), "theirs");
             let ours = edited(&base, &steps.iter().map(|step| step.2).collect::<Vec<_>>(), "ours");
             if let Ok(merged) = merge(&base.concat(), &theirs.concat(), &ours.concat()) {
+                let is_rewrite = |step| [1, 3, 4].contains(&step);
+                for (_, one, other) in steps {
+                    let is_dropped_and_rewritten = one.min(other) == 0 && is_rewrite(one.max(other));
+                    prop_assert!(!is_dropped_and_rewritten, "{:?}", merged);
+                }
                 for line in base.iter().chain(&theirs).chain(&ours) {
                     let stays = !base.contains(line) || (theirs.contains(line) && ours.contains(line));
                     let copies = merged.split_inclusive('\n').filter(|merged| merged == line).count();
@@ -301,6 +366,24 @@ mod tests {
                 sections.iter().enumerate().map(section).collect()
             };
             prop_assert_eq!(merge(&document(&[]), &document(&[1]), &document(&[2])), Ok(document(&[1, 2])));
+        }
+
+        #[test]
+        fn sections_that_both_made_are_each_there_once(
+            made in prop::array::uniform2(prop::sample::subsequence(vec!["F", "G", "H", "I"], 1..=4).prop_shuffle()),
+        ) {
+            let side = |side: usize| -> String {
+                let sections = made[side].iter().map(|name| format!("\n## {name}\n\n- {name}{side}\n"));
+                "# Title\n".to_owned() + &sections.collect::<String>()
+            };
+            let merged = merge("# Title\n", &side(0), &side(1)).unwrap();
+            let sections = crate::markdown::selector::Sections::of(&merged);
+            for (side, names) in made.iter().enumerate() {
+                for name in names {
+                    let section = sections.headings[sections.select(name).unwrap()].section();
+                    prop_assert!(merged[section].contains(&format!("- {name}{side}\n")), "{:?}", merged);
+                }
+            }
         }
 
         #[test]

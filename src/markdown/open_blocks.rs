@@ -1,6 +1,6 @@
 //! Fences and HTML blocks that were left open, and would swallow whatever follows.
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
 
 use super::end_line;
 
@@ -14,7 +14,7 @@ pub fn close_blocks(text: &mut String) -> Option<String> {
 /// The line that closes the block that `text` leaves open, if it leaves one.
 pub fn closer(text: &str) -> Option<String> {
     let probe = format!("{text}\n# probe\n");
-    let opening = Parser::new(&probe).into_offset_iter().find_map(|(event, range)| {
+    let opening = super::parser(&probe).into_offset_iter().find_map(|(event, range)| {
         let is_raw = matches!(event, Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock));
         (is_raw && range.end > text.len() + 1).then(|| probe[range].trim_start())
     })?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Tag};
 
 use super::front_matter;
 use crate::model::text::squeeze;
@@ -86,7 +86,7 @@ fn by_windows(document: &str, mut from: usize, window: usize) -> Vec<Heading> {
 fn unlinked(document: &str, part: Range<usize>) -> Vec<Heading> {
     let mut headings: Vec<Heading> = Vec::new();
     let (from, mut depth, mut in_heading) = (part.start, 0_usize, false);
-    for (event, range) in Parser::new(&document[part]).into_offset_iter() {
+    for (event, range) in super::parser(&document[part]).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
                 let start = document[..from + range.start].rfind('\n').map_or(0, |at| at + 1);
@@ -162,6 +162,12 @@ mod tests {
         let document = "---\n# yaml comment\nkey: value\n---\n```\n# code\n```\n\n    # code\n\n\
                         > # quote\n\n- # item\n\n<div>\n# html\n</div>\n\n<!--\n\n# note\n-->\n# Real\n";
         assert_eq!(outline(document), ["23:1:Real"]);
+    }
+
+    #[test]
+    fn a_table_or_footnote_above_a_rule_is_no_heading() {
+        assert_eq!(outline("# A\n| a | b |\n|---|---|\n| 1 | 2 |\n---\n# B\n"), ["1:1:A", "6:1:B"]);
+        assert_eq!(outline("a | b\n:-:|---\n---\n\n[^1]: A long note\n---\n"), [""; 0]);
     }
 
     #[test]

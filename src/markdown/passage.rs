@@ -10,6 +10,13 @@ use super::outline::{self, Heading};
 /// The side that added something, and the line of the base that it added it at.
 pub type Origin = (usize, usize);
 
+/// What to do if both sides add the same section, in different places.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Placing {
+    MustAgree,
+    FirstStands,
+}
+
 #[derive(Default)]
 pub struct Passage<'t> {
     pub lines: Vec<&'t str>,
@@ -37,38 +44,46 @@ impl<'t> Passage<'t> {
     }
 
     pub fn extend(&mut self, other: Self) {
-        self.extend_from(other, 0);
+        let at = self.lines.len();
+        self.marks
+            .extend(other.marks.into_iter().map(|mark| Mark { line: mark.line + at, ..mark }));
+        self.lines.extend(other.lines);
     }
 
-    /// Two additions at one place. Headings that both start with are said once, and all else stays
-    /// whole: two records may well start alike.
+    /// Two additions at one place. Both stay whole: two records may well start alike.
     pub fn join(self, later: Self) -> Self {
-        // A subsection must stay above a section that would otherwise adopt it.
+        // Text or a subsection must stay above a section that would otherwise adopt it.
         let depth = |passage: &Self| {
             passage.marks.iter().map(|mark| mark.level).min().unwrap_or(usize::MAX)
         };
-        let (mut first, second) =
+        let (mut first, mut second) =
             if depth(&later) > depth(&self) { (later, self) } else { (self, later) };
-        let is_frame = |at: usize, line: &str| {
-            is_blank(line)
-                || (line.starts_with('#') && first.marks.iter().any(|mark| mark.line == at))
-        };
-        let pairs = first.lines.iter().zip(&second.lines).enumerate();
-        let shared =
-            pairs.take_while(|(at, (one, other))| one == other && is_frame(*at, one)).count();
-        let shared = second.lines[..shared]
-            .iter()
-            .rposition(|line| !is_blank(line))
-            .map_or(0, |last| last + 1);
-        // The rest of the second must not land under a heading that only the first has.
-        let is_safe = first.marks.iter().all(|mark| mark.line < shared);
-        first.extend_from(second, if is_safe { shared } else { 0 });
+        let loose = second.marks.first().map_or(0, |mark| mark.line);
+        let has_loose_text = second.lines[..loose].iter().any(|line| !is_blank(line));
+        if let Some(heading) = first.marks.first().filter(|_| has_loose_text) {
+            let own_loose = first.lines[..heading.line].iter().rposition(|line| !is_blank(line));
+            let sections = first.split_off(own_loose.map_or(0, |last| last + 1));
+            let other_loose = second.lines[..loose].iter().rposition(|line| !is_blank(line));
+            let other_sections = second.split_off(other_loose.map_or(0, |last| last + 1));
+            for part in [second, sections, other_sections] {
+                first.extend(part);
+            }
+        } else {
+            first.extend(second);
+        }
         first
     }
 
+    /// Leaves the lines before `at`, which hold no heading, and returns the others.
+    fn split_off(&mut self, at: usize) -> Self {
+        let marks = self.marks.drain(..).map(|mark| Mark { line: mark.line - at, ..mark });
+        Self { marks: marks.collect(), lines: self.lines.split_off(at) }
+    }
+
     /// The text, unless changes to separate lines met all the same: a fence hides a heading, a
-    /// new section landed under another parent, or both sides put one section in two places.
-    pub fn into_document(self, base: &Layout<'_>) -> Option<String> {
+    /// new section landed under another parent, or both sides put one section in two places. For a new
+    /// section, `placing` may allow the last.
+    pub fn into_document(self, base: &Layout<'_>, placing: Placing) -> Option<String> {
         let document = self.lines.concat();
         let headings = outline::headings(&document);
         if !headings
@@ -92,17 +107,11 @@ impl<'t> Passage<'t> {
             };
             let (first_side, first_place) =
                 *added.entry((heading.parent, &heading.text)).or_insert((side, place));
-            if !has_its_parent || (first_side != side && first_place != place) {
+            let may_differ = placing == Placing::FirstStands && !before.contains(&*heading.text);
+            if !has_its_parent || (first_side != side && first_place != place && !may_differ) {
                 return None;
             }
         }
         Some(document)
-    }
-
-    fn extend_from(&mut self, other: Self, start: usize) {
-        let at = self.lines.len();
-        let kept = other.marks.into_iter().filter(|mark| mark.line >= start);
-        self.marks.extend(kept.map(|mark| Mark { line: mark.line - start + at, ..mark }));
-        self.lines.extend(&other.lines[start..]);
     }
 }

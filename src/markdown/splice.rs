@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::open_blocks::{close_blocks, closer};
 use super::outline::{self, Heading};
 use super::selector::{Sections, comparable};
-use super::{end_line, is_blank, lines};
+use super::{decoration, end_line, is_blank, lines};
 use crate::error::{Error, Result};
 use crate::model::{limits, text};
 
@@ -36,6 +36,9 @@ pub fn append(document: &str, text: &str) -> String {
         return above;
     }
     end_line(&mut above);
+    if would_swallow(&above, text) {
+        above.push('\n');
+    }
     let joined = |gap: &str| {
         let mut joined = [&above, gap, text].concat();
         end_line(&mut joined);
@@ -58,6 +61,33 @@ pub fn append(document: &str, text: &str) -> String {
     attempts
         .find(|joined| names(outline::headings(joined)).eq(expected.iter().map(String::as_str)))
         .unwrap_or_else(|| joined(""))
+}
+
+/// Whether `text` would become a row of the table, or a line of the HTML, that ends `above`.
+fn would_swallow(above: &str, text: &str) -> bool {
+    let last = lines(above).next_back().unwrap_or_default().trim();
+    let first = lines(text).next().unwrap_or_default().trim();
+    let is_row_below_prose = last.starts_with('|') && last.ends_with('|') && !first.contains('|');
+    let is_prose_below_html = last.starts_with("</") && !first.starts_with('<');
+    !first.is_empty() && (is_row_below_prose || is_prose_below_html)
+}
+
+/// Adds `text` to a section's `content`, above the decoration that closes it.
+fn append_within(content: &str, text: &str) -> String {
+    let mut content = content.to_owned();
+    close_blocks(&mut content);
+    let (said, closing) = decoration::split(&content);
+    // Entries that each end in a rule are a log, which goes on below the last rule.
+    let closing_of_text = decoration::split(text.trim_end()).1;
+    if closing.is_empty() || closing_of_text.trim() == closing.trim() {
+        return append(&content, text);
+    }
+    let mut joined = append(said, text);
+    close_blocks(&mut joined);
+    // Directly below text, `---` would make a heading of it.
+    let close = [&joined, closing].concat();
+    let is_still_closing = decoration::split(&close).1.ends_with(closing);
+    if is_still_closing { close } else { [&joined, "\n", closing].concat() }
 }
 
 /// Writes `input` to the section that `selector` picks, adding that section if `create` is set.
@@ -111,9 +141,7 @@ fn write(
 
     let mut content = match operation {
         Operation::Append if !old.core.is_empty() => {
-            let mut kept = [old.above, old.core].concat();
-            close_blocks(&mut kept);
-            append(&kept, &[new.above, new.core].concat())
+            old.above.to_owned() + &append_within(old.core, &[new.above, new.core].concat())
         }
         _ if new.core.is_empty() => String::new(),
         // The pad's spacing stays unless the input brings its own.
@@ -305,6 +333,36 @@ mod tests {
         check("# A\n\nold\n\n# B\n", "A", Append, "new", "# A\n\nold\nnew\n\n# B\n");
         check("# A\n\nold\n\n# B\n", "A", Replace, "", "# A\n\n# B\n");
         check("# A", "A", Append, "new", "# A\nnew\n");
+    }
+
+    #[test]
+    fn an_append_joins_the_content_above_any_decoration() {
+        for closing in [
+            "---\n",
+            "\n* * *\n",
+            "\n<hr/>\n<br>\n",
+            "\n<!-- end\nof A -->\n",
+            "\n[⬆ Back to top](#contents)\n\n___\n\n<a name=\"b\"></a>\n",
+            "\n<p align=\"right\">(<a href=\"#readme-top\">back to top</a>)</p>\n",
+            "\n[spec]: https://example.com\n[^1]: A note.\n",
+            "\n</details>\n",
+        ] {
+            let document = |list: &str| format!("# A\n\n{list}{closing}\n# B\n");
+            check(&document("- a\n"), "A", Append, "- b", &document("- a\n- b\n"));
+        }
+        check("# A\n|a|\n|-|\n---\n# B\n", "A", Append, "|b|", "# A\n|a|\n|-|\n|b|\n---\n# B\n");
+        check("# A\n|a|\n|-|\n---\n# B\n", "A", Append, "b", "# A\n|a|\n|-|\n\nb\n\n---\n# B\n");
+        check("# A\n\n---\n\n# B\n", "A", Append, "b", "# A\n\nb\n\n---\n\n# B\n");
+        check("# A\n<!-- list them -->\n", "A", Append, "b", "# A\n<!-- list them -->\nb\n");
+        check("# A\na\n\n---\n", "A", Append, "b\n\n---", "# A\na\n\n---\nb\n\n---\n");
+        check(
+            "# A\n<details>\n\na\n\n</details>\n",
+            "A",
+            Append,
+            "b",
+            "# A\n<details>\n\na\n\n</details>\n\nb\n",
+        );
+        check("# A\n```\n---\n```\n", "A", Append, "b", "# A\n```\n---\n```\nb\n");
     }
 
     #[test]

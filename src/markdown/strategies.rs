@@ -7,6 +7,7 @@ const LINES: &[&str] = &[
     "# One", "## Two", "## Two", "### Three", "  # Indented", "Setext\n======", "Under\n---",
     "", "", "", " ", "text", "é text", "- item", "1. item", "> quote", "    code", "```", "````", "~~~",
     "```\n# comment\n```", "<!--", "-->", "<div>", "<pre>", "<?", "***", "===", "[link]: /url\n",
+    "| a | b |\n|---|---|", "<a name=\"x\"></a>", "</details>",
 ];
 
 pub fn document(most_lines: usize) -> impl Strategy<Value = String> {

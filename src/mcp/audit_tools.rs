@@ -78,7 +78,7 @@ pub fn all() -> Vec<Tool> {
             "audit_next",
             "Lease the next area. area_id is null when none is left.",
             |api, Next { run_id, worker, ttl }| {
-                api.next_area(run_id.as_deref(), worker.as_deref(), ttl)
+                api.next_area(run_id.as_deref(), worker.as_deref(), ttl, SecretPolicy::default())
             },
         ),
         Tool::reading(

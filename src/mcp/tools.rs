@@ -33,7 +33,7 @@ arguments! {
     Forget { id: ItemId, reason: String }
     Confirm {
         id: ItemId,
-        #[serde(default, deserialize_with = "wire::list")] #[schemars(with = "Vec<String>")] cite: Vec<crate::model::evidence::Place>,
+        #[serde(default, deserialize_with = "wire::list")] cite: Vec<String>,
     }
     AddEntry { category: Category, text: String, #[serde(flatten)] secrets: SecretPolicy }
     ReadJournal { name: Option<String>, archive: Option<String>, limit: Option<usize>, #[serde(default)] all: bool }

@@ -1,14 +1,12 @@
 //! Pinning a statement to lines of code by their content, and finding those lines again.
 
 use std::fmt;
-use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::keyword::keywords;
 use super::{ids, text};
-use crate::error::{Error, Result};
 
 keywords! {
     /// In the order from least to most doubtful.
@@ -141,30 +139,6 @@ pub fn sha256(bytes: &[u8]) -> String {
     ids::hex(&Sha256::digest(bytes))
 }
 
-impl FromStr for Place {
-    type Err = Error;
-
-    fn from_str(typed: &str) -> Result<Self> {
-        let is_range = |(_, range): &(&str, &str)| {
-            !range.is_empty() && range.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
-        };
-        let Some((file, range)) = typed.rsplit_once(':').filter(is_range) else {
-            return Ok(Self { file: typed.to_owned(), lines: None });
-        };
-        let (from, to) = range.split_once('-').unwrap_or((range, range));
-        match (from.parse(), to.parse()) {
-            (Ok(from @ 1..), Ok(to)) if from <= to => {
-                Ok(Self { file: file.to_owned(), lines: Some(Lines { from, to }) })
-            }
-            _ => Err(Error::usage(
-                "bad_input",
-                format!("\"{range}\" is not a range of lines"),
-                "cite FILE, FILE:12 or FILE:12-20, counting from 1",
-            )),
-        }
-    }
-}
-
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.lines {
@@ -183,9 +157,10 @@ mod tests {
 
     #[test]
     fn a_twin_does_not_stand_in_for_a_changed_line() {
-        let citation = Source::new(b"true\nx\ntrue\n").cite("f:1".parse().unwrap()).unwrap();
+        let line = |from| Place { file: "f".into(), lines: Some(Lines { from, to: from }) };
+        let citation = Source::new(b"true\nx\ntrue\n").cite(line(1)).unwrap();
         assert_eq!(Source::new(b"false\nx\ntrue\n").locate(&citation), None);
-        assert_eq!(Source::new(b"y\ntrue\nx\ntrue\n").locate(&citation), "f:2".parse().ok());
+        assert_eq!(Source::new(b"y\ntrue\nx\ntrue\n").locate(&citation), Some(line(2)));
     }
 
     proptest! {

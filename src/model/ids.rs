@@ -23,6 +23,11 @@ pub fn is_uid(text: &str) -> bool {
     text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }
 
+/// Whether `text` could be the second part of a key.
+pub fn is_uid_prefix(text: &str) -> bool {
+    is_hex(text, KEY_DIGITS)
+}
+
 /// The uid of an imported item: the same for the same `parts`, in any clone.
 pub fn derived_uid(parts: &[&str]) -> String {
     super::evidence::sha256(parts.join("\0").as_bytes())[..32].to_owned()
@@ -55,7 +60,7 @@ impl FromStr for ItemId {
         let text = typed.trim().trim_start_matches('#');
         let parsed = match text.split_once('-') {
             None => number(text).map(|number| (number, "")),
-            Some((id, uid)) => number(id).zip(is_hex(uid, KEY_DIGITS).then_some(uid)),
+            Some((id, uid)) => number(id).zip(is_uid_prefix(uid).then_some(uid)),
         };
         let (number, uid) = parsed.ok_or_else(|| {
             Error::usage(

@@ -1,10 +1,12 @@
 //! Spots unmistakable credentials before they enter a permanent history.
 
+use std::collections::HashSet;
+
+use memchr::memmem;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use memchr::memmem;
-
+use super::{limits, text};
 use crate::error::{Error, Result};
 
 /// A provider's token: a prefix, then at least `length` characters of `alphabet`.
@@ -44,6 +46,14 @@ const SHAPES: &[Shape] = &[
     shape("a Hugging Face token", &["hf_"], ALPHANUMERIC, 34),
 ];
 
+/// What documentation puts where the random part would be, in lower case.
+const FILLERS: &str = "xxxxx 00000000 example your here placeholder redacted replace changeme \
+    dummy sample token secret";
+/// No word is this long, and the random part of every credential is.
+const RANDOM_RUN: usize = 16;
+/// How far past its start a credential is examined, which keeps the scan linear.
+const REACH: usize = 400;
+
 /// Whether a write may add a credential.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 pub struct SecretPolicy {
@@ -57,89 +67,150 @@ impl SecretPolicy {
         if self.allow {
             return Ok(());
         }
-        let mut found = credentials(text).peekable();
-        if found.peek().is_none() {
-            return Ok(());
+        let mut found = credentials(text);
+        if !found.is_empty() {
+            let known: HashSet<_> = credentials(stored).into_iter().map(|old| old.value).collect();
+            found.retain(|new| !known.contains(&new.value));
         }
-        let known: std::collections::HashSet<_> =
-            credentials(stored).map(|old| old.value).collect();
-        let Some(first) = found.filter(|new| !known.contains(new.value)).min_by_key(|new| new.at)
+        let Some(Credential { line, noun: kind, .. }) = found.iter().min_by_key(|new| new.line)
         else {
             return Ok(());
         };
-        let line = text[..first.at].matches('\n').count() + 1;
         Err(Error::refused(
             "secret",
-            format!(
-                "line {line} of the {noun} looks like {}, and history is permanent",
-                first.noun
-            ),
+            format!("line {line} of the {noun} looks like {kind}, and history is permanent"),
             "take it out, or pass --allow-secret if it is not a real credential",
         ))
     }
+
+    /// An id or a name as it is stored.
+    pub fn name(self, noun: &str, typed: &str) -> Result<String> {
+        let name = text::single_line(noun, typed, limits::NAME)?;
+        self.check(noun, &name, "").map(|()| name)
+    }
 }
 
-struct Credential<'t> {
+struct Credential {
     noun: &'static str,
-    at: usize,
-    value: &'t str,
+    line: usize,
+    value: String,
 }
 
-fn credentials(text: &str) -> impl Iterator<Item = Credential<'_>> {
-    let tokens = SHAPES.iter().flat_map(move |shape| {
-        shape.prefixes.iter().flat_map(move |prefix| {
-            memmem::find_iter(text.as_bytes(), prefix)
-                .filter_map(move |at| token(text, at, prefix, shape))
-        })
-    });
-    let keys =
-        memmem::find_iter(text.as_bytes(), "-----BEGIN ").filter_map(|at| private_key(text, at));
-    tokens.chain(keys)
+fn credentials(text: &str) -> Vec<Credential> {
+    let mut found = credentials_as_written(text);
+    // `grep --color` puts its codes in the middle of a token.
+    if text.contains('\u{1b}') {
+        found.extend(credentials_as_written(&anstream::adapter::strip_str(text).to_string()));
+    }
+    found
 }
 
-/// How far past its start a credential is examined, which keeps the scan linear.
-const REACH: usize = 400;
+fn credentials_as_written(text: &str) -> Vec<Credential> {
+    let mut found = Vec::new();
+    for shape in SHAPES {
+        for prefix in shape.prefixes {
+            for at in memmem::find_iter(text.as_bytes(), prefix) {
+                found.extend(token(text, at, prefix, shape).map(|value| (at, shape.noun, value)));
+            }
+        }
+    }
+    for at in memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
+        found.extend(private_key(text, at).map(|value| (at, "a private key", value)));
+    }
+    found.sort_unstable();
+    let (mut line, mut counted_to) = (1, 0);
+    let with_line = |(at, noun, value): (usize, _, &str)| {
+        line += text[counted_to..at].matches('\n').count();
+        counted_to = at;
+        Credential { noun, line, value: value.to_owned() }
+    };
+    found.into_iter().map(with_line).collect()
+}
 
-fn token<'t>(text: &'t str, at: usize, prefix: &str, shape: &Shape) -> Option<Credential<'t>> {
-    if text.as_bytes()[..at].last().is_some_and(u8::is_ascii_alphanumeric) {
+fn token<'t>(text: &'t str, at: usize, prefix: &str, shape: &Shape) -> Option<&'t str> {
+    let before = &text.as_bytes()[at.saturating_sub(40)..at];
+    if before.last().is_some_and(u8::is_ascii_alphanumeric) && !ends_with_escape(before) {
         return None;
     }
     let start = at + prefix.len();
     let length = text[start..].bytes().take(REACH).take_while(shape.alphabet).count();
-    // `sk-ant-keys-are-rotated-every-ninety-days` is a name, not a key.
     let tail = &text[start..start + length];
-    let is_phrase = tail.contains(['-', '_'])
-        && tail
-            .split(['-', '_'])
-            .all(|word| word.len() < 16 && word.bytes().all(|b| b.is_ascii_lowercase()));
-    (length >= shape.length && !is_phrase).then(|| Credential {
-        noun: shape.noun,
-        at,
-        value: &text[at..start + length],
-    })
+    // `ASIAPACIFICREGIONALHEADQUARTERS` runs on past where a key would end.
+    let is_long_word = !prefix.contains(['-', '_'])
+        && length > shape.length
+        && tail.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_token = length >= shape.length && !is_long_word && !is_phrase(tail);
+    (is_token && !is_placeholder(tail)).then(|| &text[at..start + length])
+}
+
+/// Whether the letter or digit that ends `before` only spells a separator or a colour, as in `\n`,
+/// `\x20`, `\u0020`, `%20`, `=3D` and `[0;32m`.
+fn ends_with_escape(before: &[u8]) -> bool {
+    let ends_in_hex_after = |(mark, digits): (&str, usize)| {
+        let (start, end) = before.split_at(before.len().saturating_sub(digits));
+        start.ends_with(mark.as_bytes()) && end.iter().all(u8::is_ascii_hexdigit)
+    };
+    let numbered = [("%", 2), ("%25", 2), ("=", 2), (r"\x", 2), (r"\u", 4), (r"\", 3)];
+    match before {
+        [.., b'\\', _] => true,
+        [code @ .., b'm' | b'K'] => {
+            code.iter().rev().find(|byte| !b"0123456789;:".contains(byte)) == Some(&b'[')
+        }
+        _ => numbered.into_iter().any(ends_in_hex_after),
+    }
+}
+
+/// `xapp-1234-fix-login-redirect-loop` is a name, not a key.
+fn is_phrase(tail: &str) -> bool {
+    let letters = |word: &str| word.trim_matches(|c: char| c.is_ascii_digit()).to_owned();
+    let is_word = |word: &str| {
+        let letters = letters(word);
+        let is_capitals = letters.bytes().all(|byte| byte.is_ascii_uppercase());
+        // Up to two capitals, as in `OAuth2`.
+        let small = letters.trim_start_matches(|c: char| c.is_ascii_uppercase());
+        let is_plain =
+            letters.len() - small.len() <= 2 && small.bytes().all(|byte| byte.is_ascii_lowercase());
+        word.len() < RANDOM_RUN && (is_capitals || is_plain)
+    };
+    let words = || tail.split(['-', '_']);
+    words().all(is_word) && words().filter(|word| letters(word).len() >= 3).count() >= 2
+}
+
+/// Whether `tail` has fillers, and nothing random beside them.
+fn is_placeholder(tail: &str) -> bool {
+    let whole = tail.to_ascii_lowercase();
+    let mut rest = whole.clone();
+    for filler in FILLERS.split_whitespace() {
+        rest = rest.replace(filler, "-");
+    }
+    rest != whole && rest.split(['-', '_']).all(|run| run.len() < RANDOM_RUN)
 }
 
 /// A PEM header counts only when key material follows it, so prose about the header passes.
-fn private_key(text: &str, at: usize) -> Option<Credential<'_>> {
+fn private_key(text: &str, at: usize) -> Option<&str> {
     let block = &text[at..text.floor_char_boundary(at + REACH)];
     let (label, rest) = block["-----".len()..].split_once("-----")?;
     if !label.contains("PRIVATE KEY") {
         return None;
     }
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    // In JSON and `.env` files the line ends are written as `\n`.
+    // In JSON, `.env` files and URLs the line ends are spelled out.
     let first_line = rest
         .split('\n')
         .flat_map(|line| line.split(r"\n"))
-        .map(|line| line.trim_matches([' ', '\t', '>']))
+        .flat_map(|line| line.split("%0A"))
+        .map(|line| line.trim_end_matches('\\').trim_end_matches(r"\r"))
+        .map(|line| line.trim_matches([' ', '\t', '>', '\\']))
         .find(|line| !line.is_empty() && !line.contains(": "))?;
     let material = first_line.split(|c| !is_base64(c)).next()?;
     let is_key = material.len() >= 20 || (material.len() >= 8 && material == first_line);
-    is_key.then_some(Credential { noun: "a private key", at, value: material })
+    (is_key && !is_placeholder(material)).then_some(material)
 }
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     fn check(text: &str, stored: &str) -> Result<()> {
@@ -155,27 +226,67 @@ mod tests {
                 .iter()
                 .map(|prefix| format!("{prefix}{}", "Q7".repeat(shape.length.div_ceil(2))))
         });
-        let keys = ["\n", r"\n", " ", "\nProc-Type: 4,ENCRYPTED\n\n"]
+        let keys = ["\n", r"\n", r"\r\n", r"\\r\\n", "%0A", " ", "\nProc-Type: 4,ENCRYPTED\n\n"]
             .map(|gap| format!("{header}{gap}{}", "Q7".repeat(30)));
         for secret in tokens.chain(keys) {
-            let text = format!("intro\nkey={secret}\n");
-            let error = check(&text, "").unwrap_err();
-            assert!(error.message.starts_with("line 2 "), "{secret}");
-            assert!(!error.message.contains("Q7"));
-            assert!(check(&text, &secret).is_ok(), "a stored secret is not added again");
+            for before in [
+                "key=",
+                r"a\n",
+                r"a\t",
+                r"a\\n",
+                "Bearer%20",
+                "key%253D",
+                "key=3D",
+                r"\u0020",
+                r"\x20",
+                r"\040",
+                "\u{1b}[1;32m",
+                r"\033[0m",
+                r"\u001b[K",
+                "\u{1b}(B",
+            ] {
+                let text = format!("intro\n{before}{secret}\n");
+                let error = check(&text, "").expect_err(&text);
+                assert!(error.message.starts_with("line 2 "), "{text}");
+                assert!(!error.message.contains("Q7"));
+                assert!(check(&text, &secret).is_ok(), "a stored secret is not added again");
+            }
         }
+        let highlighted = format!("\u{1b}[31m\u{1b}[Kghp_\u{1b}[m\u{1b}[K{}", "Q7".repeat(18));
+        assert!(check(&highlighted, "").is_err());
     }
 
     #[test]
-    fn prose_about_keys_passes() {
+    fn prose_and_placeholders_pass() {
         for prose in [
             "Tokens start with ghp_ and AWS ids with AKIA.",
             "The file begins with -----BEGIN PRIVATE KEY----- and is kept in the vault.",
             "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
+            "-----BEGIN PRIVATE KEY-----\nXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXXX",
             "-----BEGIN PUBLIC KEY-----\nMIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8A",
             "See the sk-ant-keys-are-rotated-every-ninety-days-or-sooner page.",
+            "AKIAIOSFODNN7EXAMPLE and ASIAPACIFICREGIONALHEADQUARTERS",
+            "xapp-1234-fix-login-redirect-loop",
+            "glpat-Rotate-Keys-In-Q3-For-2fa",
+            "xoxb-YOUR-BOT-TOKEN-GOES-HERE",
+            "ghp_YourPersonalAccessTokenGoesHere123456",
+            &format!("ghp_{} npm_{}", "x".repeat(36), "0".repeat(36)),
+            &format!("xoxb-123456789012-123456789012-{}", "X".repeat(24)),
+            &format!("task-{}", "a1".repeat(24)),
         ] {
             assert!(check(prose, "").is_ok(), "{prose}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_random_token_is_no_placeholder(
+            token in "AKIA[A-Z2-7]{16}|ghp_[A-Za-z0-9]{36}|glpat-[A-Za-z0-9_-]{20}|xoxb-[0-9]{12}-[0-9]{13}-[A-Za-z0-9]{24}|sk-ant-api03-[A-Za-z0-9_-]{93}AA",
+        ) {
+            let text = format!("your token here: {token} (example)");
+            prop_assert!(check(&text, "").is_err());
         }
     }
 }

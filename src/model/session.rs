@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::identity::Identity;
 use super::pattern::Pattern;
+use super::worktree::Worktree;
 
 pub const SESSION_TTL: Duration = Duration::from_secs(15 * 60);
 pub const CLAIM_TTL: Duration = Duration::from_secs(30 * 60);
@@ -20,7 +21,11 @@ pub struct Session {
     /// When the intent was announced.
     pub intent_at: Option<Timestamp>,
     /// Where it last wrote.
-    pub worktree: String,
+    #[serde(flatten)]
+    pub worktree: Worktree,
+    /// The login name, for a session that only this and its worktree identify.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anonymous_user: Option<String>,
     pub branch: Option<String>,
     pub ended: bool,
     /// It ended because its harness closed it, and did not say `done` itself.
@@ -47,7 +52,8 @@ pub struct Session {
 pub struct Claim {
     pub pattern: Pattern,
     pub reason: Option<String>,
-    pub worktree: String,
+    #[serde(flatten)]
+    pub worktree: Worktree,
     /// The attachment that it was made under.
     pub pad: Option<PadLink>,
     pub created_at: Timestamp,
@@ -60,7 +66,8 @@ pub struct Claim {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Attachment {
-    pub worktree: String,
+    #[serde(flatten)]
+    pub worktree: Worktree,
     pub pad: PadLink,
 }
 
@@ -115,10 +122,10 @@ impl Session {
         self.last_seen = moment.now;
     }
 
-    pub fn attached_pad(&self, worktree: &str) -> Option<&PadLink> {
+    pub fn attached_pad(&self, worktree: &Worktree) -> Option<&PadLink> {
         self.attachments
             .iter()
-            .find(|attachment| attachment.worktree == worktree)
+            .find(|attachment| attachment.worktree.is(worktree))
             .map(|attachment| &attachment.pad)
     }
 

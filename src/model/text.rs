@@ -69,6 +69,17 @@ pub fn required(noun: &str, text: &str, limit: Limit) -> Result<String> {
     Ok(text)
 }
 
+/// Whether `text` is one line that was meant as several, written with `\n`. In a code span or a
+/// Windows path, that is meant as it stands.
+pub fn has_only_escaped_line_breaks(text: &str) -> bool {
+    let is_windows_path = |word: &str| {
+        let word = word.trim_start_matches(['"', '\'', '(']);
+        word.get(1..3) == Some(r":\") || word.starts_with(r".\") || word.starts_with(r"\\")
+    };
+    let mut words = text.split('`').step_by(2).flat_map(str::split_whitespace);
+    !text.trim().contains('\n') && words.any(|word| word.contains(r"\n") && !is_windows_path(word))
+}
+
 /// Collapses each run of whitespace into one space.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -40,7 +40,8 @@ impl Dialect {
                 Ok(insert(text, last, Some(key), &value))
             }
             (Node::Array(array), None) if entry.is_element => Ok(
-                match array.elements.iter().any(|element| runs_the_same(element, &entry.value)) {
+                match array.elements.iter().any(|element| handler(element, &entry.value).is_some())
+                {
                     true => text.to_owned(),
                     false => insert(text, last, None, &entry.value),
                 },
@@ -57,6 +58,16 @@ impl Dialect {
 
     /// Also removes the containers that this leaves empty.
     pub fn remove(self, text: &str, entry: &Entry) -> Result<String, Refusal> {
+        let mut text = text.to_owned();
+        loop {
+            match self.remove_one(&text, entry)? {
+                same if same == text => return Ok(text),
+                shorter => text = shorter,
+            }
+        }
+    }
+
+    fn remove_one(self, text: &str, entry: &Entry) -> Result<String, Refusal> {
         if text.trim().is_empty() {
             return Ok(text.to_owned());
         }
@@ -65,7 +76,13 @@ impl Dialect {
         let Some(found) = chain.get(entry.path.len()).copied() else { return Ok(text.to_owned()) };
         let ours = match found {
             Node::Array(array) if entry.is_element => {
-                array.elements.iter().find(|element| runs_the_same(element, &entry.value))
+                array.elements.iter().find_map(|group| {
+                    let ours = handler(group, &entry.value)?;
+                    // A group that the user has added a handler to is theirs now.
+                    let shared = handlers(group).filter(|all| members(all).len() > 1);
+                    chain.extend(shared);
+                    Some(if shared.is_some() { ours } else { group })
+                })
             }
             _ => chain.pop().filter(|found| !entry.is_element && equals(found, &entry.value)),
         };
@@ -122,13 +139,17 @@ fn equals(node: &Node<'_>, value: &Value) -> bool {
     Value::from(node.clone()) == *value
 }
 
-/// A hook is still ours after the user has tuned its timeout or matcher.
-fn runs_the_same(node: &Node<'_>, ours: &Value) -> bool {
-    let commands = |hook: &Value| -> Vec<Value> {
-        let handlers = hook["hooks"].as_array().map_or(std::slice::from_ref(hook), Vec::as_slice);
-        handlers.iter().map(|handler| handler["command"].clone()).collect()
-    };
-    commands(&node.clone().into()) == commands(ours)
+/// The list of handlers in a group of hooks. Cursor has no groups.
+fn handlers<'n, 't>(group: &'n Node<'t>) -> Option<&'n Node<'t>> {
+    descend(group, &["hooks"]).get(1).copied()
+}
+
+/// The handler in `group` that runs what `ours` does, however the user has tuned the rest.
+fn handler<'n, 't>(group: &'n Node<'t>, ours: &Value) -> Option<&'n Node<'t>> {
+    let command = ours.pointer("/hooks/0/command").unwrap_or(&ours["command"]);
+    let listed = handlers(group).and_then(Node::as_array).map(|list| &list.elements[..]);
+    let mut candidates = listed.unwrap_or(std::slice::from_ref(group)).iter();
+    candidates.find(|handler| Value::from((*handler).clone())["command"] == *command)
 }
 
 fn inside(container: &Node<'_>) -> Range<usize> {

@@ -1,7 +1,10 @@
 //! What padlog puts into a file, and how it goes in and comes out again.
 
+use std::ops::Range;
+
 use super::json::{Dialect, Entry};
 use super::line_end;
+use crate::markdown;
 
 const BEGIN: &str = "<!-- padlog:begin";
 const VERSION: &str = "v1";
@@ -27,10 +30,8 @@ impl Part {
         match self {
             Self::Instructions => with_block(text, INSTRUCTIONS.trim_end()),
             Self::InstructionsOrImport => match self.remove(text)? {
-                own if own.lines().any(|line| line.trim() == IMPORT) => Ok(own),
-                own if own.trim().is_empty() || text.lines().any(|line| line.trim() == IMPORT) => {
-                    with_block(text, IMPORT)
-                }
+                own if has_import(&own) => Ok(own),
+                own if own.trim().is_empty() || has_import(text) => with_block(text, IMPORT),
                 _ => Self::Instructions.add(text),
             },
             Self::Json(dialect, entries) => {
@@ -57,7 +58,7 @@ impl Part {
     pub fn remove(&self, text: &str) -> Result<String, String> {
         match self {
             Self::Instructions | Self::InstructionsOrImport => {
-                Ok(block(text)?.map_or_else(|| text.to_owned(), |block| without(text, block)))
+                Ok(without_all(text, &blocks(text)?))
             }
             Self::Json(dialect, entries) => {
                 // `version` is shared with the user's own hooks, so it goes only when it is alone.
@@ -100,34 +101,45 @@ fn toml(text: &str) -> Result<toml_edit::DocumentMut, String> {
         .map_err(|error: toml_edit::TomlError| format!("it is not valid TOML: {}", error.message()))
 }
 
-/// Our block, of any version, without its last line end.
-fn block(text: &str) -> Result<Option<std::ops::Range<usize>>, String> {
-    let is_fence = |line: &&str| line.starts_with("```") || line.starts_with("~~~");
-    let is_in_example = |at: usize| {
-        text[..at].lines().filter(is_fence).count() % 2 == 1
-            && text[at..].lines().any(|line| is_fence(&line))
-    };
-    let at_line_start = |marker: &str, from: usize| {
-        text[from..]
-            .match_indices(marker)
-            .map(|(at, _)| from + at)
-            .find(|at| (*at == 0 || text[..*at].ends_with('\n')) && !is_in_example(*at))
-    };
-    let Some(start) = at_line_start(BEGIN, 0) else { return Ok(None) };
-    let end = at_line_start(END, start)
-        .filter(|end| at_line_start(BEGIN, start + 1).is_none_or(|next| next > *end));
-    end.map(|end| Some(start..end + END.len()))
-        .ok_or_else(|| format!("its padlog block has no `{END}`"))
+/// The lines outside of code blocks, where they would only be examples, each with its offset.
+fn live_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let code = markdown::closed_code_blocks(text);
+    let starts = markdown::lines(text).scan(0, |offset, line| {
+        *offset += line.len();
+        Some((*offset - line.len(), line))
+    });
+    starts
+        .filter(move |(at, line)| !code.iter().any(|block| block.contains(&(at + line.len() - 1))))
+}
+
+fn has_import(text: &str) -> bool {
+    live_lines(text).any(|(_, line)| line.trim() == IMPORT)
+}
+
+/// Our blocks, of any version, each without its last line end.
+fn blocks(text: &str) -> Result<Vec<Range<usize>>, String> {
+    let unended = || format!("its padlog block has no `{END}`");
+    let (mut blocks, mut start) = (Vec::new(), None);
+    for (at, line) in live_lines(text) {
+        if line.starts_with(BEGIN) && start.replace(at).is_some() {
+            return Err(unended());
+        } else if line.starts_with(END) {
+            blocks.extend(start.take().map(|start| start..at + END.len()));
+        }
+    }
+    if start.is_some() { Err(unended()) } else { Ok(blocks) }
 }
 
 fn with_block(text: &str, content: &str) -> Result<String, String> {
     let ours = format!("{BEGIN} {VERSION} -->\n{content}\n{END}");
-    Ok(match block(text)? {
-        Some(old) => {
-            [&text[..old.start], &ours.replace('\n', line_end(text)), &text[old.end..]].concat()
-        }
-        None => appended(text, &ours),
-    })
+    let blocks = blocks(text)?;
+    let Some((old, spares)) = blocks.split_first() else { return Ok(appended(text, &ours)) };
+    let text = without_all(text, spares);
+    Ok([&text[..old.start], &ours.replace('\n', line_end(&text)), &text[old.end..]].concat())
+}
+
+fn without_all(text: &str, blocks: &[Range<usize>]) -> String {
+    blocks.iter().rev().fold(text.to_owned(), |text, block| without(&text, block.clone()))
 }
 
 /// Adds `lines` below a blank line. A file with no final line end still has none, which is how
@@ -141,7 +153,7 @@ fn appended(text: &str, lines: &str) -> String {
     }
 }
 
-fn without(text: &str, lines: std::ops::Range<usize>) -> String {
+fn without(text: &str, lines: Range<usize>) -> String {
     let (end, above, below) = (line_end(text), &text[..lines.start], &text[lines.end..]);
     let blank_line = end.repeat(2);
     match below.strip_prefix(end) {

@@ -1,6 +1,6 @@
 //! How two revisions relate. Only parents count, never clocks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Oid, Snapshot, Store};
 use crate::error::Result;
@@ -53,6 +53,16 @@ impl Store {
             }
         }
         Ok(divergence)
+    }
+
+    /// The newest revision of `ours` that is one of `incoming` in all but its id. Two clones have
+    /// such revisions if different releases imported the same data there.
+    pub(super) fn lookalike(&self, ours: &Snapshot, incoming: &[Snapshot]) -> Option<Snapshot> {
+        let theirs: HashSet<_> = incoming.iter().map(|one| (one.tree, one.time)).collect();
+        let lowest = incoming.last()?.revision;
+        let ours = self.history(ours).map_while(Result::ok);
+        let mut candidates = ours.take_while(|one| one.revision >= lowest);
+        candidates.find(|one| theirs.contains(&(one.tree, one.time)))
     }
 
     /// Both histories, highest revision first, until all that is left lies below a base.

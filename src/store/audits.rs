@@ -100,6 +100,26 @@ impl Store {
             .collect())
     }
 
+    /// The runs that other clones gave the id of `run` too.
+    pub fn twins_of_run(&self, run: &Run) -> Result<Vec<Run>> {
+        let id = &run.inventory.run_id;
+        let names = self.ref_names_from(FOLDER, &format!("{}-", names::encode(id)))?;
+        let keyed = names.iter().filter(|name| {
+            name.rsplit('-').next().is_some_and(|uid| ids::is_uid_prefix(uid)) && **name != run.name
+        });
+        let runs = keyed.filter_map(|name| self.run_on(name, None).ok().flatten());
+        Ok(runs.filter(|other| other.inventory.run_id == *id).collect())
+    }
+
+    /// The key of the one note that this clone first knew as `id`, if there was just one.
+    pub fn note_known_first(&self, run: &Run, id: &str) -> Option<String> {
+        let named = |snapshot| {
+            let notes = Notes::new(NOTES.read(self, Some(&snapshot), &mut Vec::new())?);
+            Ok(notes.named(id).into_iter().map(|place| notes.all[place].key()).collect())
+        };
+        self.first_known(&format!("{FOLDER}/{}", run.name), named)
+    }
+
     pub fn notes(&self, run: &Run, problems: &mut Vec<String>) -> Result<Notes> {
         NOTES.read(self, Some(&run.snapshot), problems).map(Notes::new)
     }

@@ -1,16 +1,21 @@
 //! The checkout that a command runs in: where it is, its HEAD and its settings.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gix::ThreadSafeRepository;
 
 use super::database::{self, Database};
+use super::digests::Indexed;
 use super::failure::{self, At};
 use super::git::Git;
+use super::{Options, trust};
 use crate::error::{Error, Result};
 use crate::model::duration;
+use crate::model::worktree::Worktree;
 
 pub struct Checkout {
     pub(super) repository: gix::Repository,
@@ -20,6 +25,7 @@ pub struct Checkout {
     pub(super) directory: PathBuf,
     pub(super) common_dir: PathBuf,
     head: OnceCell<Head>,
+    pub(super) indexed: OnceCell<HashMap<String, Indexed>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,12 +37,18 @@ pub struct Head {
 }
 
 impl Checkout {
-    pub(super) fn discover(directory: &Path) -> Result<Self> {
+    pub(super) fn discover(directory: &Path, options: &Options) -> Result<Self> {
         let search = || gix::discover::upwards::Options {
             match_ceiling_dir_or_error: false,
             ..Default::default()
         };
-        let configure = |options, _| database::configure(options);
+        let given = match options.has_git_parameters {
+            true => trust::command_line_settings(directory),
+            false => Vec::new(),
+        };
+        let configure = |_, owner| {
+            trust::options(owner, Git::in_checkout(directory)).cli_overrides(given.clone())
+        };
         let repository = ThreadSafeRepository::discover_with_environment_overrides_opts(
             directory,
             search(),
@@ -58,8 +70,23 @@ impl Checkout {
             common_dir: real(repository.common_dir())?,
             directory: directory.to_owned(),
             head: OnceCell::new(),
+            indexed: OnceCell::new(),
             repository,
         })
+    }
+
+    /// A separate store may serve several repositories, so there the id names the repository too.
+    pub(super) fn worktree(&self, in_separate_store: bool) -> Worktree {
+        let git_dir = self.repository.git_dir();
+        let mut id = match git_dir.file_name().filter(|_| git_dir != self.repository.common_dir()) {
+            Some(name) => format!("worktrees/{}", name.to_string_lossy()),
+            None => "main".to_owned(),
+        };
+        if in_separate_store {
+            let inode = self.common_dir.metadata().map_or(0, |found| found.ino());
+            id = format!("{inode}/{id}");
+        }
+        Worktree { path: self.root.to_string_lossy().into_owned(), id: Some(id) }
     }
 
     pub(super) fn database(&self) -> Result<Database> {
@@ -88,6 +115,11 @@ impl Checkout {
 
     pub fn setting(&self, key: &str) -> Option<String> {
         self.repository.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    pub fn flag(&self, key: &str) -> Result<Option<bool>> {
+        let value = self.repository.config_snapshot().try_boolean(key);
+        value.map_err(|_| bad_setting(key, "it is neither true nor false"))
     }
 
     pub(super) fn remote_names(&self) -> Vec<String> {

@@ -62,10 +62,6 @@ impl Database {
     }
 }
 
-pub fn configure(options: gix::open::Options) -> gix::open::Options {
-    options.bail_if_untrusted(true).config_overrides(["core.useReplaceRefs=false"])
-}
-
 pub fn cannot_open(directory: &Path, error: &gix::Error) -> Error {
     let place = directory.display();
     let cause = failure::causes(error);

@@ -11,8 +11,8 @@ use tempfile::NamedTempFile;
 
 /// `git repack` and `git pack-refs` remove empty directories, even just after we made them.
 const ATTEMPTS: usize = 20;
-/// Git holds a ref's lock for microseconds. One that stays this long was left by a kill.
-pub const ABANDONED_AFTER: Duration = Duration::from_secs(2);
+/// A command at work changes or removes its temporary files sooner than this.
+const ABANDONED_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Disk {
@@ -160,7 +160,7 @@ pub fn files_below(directory: &Path) -> Vec<PathBuf> {
 }
 
 /// What tells one file at `path` from the next, and a file from itself once it is written to.
-pub fn fingerprint(path: &Path) -> Option<(u64, i64, i64)> {
+fn fingerprint(path: &Path) -> Option<(u64, i64, i64)> {
     fs::symlink_metadata(path).ok().map(|found| (found.ino(), found.ctime(), found.ctime_nsec()))
 }
 

@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
+use serde::Deserialize;
+
 use super::jsonl::Log;
 use super::{Change, Snapshot, Store, Transaction, failure};
 use crate::error::Result;
 use crate::model::fact::{Event, Fact, Facts};
+use crate::model::ids::ItemId;
 use crate::model::pattern::{Pattern, Shape};
 
 pub(super) const REF: &str = "facts";
@@ -22,6 +25,27 @@ pub struct StoredFacts {
 impl Store {
     pub fn facts(&self) -> Result<StoredFacts> {
         self.facts_at(self.latest(REF)?)
+    }
+
+    /// The log with none of its facts read, which is enough to add one.
+    pub fn unread_facts(&self) -> Result<StoredFacts> {
+        Ok(StoredFacts { snapshot: self.latest(REF)?, ..StoredFacts::default() })
+    }
+
+    pub fn highest_fact_id(&self, stored: &StoredFacts) -> Result<u64> {
+        #[derive(Deserialize)]
+        struct Numbered {
+            id: u64,
+        }
+        LOG.highest(self, stored.snapshot.as_ref(), |event: Numbered| event.id)
+    }
+
+    /// The uid of the one fact that this clone first knew as `id`, if there was just one.
+    pub fn fact_known_first(&self, id: &ItemId) -> Option<String> {
+        self.first_known(REF, |snapshot| {
+            let facts = self.facts_at(Some(snapshot))?.facts.all.into_iter();
+            Ok(facts.filter(|fact| fact.is_named(id)).map(|fact| fact.uid).collect())
+        })
     }
 
     /// The uid of every event in the log that `stored` was read from.

@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 
 pub const USE_SEPARATE_STORE: &str = "keep padlog's data in a directory of its own: set PADLOG_STORE=DIR, or run `git config padlog.store DIR`";
 
+pub const WAIT_FOR_GIT: &str = "wait for it to finish and run the command again; if no git command is running, delete that lock";
+
 pub trait At<T> {
     /// Explains a failed operation on `path`.
     fn at(self, path: &Path) -> Result<T>;

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
 
 use super::failure::{self, At};
 use crate::error::{Error, Result};
@@ -22,58 +22,72 @@ const INHERITED: [&str; 9] = [
     "GIT_WORK_TREE",
 ];
 
-pub struct Git(Command);
+pub struct Git {
+    command: Command,
+    /// It touches nothing but the store, so a refusal to write is the store's.
+    is_updating: bool,
+}
 
 impl Git {
     pub fn at(git_dir: &Path) -> Self {
-        let mut command = Command::new("git");
-        for variable in INHERITED {
-            command.env_remove(variable);
-        }
-        command.env("LC_ALL", "C").stdin(Stdio::null()).arg("--git-dir").arg(git_dir);
-        Self(command)
+        let mut git = Self::new().aimed_anew();
+        git.command.arg("--git-dir").arg(git_dir);
+        git
     }
 
     /// Git as the user would run it in `directory`, with a hook's index if there is one.
     pub fn in_checkout(directory: &Path) -> Self {
+        let mut git = Self::new().from(directory);
+        git.command.env("GIT_OPTIONAL_LOCKS", "0");
+        git
+    }
+
+    /// Like [`Self::in_checkout`], for another repository than the one that padlog runs in.
+    pub fn in_other(directory: &Path) -> Self {
+        Self::in_checkout(directory).aimed_anew()
+    }
+
+    fn new() -> Self {
         let mut command = Command::new("git");
-        command
-            .env("LC_ALL", "C")
-            .env("GIT_OPTIONAL_LOCKS", "0")
-            .stdin(Stdio::null())
-            .current_dir(directory);
-        Self(command)
+        command.env("LC_ALL", "C").stdin(Stdio::null());
+        Self { command, is_updating: false }
+    }
+
+    fn aimed_anew(mut self) -> Self {
+        for variable in INHERITED {
+            self.command.env_remove(variable);
+        }
+        self
     }
 
     pub fn from(mut self, directory: &Path) -> Self {
-        self.0.current_dir(directory);
+        self.command.current_dir(directory);
         self
     }
 
     /// Adds `KEY=VALUE` for this run alone.
     pub fn setting(mut self, setting: &str) -> Self {
-        self.0.args(["-c", setting]);
+        self.command.args(["-c", setting]);
         self
     }
 
     /// Flushes what it writes, and runs none of the user's hooks, which may call padlog.
     pub fn durable(self) -> Self {
-        self.setting("core.fsync=objects,reference")
+        self.setting("core.fsync=objects,pack-metadata,reference")
             .setting("core.fsyncMethod=fsync")
             .setting("core.hooksPath=/dev/null")
     }
 
     pub fn printing_to(mut self, file: File) -> Self {
-        self.0.stdout(file);
+        self.command.stdout(file);
         self
     }
 
-    /// Prepares for a ref update. Git then has no terminal, so this is not for the network.
+    /// Prepares for a change to the store. Git then has no terminal, so this is not for the network.
     pub fn updating(mut self) -> Self {
-        self = self.durable();
         // A signal meant for us must not kill git while it holds a repository-wide lock.
-        self.0.process_group(0);
-        self
+        self.command.process_group(0);
+        Self { is_updating: true, ..self.durable() }
     }
 
     /// Gives git `input` on its stdin, through a file so that no pipe can fill up.
@@ -81,18 +95,9 @@ impl Git {
         let fill = |mut file: File| {
             file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
         };
-        self.0.stdin(tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?);
+        let file = tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?;
+        self.command.stdin(file);
         Ok(self)
-    }
-
-    /// Starts git and leaves it to finish alone. Nobody learns how it ends.
-    pub fn launch(mut self, arguments: &[&str]) {
-        if let Ok(mut child) =
-            self.0.args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
-        {
-            // A server lives on, and must not collect dead children.
-            let _ = std::thread::Builder::new().spawn(move || child.wait());
-        }
     }
 
     /// The output of a run that must succeed.
@@ -102,42 +107,37 @@ impl Git {
     }
 
     /// The output of a run, and whether it succeeded.
-    pub fn attempt(self, arguments: &[&str]) -> Result<(String, Result<()>)> {
-        let output = self.output(arguments)?;
+    pub fn attempt(mut self, arguments: &[&str]) -> Result<(String, Result<()>)> {
+        let output = self.command.args(arguments).output().map_err(|error| {
+            let message = format!("cannot run git: {error}");
+            Error::unavailable("git_missing", message, "put git on the PATH")
+        })?;
         let printed = String::from_utf8_lossy(&output.stdout).into_owned();
         if output.status.success() {
             return Ok((printed, Ok(())));
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        let cause = format!("git {}: {}", arguments.first().unwrap_or(&""), said.trim());
-        // SSH's refusal is "Permission denied (publickey)", which is not about our disk.
-        let is_about_a_file = |words: &&str| {
-            said.lines().any(|line| {
-                !line.starts_with("remote:") && line.trim_end_matches('.').ends_with(words)
-            })
-        };
-        let error = if [": Permission denied", "Read-only file system", "not permitted"]
-            .iter()
-            .any(is_about_a_file)
-        {
+        let said: Vec<_> = said.trim().lines().filter(|line| !is_about_our_options(line)).collect();
+        let name = arguments.first().unwrap_or(&"");
+        let cause = format!("git {name}: {}", said.join("\n"));
+        let error = if output.status.code().is_none() {
+            let cause = format!("git {name} was killed ({})", output.status);
+            Error::unavailable("git_killed", cause, "run the command again")
+        } else if self.is_updating && said.into_iter().any(is_refusal_to_write) {
             failure::read_only(&cause)
         } else {
-            Error::unavailable(
-                "git_failed",
-                cause,
-                "fix what git reports and run the command again",
-            )
+            let hint = "fix what git reports and run the command again";
+            Error::unavailable("git_failed", cause, hint)
         };
         Ok((printed, Err(error)))
     }
+}
 
-    fn output(mut self, arguments: &[&str]) -> Result<Output> {
-        self.0.args(arguments).output().map_err(|error| {
-            Error::unavailable(
-                "git_missing",
-                format!("cannot run git: {error}"),
-                "put git on the PATH",
-            )
-        })
-    }
+fn is_about_our_options(line: &str) -> bool {
+    line.starts_with("warning:") && line.contains("--negotiation-tip")
+}
+
+fn is_refusal_to_write(line: &str) -> bool {
+    let endings = [": Permission denied", "Read-only file system", "not permitted"];
+    endings.iter().any(|ending| line.trim_end_matches('.').ends_with(ending))
 }

@@ -33,6 +33,8 @@ pub struct Snapshot {
     pub session: Option<String>,
     pub reason: Option<String>,
     pub time: Timestamp,
+    /// Its committer date, by which git orders commits.
+    pub(super) committed_second: i64,
 }
 
 impl Store {
@@ -192,6 +194,7 @@ impl Snapshot {
             session: trailers.get("Session"),
             reason: trailers.get("Reason"),
             time: trailers.parsed("Time").or_else(committed).unwrap_or_default(),
+            committed_second: commit.committer.time.seconds,
         })
     }
 

@@ -117,6 +117,31 @@ impl Log {
         Ok(records)
     }
 
+    /// The highest `number` that a record has. Only the open segment is parsed each time.
+    pub fn highest<T: DeserializeOwned>(
+        self,
+        store: &Store,
+        snapshot: Option<&Snapshot>,
+        number: impl Fn(T) -> u64,
+    ) -> Result<u64> {
+        let highest_in = |blob| {
+            let content = store.blob(blob)?;
+            let records =
+                numbered_lines(&content).flat_map(|(_, line)| serde_json::from_slice(line));
+            Ok(records.map(&number).max().unwrap_or(0))
+        };
+        let mut blobs: Vec<_> =
+            self.segments(store, snapshot)?.iter().map(|segment| segment.blob).collect();
+        let mut highest = blobs.pop().map_or(Ok(0), highest_in)?;
+        let failures = store.cached(
+            &format!("{}-highest", self.0),
+            &blobs,
+            |blob| Ok(highest_in(blob)?.to_le_bytes().to_vec()),
+            |_, bytes| highest = highest.max(bytes.try_into().map_or(0, u64::from_le_bytes)),
+        );
+        failures.into_iter().next().map_or(Ok(highest), |(_, error)| Err(error))
+    }
+
     /// The sealed segments of a long log. Git packs each as a chain of deltas on its neighbours,
     /// which takes longer to undo than the records take to parse.
     fn cached_contents(self, store: &Store, segments: &[Segment]) -> Vec<Option<Vec<u8>>> {

@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 pub const WRITERS: &str = "lock";
 /// The file whose lock lets one sync or import run at a time. No ordinary write waits for it.
 pub const TRANSFERS: &str = "transfer-lock";
+/// The file whose lock lets one process pack at a time. No write waits for it.
+pub const PACKING: &str = "pack-lock";
 pub const PATIENCE: Duration = Duration::from_secs(10);
 /// A queue that keeps moving earns this many times the patience, and no more.
 const ROUNDS: usize = 12;

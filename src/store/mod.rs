@@ -5,10 +5,12 @@
 
 mod activity;
 mod ancestry;
+mod arrivals;
 pub mod audits;
 mod cache;
 mod checkout;
 mod database;
+mod digests;
 mod disk;
 pub mod exchange;
 mod export;
@@ -28,12 +30,15 @@ mod objects;
 pub mod packing;
 pub mod pad_index;
 pub mod pads;
+mod paths;
 mod presence;
 mod purge;
 mod refs;
 mod separate;
 pub mod settings;
 mod transaction;
+mod trust;
+mod upkeep;
 mod worktree;
 
 use std::cell::OnceCell;
@@ -42,14 +47,17 @@ use std::time::Duration;
 
 pub use checkout::Checkout;
 use database::Database;
+pub use digests::{Digest, NOT_CHECKED_OUT};
 pub use history::Snapshot;
 pub use message::Change;
 pub use objects::Oid;
-pub use transaction::Transaction;
+pub use paths::Located;
+pub use transaction::{REHEARSED, Transaction};
 pub use worktree::Changes;
 
 use crate::error::{Error, Result};
 use crate::model::ids;
+use crate::model::worktree::Worktree;
 
 pub struct Store {
     pub checkout: Checkout,
@@ -59,17 +67,30 @@ pub struct Store {
     database: OnceCell<Database>,
     /// Overrides `padlog.lockTimeout`.
     patience: Option<Duration>,
+    /// The padlog binary, which does upkeep in the background.
+    program: Option<PathBuf>,
+    /// A write checks its rules and then stops with [`REHEARSED`].
+    pub is_rehearsing: bool,
+}
+
+/// What the process around a store says about it.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Overrides the setting `padlog.store`.
+    pub separate: Option<PathBuf>,
+    /// Overrides the setting `padlog.lockTimeout`.
+    pub patience: Option<Duration>,
+    /// The padlog binary. Without it, there is no upkeep in the background.
+    pub program: Option<PathBuf>,
+    /// Whether a git above us was given settings with `-c`.
+    pub has_git_parameters: bool,
 }
 
 impl Store {
-    /// Opens the store of the checkout around `directory`. `separate` overrides `padlog.store`.
-    pub fn open(
-        directory: &Path,
-        separate: Option<&Path>,
-        patience: Option<Duration>,
-    ) -> Result<Self> {
-        let checkout = Checkout::discover(directory)?;
-        let separate = checkout.separate_store(separate)?;
+    /// Opens the store of the checkout around `directory`.
+    pub fn open(directory: &Path, options: &Options) -> Result<Self> {
+        let checkout = Checkout::discover(directory, options)?;
+        let separate = checkout.separate_store(options.separate.as_deref())?;
         let (directory, database) = match separate
             .filter(|path| path.canonicalize().ok().as_ref() != Some(&checkout.common_dir))
         {
@@ -80,7 +101,9 @@ impl Store {
             None => (checkout.common_dir.clone(), Some(checkout.database()?)),
         };
         Ok(Self {
-            patience,
+            patience: options.patience,
+            program: options.program.clone(),
+            is_rehearsing: false,
             database: database.map(OnceCell::from).unwrap_or_default(),
             checkout,
             directory,
@@ -95,6 +118,11 @@ impl Store {
     /// The git directory that holds the refs.
     pub fn directory(&self) -> &Path {
         &self.directory
+    }
+
+    /// The worktree that the command runs in.
+    pub fn worktree(&self) -> Worktree {
+        self.checkout.worktree(self.is_separate())
     }
 
     /// False for a separate store that awaits its first write.
@@ -141,8 +169,13 @@ impl Store {
 
     /// Like [`Self::tips`] without reading the refs, which is several times quicker.
     fn ref_names(&self, kind: &str) -> Result<Vec<String>> {
-        let mut names =
-            self.database.get().map_or(Ok(Vec::new()), |database| database.refs.names(kind))?;
+        self.ref_names_from(kind, "")
+    }
+
+    /// Those of [`Self::ref_names`] that begin with `start`.
+    fn ref_names_from(&self, kind: &str, start: &str) -> Result<Vec<String>> {
+        let Some(database) = self.database.get() else { return Ok(Vec::new()) };
+        let mut names = database.refs.names(kind, start)?;
         names.sort_unstable();
         names.dedup();
         Ok(names)

@@ -4,6 +4,7 @@
 //! skips an object whose file exists even if that is empty or about to be pruned, and leaves
 //! temporary files that `git gc` does not know.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -23,6 +24,8 @@ const READ_ATTEMPTS: u32 = 4;
 pub const TEMPORARY: &str = "tmp_obj_padlog_";
 /// With its framing, an object of this size fills four disk blocks.
 const STORED_UP_TO: u16 = 16_372;
+/// The least that a file takes on the disk.
+pub const BLOCK: u64 = 4_096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Oid(pub(super) gix::ObjectId);
@@ -112,6 +115,15 @@ impl Objects {
         self.directory.join(&hex[..2]).join(&hex[2..])
     }
 
+    /// The objects that have a file of their own, the user's included.
+    pub fn loose_ids(&self) -> HashSet<Oid> {
+        let id = |file: PathBuf| {
+            let name = file.strip_prefix(&self.directory).ok()?.to_str()?;
+            Oid::from_hex(name.replace('/', "").as_bytes())
+        };
+        disk::files_below(&self.directory).into_iter().filter_map(id).collect()
+    }
+
     /// Every commit in the repository that can be found, the user's own included.
     pub fn all_commits(&self) -> impl Iterator<Item = Oid> {
         let is_commit = |id: &gix::ObjectId| {
@@ -126,7 +138,8 @@ impl Objects {
 
     /// A batch that only works out ids.
     pub fn rehearsal(&self) -> Batch<'_> {
-        Batch { objects: self, is_real: false, staged: Vec::new(), unflushed: Unflushed::default() }
+        let (staged, disk_bytes, unflushed) = Default::default();
+        Batch { objects: self, is_real: false, staged, disk_bytes, unflushed }
     }
 
     /// An object's size, without reading it.
@@ -142,6 +155,7 @@ pub struct Batch<'o> {
     objects: &'o Objects,
     is_real: bool,
     staged: Vec<(NamedTempFile, PathBuf)>,
+    disk_bytes: u64,
     unflushed: Unflushed,
 }
 
@@ -193,8 +207,13 @@ impl Batch<'_> {
         let mut file =
             self.objects.disk.temporary(directory, TEMPORARY, 0o444, &mut self.unflushed)?;
         file.write_all(&encoded)?;
+        self.disk_bytes += (encoded.len() as u64).next_multiple_of(BLOCK);
         disk::start_flush(file.as_file());
         Ok(file)
+    }
+
+    pub fn disk_bytes(&self) -> u64 {
+        self.disk_bytes
     }
 
     /// Makes every object durable under its name.

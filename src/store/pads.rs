@@ -104,6 +104,13 @@ impl Store {
         latest.map(|snapshot| self.pad_at(id, snapshot)).transpose()
     }
 
+    /// The pads that other clones gave this `number` too.
+    pub fn twins_of_pad(&self, number: u64) -> Result<Vec<StoredPad>> {
+        let names = self.ref_names_from(FOLDER, &format!("{number}-"))?;
+        let ids = names.iter().filter_map(|name| id_of(name));
+        ids.filter_map(|id| self.pad_on(&id).transpose()).collect()
+    }
+
     pub fn highest_pad_number(&self) -> Result<u64> {
         Ok(self.pad_ids()?.last().map_or(0, |id| id.number))
     }

@@ -24,7 +24,10 @@ impl Store {
             let all = Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)"])?;
             let (ours, others): (Vec<_>, Vec<_>) =
                 all.lines().partition(|name| name.starts_with(PREFIX));
-            refs::delete_all(&self.directory, ours.iter().copied())?;
+            let tips = self.own_tips().unwrap_or_default();
+            refs::delete_all(&self.directory, ours.iter().map(|name| (name.to_string(), None)))?;
+            // A damaged store must still be purged, if less tidily.
+            let _ = self.pack_objects(&tips).and_then(|()| self.stop_keeping_packs());
             let is_all_ours = self.is_all_ours() && others.is_empty();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =

@@ -7,6 +7,8 @@ use std::path::Path;
 use super::database::{self, Database};
 use super::disk::{self, Disk, Unflushed};
 use super::failure::At;
+use super::git::Git;
+use super::trust;
 use crate::error::{Error, Result};
 
 /// The setting that marks a repository as made by padlog, so that a purge may delete it whole.
@@ -17,14 +19,16 @@ pub fn open(directory: &Path) -> Result<Option<Database>> {
     if !directory.join("HEAD").exists() {
         return check_vacant(directory).map(|()| None);
     }
-    // Nothing in the environment is about this repository, but `safe.directory` still is.
+    // Nothing in the environment is about this repository, but the user's own settings still are.
     let mut permissions = gix::open::Permissions::default();
     permissions.env = gix::open::permissions::Environment {
         home: gix::sec::Permission::Allow,
         xdg_config_home: gix::sec::Permission::Allow,
         ..gix::open::permissions::Environment::isolated()
     };
-    let options = database::configure(gix::open::Options::default()).permissions(permissions);
+    let owner = gix::sec::Trust::from_path_ownership(directory).at(directory)?;
+    let git = Git::in_other(directory).setting("safe.bareRepository=all");
+    let options = trust::options(owner, git).permissions(permissions);
     let repository = options.open_path_as_is(true).open(directory).map_err(|error| {
         if error.is_not_found() {
             occupied(directory)

@@ -8,6 +8,7 @@ pub const REMOTE: &str = "padlog.remote";
 pub const SESSION_TTL: &str = "padlog.sessionTtl";
 pub const CLAIM_TTL: &str = "padlog.claimTtl";
 pub const LOCK_TIMEOUT: &str = "padlog.lockTimeout";
+pub const AUTO_PACK: &str = "padlog.autoPack";
 pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
 
 /// One ref of each kind, to try refspecs on.
@@ -30,7 +31,7 @@ impl Checkout {
         for section in config.plumbing().sections_by_name("padlog").into_iter().flatten() {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
-        let known = || [STORE, REMOTE].into_iter().chain(DURATIONS);
+        let known = || [STORE, REMOTE, AUTO_PACK].into_iter().chain(DURATIONS);
         keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));
         keys
     }

@@ -7,17 +7,25 @@
 use std::cell::Cell;
 use std::ops::Deref;
 
-use super::git::Git;
 use super::lock::{self, Lock};
 use super::message::{self, Change, Position};
 use super::objects::{Batch, FileEdit};
-use super::refs::{PREFIX, Swap};
+use super::refs::{self, PREFIX, Swap};
 use super::{Oid, Snapshot, Store, random_id, separate};
 use crate::error::{Error, Result};
 
 /// How often a write starts over because something other than padlog moved its ref.
 const ATTEMPTS: usize = 10;
 const REF_MOVED: &str = "ref_moved";
+/// The code with which a rehearsed write ends, once nothing but storing it is left.
+pub const REHEARSED: &str = "rehearsed";
+
+/// How much earlier a commit's committer date is than its real time, which its author date keeps.
+///
+/// A fetch tells the server what it has, newest commits first, and gives up after a few hundred
+/// that the server does not know. Dated now, ours would use up those tries, and the user would
+/// download their own older branches again.
+pub(super) const BACKDATED_BY_SECONDS: i64 = 1_000_000_000;
 
 /// Proof that the lock is held. It reads like the store.
 pub struct Transaction<'s> {
@@ -67,11 +75,10 @@ impl<'s> Transaction<'s> {
         self.has_committed.get()
     }
 
-    /// Deletes the ref `name` if its tip is still `tip`.
-    pub(super) fn delete(&self, name: &str, tip: &Snapshot) -> Result<()> {
-        // A deletion may have to rewrite `packed-refs`, which is git's to do.
-        let arguments = ["update-ref", "-d", &format!("{PREFIX}{name}"), &tip.commit.to_string()];
-        Git::at(&self.directory).updating().run(&arguments).map(drop)
+    /// Deletes `refs` in one step, unless one of them is no longer at the given commit.
+    pub(super) fn delete(&self, refs: &[(String, Oid)]) -> Result<()> {
+        let unmoved = refs.iter().map(|(name, tip)| (format!("{PREFIX}{name}"), Some(*tip)));
+        refs::delete_all(&self.directory, unmoved)
     }
 
     /// Adds a revision to the ref `name`, whose tip is `parent`. It is durable on return.
@@ -95,6 +102,9 @@ impl<'s> Transaction<'s> {
         edits: &[FileEdit],
         change: &Change,
     ) -> Result<Snapshot> {
+        if self.is_rehearsing {
+            return Err(Error::refused(REHEARSED, "this write was only a rehearsal", ""));
+        }
         let parents = || parent.into_iter().chain(merged.map(|(other, _)| other));
         let position = Position {
             name,
@@ -107,21 +117,22 @@ impl<'s> Transaction<'s> {
         let tree = batch.add_tree(parents().last().map(|parent| parent.tree), edits)?;
         let snapshot = add_commit(&mut batch, tree, parents(), change, message)?;
         let prepared = self.database()?.refs.prepare(name, snapshot.commit)?;
+        let written = batch.disk_bytes();
         batch.flush()?;
-        let swap = prepared.swap(parent.map(|parent| parent.commit))?;
-        self.settle(name, snapshot.commit, swap).map(|()| snapshot)
+        self.settle(name, prepared.swap(parent.map(|parent| parent.commit), self.patience()?)?)?;
+        self.count_unpacked(written, parent.is_some());
+        Ok(snapshot)
     }
 
     /// Moves the ref `name` from `old` to `new`, whose objects are durable already.
     pub(super) fn point(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
-        self.settle(name, new, self.database()?.refs.prepare(name, new)?.swap(old)?)
+        self.settle(name, self.database()?.refs.prepare(name, new)?.swap(old, self.patience()?)?)
     }
 
-    fn settle(&self, name: &str, new: Oid, swap: Swap) -> Result<()> {
+    fn settle(&self, name: &str, swap: Swap) -> Result<()> {
         match swap {
             Swap::Done => {
                 self.has_committed.set(true);
-                self.pack_if_due(new);
                 Ok(())
             }
             Swap::Moved => Err(Error::unavailable(
@@ -140,12 +151,12 @@ pub(super) fn add_commit<'p>(
     change: &Change,
     message: String,
 ) -> Result<Snapshot> {
-    let signature = signature(change);
+    let seconds = change.time.as_second();
     let commit = gix::objs::Commit {
         tree: tree.0,
         parents: parents.map(|parent| parent.commit.0).collect(),
-        author: signature.clone(),
-        committer: signature,
+        author: signature(change, seconds.max(0)),
+        committer: signature(change, (seconds - BACKDATED_BY_SECONDS).max(1)),
         encoding: None,
         message: message.into(),
         extra_headers: Vec::new(),
@@ -162,12 +173,12 @@ impl Deref for Transaction<'_> {
 }
 
 /// The session is the author, so no git identity is needed.
-fn signature(change: &Change) -> gix::actor::Signature {
+fn signature(change: &Change, seconds: i64) -> gix::actor::Signature {
     let name = message::printable(&change.actor.name).replace('<', "(").replace('>', ")");
     let mailbox = change.actor.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     gix::actor::Signature {
         name: Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed").into(),
         email: format!("{mailbox}@padlog.invalid").into(),
-        time: gix::date::Time::new(change.time.as_second().max(0), 0),
+        time: gix::date::Time::new(seconds, 0),
     }
 }

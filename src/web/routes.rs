@@ -27,6 +27,7 @@ struct Values {
     query: Option<String>,
     state: Option<StateFilter>,
     limit: Option<usize>,
+    since: Option<String>,
     pad: Option<ItemId>,
     owner: Option<String>,
     archive: Option<String>,
@@ -112,7 +113,9 @@ pub fn api(context: Context) -> Router {
         )
         .route(
             "/api/audit/history",
-            get(|api, values: Values| api.run_history(values.run_id.as_deref(), values.limit)),
+            get(|api, values: Values| {
+                api.run_history(values.run_id.as_deref(), values.since.as_deref(), values.limit)
+            }),
         )
         .route(
             "/api/audit/handoffs",

@@ -3,6 +3,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- pads` only that one.
 
 mod audit;
+mod host;
 mod pads;
 mod sync;
 mod table;
@@ -18,6 +19,8 @@ fn main() {
         ("team", team::everyday),
         ("audit", audit::at_scale),
         ("disk", pads::disk),
+        ("host", host::costs),
+        ("growth", team::at_scale),
         ("sync", sync::unchanged),
         ("scale", pads::at_scale),
     ];

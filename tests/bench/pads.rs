@@ -51,12 +51,13 @@ pub fn disk(table: &Table) {
         ("`audit append`", "audit append --area all --kind meta --claim line-{}"),
     ] {
         let repo = Workspace::new();
+        repo.git(&["config", "padlog.autoPack", "false"]);
         repo.add_pads(1..=1);
         repo.padlog(&["audit", "init", "--area", "all=."]);
         (0..1_000).for_each(|n| run(repo.job(line)(n)));
-        let loose = repo.object_bytes();
+        let loose = repo.object_bytes(".git");
         repo.padlog(&["gc"]);
-        table.disk(work, [loose, repo.object_bytes()].map(|bytes| bytes / 1_000));
+        table.disk(work, [loose, repo.object_bytes(".git")].map(|bytes| bytes / 1_000));
     }
 }
 

@@ -51,6 +51,10 @@ impl Table {
         println!("| Disk for each {work} | | {loose} B loose, {packed} B packed | | | | |");
     }
 
+    pub fn bytes(&self, work: &str, bytes: u64, most: u64) {
+        println!("| {work} | | {bytes} B | | | {most} B | {} |", verdict(bytes <= most));
+    }
+
     /// Peak resident memory, as GNU time reports it.
     pub fn memory(&self, work: &str, job: &Job<'_>) {
         let inner = job(0);

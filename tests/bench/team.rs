@@ -72,3 +72,23 @@ pub fn everyday(table: &Table) {
         repo.git(&["gc", "-q"]);
     }
 }
+
+pub fn at_scale(table: &Table) {
+    let [few, many] = [10, 10_000].map(|count| {
+        let repo = Workspace::new();
+        repo.add_facts(count);
+        repo
+    });
+    let add = "fact line-{}";
+    table.compare(("`fact` at 10,000 facts", many.job(add)), ("at 10 facts", few.job(add)), 1.5);
+
+    let repo = Workspace::new();
+    repo.add_pads(1..=1);
+    let globs: Vec<_> = (0..500).map(|n| format!("**/module{n}/*.{{rs,md}}")).collect();
+    let globs: Vec<_> = globs.iter().map(String::as_str).collect();
+    repo.padlog(&[&["--session", "other", "claim"], &globs[..]].concat());
+    (0..1_000).for_each(|n| repo.write(&format!("src/part{}/file{n}.rs", n % 20), ""));
+    repo.git(&["add", "src"]);
+    let work = "`preflight`, 1,000 files and 500 glob claims";
+    table.compare((work, repo.job("preflight")), (CAT_FILE, repo.cat_file()), 90.0);
+}

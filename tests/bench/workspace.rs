@@ -1,5 +1,6 @@
 //! A temporary repository to measure in, and the commands that run there.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -49,8 +50,14 @@ impl Workspace {
         command
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
     pub fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.home.path().join(name), text).unwrap();
+        let path = self.path(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
     }
 
     pub fn git(&self, arguments: &[&str]) {
@@ -85,12 +92,12 @@ impl Workspace {
         })
     }
 
-    /// The disk blocks that the object files take.
-    pub fn object_bytes(&self) -> u64 {
-        let entries = |folder| std::fs::read_dir(folder).unwrap().map(Result::unwrap);
-        let files = entries(self.home.path().join(".git/objects"))
-            .flat_map(|folder| entries(folder.path()));
-        files.map(|file| file.metadata().unwrap().blocks() * 512).sum()
+    /// The disk blocks that the object files take. Packing may remove one at any moment.
+    pub fn object_bytes(&self, git_dir: &str) -> u64 {
+        let entries = |folder| std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let files =
+            entries(self.path(git_dir).join("objects")).flat_map(|folder| entries(folder.path()));
+        files.flat_map(|file| file.metadata()).map(|file| file.blocks() * 512).sum()
     }
 
     /// Through an import, which is one commit for all.
@@ -114,6 +121,15 @@ impl Workspace {
 
 pub fn run(mut command: Command) {
     assert!(command.status().unwrap().success(), "{command:?} failed");
+}
+
+/// Letters that hardly compress.
+pub fn noise(seed: usize, length: usize) -> String {
+    let letter = |place: usize| {
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((seed, place));
+        char::from(b'a' + (hash % 26) as u8)
+    };
+    (0..length).map(letter).collect()
 }
 
 /// 4 KB of Markdown that differs with `seed`.

@@ -122,7 +122,9 @@ fn a_killed_writer_leaves_nothing_in_the_way() {
 fn an_abandoned_ref_lock_is_cleared_but_never_gits_own() {
     let repo = Sandbox::with_plan();
     repo.git(&["pack-refs", "--all"]);
-    let ours = repo.write(".git/refs/padlog/pads/1.lock", "");
+    let pending = repo.write(".git/refs/padlog/pads/+pending.lock", "");
+    let ours = pending.with_file_name("1.lock");
+    std::fs::hard_link(pending, &ours).unwrap();
     let gits = repo.write(".git/packed-refs.lock", "");
     repo.ok("pad append 1 --text more");
     assert_eq!((ours.exists(), gits.exists()), (false, true));

@@ -1,4 +1,5 @@
-//! What programs may rely on: commands and flags, JSON keys and their types, and MCP schemas.
+//! What programs may rely on: commands, flags and their aliases, JSON keys and their types, MCP
+//! schemas and HTTP routes.
 //!
 //! Each file in `fixtures/contract` has one promise a line. `UPDATE_CONTRACT=1 cargo test contract`
 //! adds new ones, and never takes one out.
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 
 use crate::mcp::Client;
 use crate::sandbox::{Sandbox, fixture};
+use crate::web::Server;
 
 #[track_caller]
 fn keep(name: &str, current: BTreeSet<String>) {
@@ -92,20 +94,71 @@ fn json_keys_and_exit_codes() {
         lines.insert(format!("{name} exits {}", outcome.code));
         let printed = if outcome.code > 1 { &outcome.stderr } else { &outcome.stdout };
         let value = serde_json::from_str(printed).unwrap_or_else(|_| panic!("{outcome:?}"));
-        walk(&format!("{name} $"), &value, &mut |path, value| {
-            let kind = match value {
-                Value::Null => "",
-                Value::Bool(_) => " boolean",
-                Value::Number(_) => " number",
-                Value::String(code) if path.ends_with("error.code") => &format!(" {code}"),
-                Value::String(_) => " string",
-                Value::Array(_) => " array",
-                Value::Object(_) => " object",
-            };
-            lines.insert(format!("{path}{kind}"));
-        });
+        lines.extend(shape(name, &value));
     }
     keep("json", lines);
+}
+
+/// The path and type of everything in the answer `name`.
+fn shape(name: &str, answer: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
+    walk(&format!("{name} $"), answer, &mut |path, value| {
+        let kind = match value {
+            Value::Null => "",
+            Value::Bool(_) => " boolean",
+            Value::Number(_) => " number",
+            Value::String(code) if path.ends_with("error.code") => &format!(" {code}"),
+            Value::String(_) => " string",
+            Value::Array(_) => " array",
+            Value::Object(_) => " object",
+        };
+        lines.push(format!("{path}{kind}"));
+    });
+    lines
+}
+
+#[test]
+fn http_routes() {
+    let repo = Sandbox::with_everything();
+    repo.ok("audit checklist write 'a: read'");
+    repo.ok("audit handoff t --role review --verdict pass fine");
+    let server = Server::start(&repo);
+    let mut lines = BTreeSet::new();
+    for step in include_str!("../../fixtures/contract/routes.txt").lines().skip(1) {
+        let (name, request) = step.split_once(": ").unwrap();
+        let (line, body) = request.split_at(request.find(" {").unwrap_or(request.len()));
+        let (status, answer) = server.call(line, serde_json::from_str(body).unwrap_or_default());
+        lines.insert(format!("{name} answers {status}"));
+        lines.extend(shape(name, &answer));
+    }
+    keep("http", lines);
+}
+
+#[test]
+fn aliases() {
+    let repo = Sandbox::with_everything();
+    for (alias, command) in [
+        ("scratchpad", "pad"),
+        ("pad show", "pad read"),
+        ("note", "fact"),
+        ("notes", "facts"),
+        ("scratch", "journal"),
+        ("scratchpads", "ui"),
+        ("dashboard", "ui"),
+        ("view", "ui"),
+    ] {
+        assert_eq!(repo.ok(&format!("{alias} --help")), repo.ok(&format!("{command} --help")));
+    }
+    assert_eq!(repo.json("fact tagged --tags a,b")["tags"], json!(["a", "b"]));
+    repo.fails(3, "pad replace 1 --text new --expected-revision 9");
+    repo.fails(3, "pad replace 1 --text new --expected 9");
+    assert_eq!(
+        repo.ok("audit report --partial --format markdown"),
+        repo.ok("audit report --partial")
+    );
+    assert_eq!(repo.session("bob").json("agents ping anna hello")["from"], "bob");
+    assert_eq!(repo.json("activity --kind scratchpad"), repo.json("activity --kind pad"));
+    assert_eq!(repo.json("activity --kind note"), repo.json("activity --kind fact"));
 }
 
 #[test]

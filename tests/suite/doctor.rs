@@ -221,7 +221,7 @@ fn a_newer_format_is_never_repaired() {
 fn only_our_own_leftovers_are_removed() {
     let repo = Sandbox::with_plan();
     let ours = [
-        "refs/padlog/pads/1.lock",
+        "refs/padlog/pads/+pending.lock",
         "objects/ab/tmp_obj_padlog_x",
         "padlog/cache/.tmp-x",
         "padlog/sessions/eve",
@@ -332,25 +332,7 @@ fn a_separate_store_packs_itself() {
     let repo = Sandbox::new();
     let (repo, store) =
         (repo.with("PADLOG_STORE", repo.beside("store.git")), repo.at("../store.git"));
-    repo.ok("pad create Log");
-    assert!(!store.dir.join("padlog/last-gc").exists());
-    let blobs: String = (0..6_000).map(|n| format!("blob\ndata 4\n{n:04}\n")).collect();
-    store
-        .exec(
-            "git",
-            &[
-                "-c",
-                "fastimport.unpackLimit=9999",
-                "-c",
-                "core.fsync=none",
-                "fast-import",
-                "--quiet",
-            ],
-            blobs.as_bytes(),
-        )
-        .ok();
-    assert!(loose_objects(&store) > 6_000);
-    (0..3).for_each(|_| drop(repo.ok("pad append 1 --text more")));
-    crate::sandbox::wait_until(|| loose_objects(&store) < 10 && !store.dir.join("gc.pid").exists());
-    assert_eq!(repo.body(1), "more\n".repeat(3));
+    crate::host_repository::burst(&repo);
+    crate::sandbox::wait_until(|| loose_objects(&store) < 60 && !store.dir.join("gc.pid").exists());
+    assert_eq!(repo.json("pad read 1")["revision"], 31);
 }

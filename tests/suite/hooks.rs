@@ -173,15 +173,16 @@ fn after_a_clear_the_new_session_is_offered_what_the_old_one_left() {
 #[test]
 fn the_janitor_runs_at_most_once_a_day() {
     let repo = Sandbox::new();
-    let archives_after_start = |minute| {
-        repo.session("other")
-            .minute(minute)
-            .pipe("hook claude", r#"{"hook_event_name": "SessionStart", "session_id": "x"}"#)
-            .ok();
-        repo.json("journal list --archives").as_array().unwrap().len()
+    let last_run_after_start = |minute| {
+        let start = r#"{"hook_event_name": "SessionStart", "session_id": "x"}"#;
+        repo.session("other").minute(minute).pipe("hook claude", start).ok();
+        let stamp = repo.dir.join(".git/padlog/janitor");
+        (std::fs::read(&stamp).unwrap(), stamp.metadata().unwrap().modified().unwrap())
     };
     repo.minute(0).ok("journal add note left");
-    assert_eq!([1, 600, 1_441].map(archives_after_start), [0, 0, 1]);
+    let [first, soon, next_day] = [1, 600, 1_441].map(last_run_after_start);
+    assert!(first == soon && soon != next_day);
+    crate::sandbox::wait_until(|| repo.json("journal list --archives")[0].is_object());
 }
 
 #[test]

@@ -276,6 +276,44 @@ fn a_fact_that_two_clones_imported_under_two_numbers_answers_to_both() {
         clone.ok(WEAVER);
         clone.ok("sync origin");
     }
-    assert_has(&anna.fails(2, "forget 1 why"), &["mine", "Fares are in cents"]);
+    let forgotten = anna.run("forget 1 why");
+    assert_has(&forgotten.stderr, &["mine"]);
+    assert_has(&forgotten.ok(), &["Fares are in cents"]);
     assert_eq!(anna.json("facts --all").as_array().unwrap().len(), 4);
+}
+
+#[test]
+fn after_an_edit_in_harnery_s_ui_the_later_copy_is_the_truth() {
+    let repo = Sandbox::new();
+    let header =
+        "# Scratchpad: agent-Eve\nsession_id: e\nstarted: 2026-03-09 9:00 AM CDT\n\n---\n\n";
+    let journal = format!(
+        "{header}## 2026-03-09 3:00 PM CDT · done\nadded after the edit\n\n\
+         ## 2026-03-09 10:00 AM CDT · plan\nthe old plan\n\n\
+         ## 2026-03-09 9:00 AM CDT · note\nremoved in the edit\n\n\
+         ## [2026-03-09T17:00:00.000Z] note (edited via UI by the operator)\nTidied.\n\n\
+         {header}## 2026-03-09 10:00 AM CDT · plan\nthe new plan\n"
+    );
+    repo.write(".harnery/scratch/e.md", journal);
+    import(&repo, "import harnery .");
+    assert_eq!(
+        column(&repo.json("journal read --name Eve"), "text"),
+        json!(["added after the edit", "(edited via UI by the operator)\nTidied.", "the new plan"])
+    );
+}
+
+#[test]
+fn zagens_s_other_words_and_shared_ids_come_too() {
+    let repo = Sandbox::new();
+    let areas = json!({"areas": [{"id": "a-b", "path": "a-b"}, {"id": "a-b", "path": "a/b"}]});
+    repo.write(".zagens/scratchpad/r/inventory.json", areas.to_string());
+    let note = |severity, status, file| json!({"area_id": "a-b", "kind": "finding", "claim": "c", "severity": severity, "status": status, "file": file});
+    let notes = [note("MAJOR", "deferred", "a/b/x.rs"), note("MINOR", "open", "a-b/y.rs")];
+    repo.write(".zagens/scratchpad/r/notes.jsonl", format!("{}\n{}\n", notes[0], notes[1]));
+    import(&repo, "import zagens .");
+    let notes = repo.json("audit list-notes --run r");
+    assert_eq!(column(&notes, "severity"), json!(["MEDIUM", "LOW"]));
+    assert_eq!(column(&notes, "status"), json!(["open", "open"]));
+    assert_eq!(column(&notes, "area_id"), json!(["a-b-2", "a-b"]));
+    assert_eq!(notes[0]["original_status"], "deferred");
 }

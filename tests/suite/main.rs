@@ -1,5 +1,6 @@
 //! The real binary, with real git as the oracle.
 
+mod audit_checkouts;
 mod audit_notes;
 mod audit_runs;
 mod audit_story;
@@ -15,6 +16,7 @@ mod flush_order;
 mod format_1;
 mod fuzz_findings;
 mod hooks;
+mod host_repository;
 mod identity;
 mod imports;
 mod journals;
@@ -27,6 +29,7 @@ mod pad_editor;
 mod pad_history;
 mod pad_reading;
 mod pad_writing;
+mod paths;
 mod repositories;
 mod resume;
 mod sandbox;
@@ -38,6 +41,7 @@ mod sync_convergence;
 mod sync_remotes;
 mod two_agents;
 mod web;
+mod wrong_answers;
 
 #[test]
 fn every_test_file_is_listed() {

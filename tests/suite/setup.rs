@@ -170,3 +170,27 @@ fn completions_and_man_pages_cover_nested_commands() {
     outside.ok("man pages");
     assert_has(&read(&outside, "pages/padlog-audit-verify-note.1"), &["quote"]);
 }
+
+#[test]
+fn a_nested_fence_does_not_hide_our_block() {
+    let repo = Sandbox::new();
+    repo.write("AGENTS.md", "# Rules\n\n````md\n```sh\nmake\n````\n\n~~~\n```\n~~~\n");
+    check(&repo, &repo, "", || assert_has(&read(&repo, "AGENTS.md"), &["padlog resume"]));
+}
+
+#[test]
+fn a_handler_that_the_user_adds_to_our_group_is_theirs() {
+    let repo = Sandbox::new();
+    let (init, path) = ("init --hooks --harness claude", ".claude/settings.json");
+    repo.ok(init);
+    let mut settings: Value = serde_json::from_str(&read(&repo, path)).unwrap();
+    let theirs = json!({"type": "command", "command": "make lint"});
+    settings["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    repo.write(path, format!("{settings:#}"));
+    repo.ok(init);
+    assert_eq!(read(&repo, path), format!("{settings:#}"));
+    repo.ok("deinit");
+    let left: Value = serde_json::from_str(&read(&repo, path)).unwrap();
+    assert_eq!(left["hooks"]["SessionStart"][0]["hooks"], json!([theirs]));
+    assert!(!left.to_string().contains("padlog"), "{left}");
+}

@@ -68,7 +68,7 @@ fn facts_and_an_archive_survive_in_either_order() {
             assert_eq!(clone.json("pad read 1")["state"], "archived");
             assert_has(&clone.ok("sync origin"), &["nothing new"]);
         }
-        assert_has(&anna.fails(2, "forget 1 why"), &["more than one fact"]);
+        assert_has(&anna.ok("forget 1 why"), &["from anna"]);
         anna.ok(&format!("forget {} why", anna.json("facts bob")[0]["key"]));
         assert_eq!(anna.json("fact next")["id"], 2);
     }
@@ -228,7 +228,7 @@ fn an_area_does_not_become_done_past_an_open_high_finding() {
         json!(["pending", "done", "pending", "pending", "pending"])
     );
     assert_eq!((&status["notes_total"], &status["checklist_completed"]), (&json!(6), &json!(2)));
-    assert_has(&anna.fails(2, "audit verify-note note-001"), &["more than one note"]);
+    assert_has(&anna.fails(5, "audit verify-note note-001"), &["knew first", "a cleared note"]);
     let key = anna.json("audit list-notes a --kind finding")[0]["key"].as_str().unwrap().to_owned();
     assert_has(&anna.fails(5, "audit set-area a done"), &[&format!("verify-note {key}")]);
     assert_eq!(anna.json(&format!("audit verify-note {key}"))["id"], "note-006");

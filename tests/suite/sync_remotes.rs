@@ -227,6 +227,7 @@ fn an_interrupted_sync_is_finished_by_the_next() {
     kill_group(&mut child);
     let uid = anna.json("pad append 1 --text more")["uid"].as_str().unwrap().to_owned();
     anna.ok("sync origin");
+    bob.write(".git/padlog/fetching", "");
     bob.write(&format!(".git/refs/padlog/fetched/origin/pads/1-{uid}.lock"), "");
 
     bob.ok("sync origin");

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, Stream, assert_has};
 
-struct Server {
+pub struct Server {
     stream: Stream,
     url: String,
     host: String,
@@ -15,7 +15,7 @@ struct Server {
 }
 
 impl Server {
-    fn start(repo: &Sandbox) -> Self {
+    pub fn start(repo: &Sandbox) -> Self {
         let stream = repo.follow(&["ui", "--no-open"]);
         let url = stream.line();
         let (host, capability) = url.strip_prefix("http://").unwrap().split_once("/#cap=").unwrap();
@@ -42,7 +42,7 @@ impl Server {
         (response[9..12].parse().unwrap(), response)
     }
 
-    fn call(&self, line: &str, body: Value) -> (u16, Value) {
+    pub fn call(&self, line: &str, body: Value) -> (u16, Value) {
         let (status, response) = self.send(line, &self.bearer, &body.to_string());
         (status, serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap())
     }

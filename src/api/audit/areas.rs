@@ -104,7 +104,8 @@ impl Api {
         let reviewed = (request.status == AreaStatus::Done && target.status != AreaStatus::Done)
             .then(|| self.store.checkout.files(true))
             .transpose()?;
-        let reviewed = reviewed.map(|files| (target.id.clone(), self.digests(target, &files)));
+        let reviewed =
+            reviewed.map(|files| (target.id.clone(), self.digests(target, &files).known));
         self.act(|turn| {
             let run = self.run(Some(&before.key()))?;
             let mut inventory = run.inventory.clone();
@@ -220,7 +221,9 @@ impl Api {
                     &format!("{id} {} {}", draft.path, notes.as_deref().unwrap_or_default()),
                     "",
                 )?;
-                let (path, exists) = self.store.checkout.path_from_here_or_root(&draft.path)?;
+                let located = self.store.checkout.locate(&draft.path)?;
+                let exists = located.exists || located.at_root.is_some();
+                let path = located.into_place().file;
                 absent.extend((!exists && !path.contains(['*', '?', '{'])).then(|| path.clone()));
                 Ok(Area { id, path, notes, ..Area::default() })
             };

@@ -22,7 +22,7 @@ pub struct HandoffRequest {
 
 impl Api {
     pub fn hand_off(&self, request: &HandoffRequest) -> Result<Handoff> {
-        let task_id = text::single_line("task id", &request.task_id, limits::NAME)?;
+        let task_id = request.secrets.name("task id", &request.task_id)?;
         let is_bare_verdict = request.verdict.is_some() && request.text.trim().is_empty();
         let text = if is_bare_verdict {
             String::new()
@@ -30,6 +30,7 @@ impl Api {
             text::required("handoff", &request.text, limits::NOTE)?
         };
         request.secrets.check("handoff", &text, "")?;
+        self.hint_at_escapes(&text);
         self.act(|turn| {
             let run = self.run(request.run.as_deref())?;
             let handoff = Handoff {

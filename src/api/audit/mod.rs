@@ -44,8 +44,16 @@ impl Api {
             return Err(self.no_run("no_run", "no audit run is bound to this session"));
         };
         let found = if id.is_empty() { None } else { self.store.run_around(id, only_area)? };
-        found
-            .ok_or_else(|| self.no_run("run_not_found", &format!("there is no audit run \"{id}\"")))
+        let run = found.ok_or_else(|| {
+            self.no_run("run_not_found", &format!("there is no audit run \"{id}\""))
+        })?;
+        if run.inventory.run_id == id {
+            let twins = self.or_warn(self.store.twins_of_run(&run));
+            let twins: Vec<_> =
+                twins.iter().map(|twin| (twin.key(), &*twin.inventory.session)).collect();
+            self.warn_of_twins("run", id, &run.key(), &twins);
+        }
+        Ok(run)
     }
 
     fn no_run(&self, code: &'static str, problem: &str) -> Error {

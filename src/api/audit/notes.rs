@@ -15,9 +15,9 @@ use crate::model::audit::{
 };
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted};
-use crate::model::{ids, limits, text};
+use crate::model::{limits, text};
 use crate::store::audits::{Run, RunEdit};
-use crate::store::random_id;
+use crate::store::{Located, random_id};
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -80,7 +80,13 @@ impl Api {
                     let old = draft
                         .supersedes
                         .as_deref()
-                        .map(|id| find(&notes, renumbered.get(id).map_or(id, String::as_str)))
+                        .map(|id| {
+                            self.note_named(
+                                &run,
+                                &notes,
+                                renumbered.get(id).map_or(id, String::as_str),
+                            )
+                        })
                         .transpose()?;
                     let note = self.note_from(
                         draft,
@@ -163,6 +169,10 @@ impl Api {
                 .ok_or_else(|| bad("the note has no area", "give --area, or `area_id` in JSON"))?,
         };
         let title = clean("title", &draft.title)?;
+        let locate = |file: String| self.store.checkout.locate(file.trim());
+        let place = clean("file", &draft.file)?.map(locate).transpose()?.map(Located::into_place);
+        // Lines that are given apart from the file count first.
+        let lines = place.as_ref().and_then(|place| place.lines).filter(|_| draft.line.is_none());
         let mut note = Note {
             area_id,
             kind: draft.kind.or(draft.severity.map(|_| NoteKind::Finding)).ok_or_else(|| {
@@ -173,12 +183,11 @@ impl Api {
                 .or_else(|| title.clone())
                 .ok_or_else(|| bad("the note has no claim", "say what you found with --claim"))?,
             title,
-            file: clean("file", &draft.file)?
-                .map(|file| self.store.checkout.path_from_here_or_root(file.trim()))
-                .transpose()?
-                .map(|(path, _)| path),
-            line: draft.line,
-            line_end: draft.line_end,
+            file: place.map(|place| place.file),
+            line: draft.line.or(lines.map(|lines| lines.from)),
+            line_end: draft
+                .line_end
+                .or(lines.filter(|lines| lines.to > lines.from).map(|lines| lines.to)),
             evidence: clean("evidence", &draft.evidence)?,
             quote: clean("quote", &draft.quote)?,
             status: draft.status.unwrap_or_default(),
@@ -197,6 +206,7 @@ impl Api {
             }
         }
         check_lines(&note)?;
+        self.hint_at_escapes(&note.claim);
         if note.kind == NoteKind::Finding && note.is_high() && note.line.is_none() {
             return Err(bad(
                 "a HIGH or BLOCKER finding needs a file and a line",
@@ -220,9 +230,31 @@ impl Api {
         Ok(note)
     }
 
+    /// The place among `notes` of the newest version of the note that the caller names.
+    pub(super) fn note_named(&self, run: &Run, notes: &Notes, id: &str) -> Result<usize> {
+        match notes.named(id)[..] {
+            [place] => Ok(place),
+            [] => Err(Error::not_found(
+                "note_not_found",
+                format!("the run has no note {id}"),
+                "see the notes with `padlog audit list-notes AREA`",
+            )),
+            ref places => {
+                let first = self.store.note_known_first(run, id).map(|key| notes.named(&key));
+                let first = places.iter().position(|place| first.as_deref() == Some(&[*place]));
+                let twin = |place: &usize| (notes.all[*place].key(), &*notes.all[*place].claim);
+                let twins = places.iter().map(twin).collect();
+                self.choose_twin("note", id, twins, first).map(|chosen| places[chosen])
+            }
+        }
+    }
+
     fn warn_of_oddities(&self, inventory: &Inventory, added: &[Note]) {
-        let unknown: BTreeSet<_> =
-            added.iter().flat_map(|note| note.unknown.keys().map(String::as_str)).collect();
+        let unknown: BTreeSet<_> = added
+            .iter()
+            .flat_map(|note| note.unknown.keys().map(String::as_str))
+            .filter(|key| !key.starts_with("original_"))
+            .collect();
         if !unknown.is_empty() {
             self.warn(format!(
                 "these fields are kept but mean nothing to padlog: {}",
@@ -259,22 +291,5 @@ pub(super) fn area_id(inventory: &Inventory, name: &str) -> Result<String> {
         Ok(GLOBAL.to_owned())
     } else {
         area(inventory, name).map(|place| inventory.areas[place].id.clone())
-    }
-}
-
-/// The place of the newest version of the note `id`.
-pub(super) fn find(notes: &Notes, id: &str) -> Result<usize> {
-    match notes.named(id)[..] {
-        [place] => Ok(place),
-        [] => Err(Error::not_found(
-            "note_not_found",
-            format!("the run has no note {id}"),
-            "see the notes with `padlog audit list-notes AREA`",
-        )),
-        ref twins => Err(ids::ambiguous(
-            id,
-            "note",
-            twins.iter().map(|place| (notes.all[*place].key(), &*notes.all[*place].claim)),
-        )),
     }
 }

@@ -10,7 +10,9 @@ use crate::api::Api;
 use crate::error::Result;
 use crate::model::audit::{Area, AreaStatus, Note, NoteStatus};
 use crate::model::evidence::Freshness;
+use crate::model::pattern;
 use crate::model::text::{abbreviate, counted};
+use crate::store::Digest;
 use crate::store::audits::{Reviewed, Run, RunEdit};
 
 const FILES_SHOWN: usize = 50;
@@ -107,7 +109,7 @@ impl Api {
     /// The done areas whose files differ, in this checkout, from what was reviewed.
     pub(super) fn changed_areas(&self, run: &Run) -> Result<Vec<ChangedArea>> {
         let files = self.store.checkout.files(true)?;
-        let (mut changed, mut unknown) = (Vec::new(), Vec::new());
+        let (mut changed, mut unknown, mut absent) = (Vec::new(), Vec::new(), Vec::new());
         for area in run.inventory.areas.iter().filter(|area| area.status == AreaStatus::Done) {
             let Some(reviewed) = self.store.reviewed(run, &area.id)? else {
                 unknown.push(&*area.id);
@@ -116,9 +118,13 @@ impl Api {
             let now = self.digests(area, &files);
             let differing: BTreeSet<_> = reviewed
                 .keys()
-                .chain(now.keys())
-                .filter(|file| reviewed.get(*file) != now.get(*file))
+                .chain(now.known.keys())
+                .filter(|file| reviewed.get(*file) != now.known.get(*file))
+                .filter(|file| !now.unknown.contains(*file))
                 .collect();
+            if !now.unknown.is_empty() {
+                absent.push(&*area.id);
+            }
             if !differing.is_empty() {
                 let (files_total, files) =
                     (differing.len(), differing.into_iter().take(FILES_SHOWN).cloned().collect());
@@ -136,14 +142,34 @@ impl Api {
                 abbreviate(&unknown.join(", "), 300)
             ));
         }
+        if !absent.is_empty() {
+            self.warn(format!(
+                "this sparse checkout lacks files of these, which count as unchanged: {}",
+                abbreviate(&absent.join(", "), 300)
+            ));
+        }
         Ok(changed)
     }
 
-    pub(super) fn digests(&self, area: &Area, files: &[String]) -> Reviewed {
-        area.files_among(files)
-            .filter_map(|place| {
-                Some((files[place].clone(), self.store.checkout.digest(&files[place])?))
-            })
-            .collect()
+    pub(super) fn digests(&self, area: &Area, files: &[String]) -> Digests {
+        // Git lists a submodule as one file, so an area inside one changes when that does.
+        let submodule = pattern::ancestors(&area.path)
+            .find_map(|outer| files.binary_search_by(|file| file.as_str().cmp(outer)).ok());
+        let mut digests = Digests::default();
+        for file in area.files_among(files).chain(submodule).map(|place| files[place].clone()) {
+            match self.store.checkout.digest(&file) {
+                Digest::Of(digest) => drop(digests.known.insert(file, digest)),
+                Digest::Unknown => drop(digests.unknown.insert(file)),
+                Digest::Gone => {}
+            }
+        }
+        digests
     }
+}
+
+#[derive(Default)]
+pub(super) struct Digests {
+    pub known: Reviewed,
+    /// Files whose content this clone does not have.
+    unknown: BTreeSet<String>,
 }

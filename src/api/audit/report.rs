@@ -54,6 +54,9 @@ pub struct Finding {
     pub end_column: usize,
     #[serde(skip)]
     pub place: Option<Place>,
+    /// The file as git knows it, if the cited name leads through a link.
+    #[serde(skip)]
+    pub real_file: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -99,7 +102,11 @@ impl Api {
         let mut findings: Vec<_> = verified
             .iter()
             .zip(verified.iter().map(standing))
-            .filter_map(|(note, finding)| Some(Finding { label: note.label(&twins), ..finding? }))
+            .filter_map(|(note, finding)| {
+                let real_file =
+                    note.file.as_ref().map(|file| self.store.checkout.without_links(file));
+                Some(Finding { label: note.label(&twins), real_file, ..finding? })
+            })
             .collect();
         findings.sort_by(|a, b| {
             (a.severity.is_none(), a.severity, &a.file, a.line).cmp(&(
@@ -182,5 +189,6 @@ fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Find
         fingerprint,
         end_column,
         place,
+        real_file: None,
     }
 }

@@ -29,7 +29,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct InitRequest {
     #[serde(rename = "run_id")]
@@ -116,6 +116,7 @@ impl Api {
             .as_deref()
             .map(|scope| text::required("scope", scope, limits::REASON))
             .transpose()?;
+        request.secrets.check("run id", asked_id.as_deref().unwrap_or_default(), "")?;
         request.secrets.check("scope", scope.as_deref().unwrap_or_default(), "")?;
         let mut areas =
             if request.template.is_some() { self.workspace_areas()? } else { Vec::new() };
@@ -184,6 +185,7 @@ impl Api {
     pub fn run_history(
         &self,
         run: Option<&str>,
+        since: Option<&str>,
         limit: Option<usize>,
     ) -> Result<Listing<RunRevision>> {
         let tip = self.run(run)?.snapshot;
@@ -196,13 +198,12 @@ impl Api {
                 actor,
                 created_at: time,
             };
-        let shown: Vec<_> = self
-            .store
-            .history(&tip)
+        let (revisions, total) = self.revisions(&tip, since)?;
+        let shown: Vec<_> = revisions
             .take(limit.unwrap_or(DEFAULT_LIMIT))
             .map(|found| found.map(revision))
             .collect::<Result<_>>()?;
-        Ok(self.listing(shown, tip.count as usize, "older revision"))
+        Ok(self.listing(shown, total, "older revision"))
     }
 
     /// The run that `session` is bound to, for a status or a brief.

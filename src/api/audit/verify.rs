@@ -42,7 +42,7 @@ impl Api {
         let note = self.act(|turn| {
             let run = self.run(request.run.as_deref())?;
             let all = self.notes(&run)?;
-            let old = &all.all[notes::find(&all, &request.note)?];
+            let old = &all.all[self.note_named(&run, &all, &request.note)?];
             if old.kind != NoteKind::Finding {
                 let message = format!(
                     "{} is a {} note, and only a finding can be verified",

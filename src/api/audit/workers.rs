@@ -12,10 +12,11 @@ use crate::api::turn::Turn;
 use crate::error::{Error, Result};
 use crate::model::activity::Kind;
 use crate::model::audit::{Area, AreaStatus, Assignment, Lease, Notes};
+use crate::model::secrets::SecretPolicy;
 use crate::model::session::Moment;
+use crate::model::text;
 use crate::model::text::counted;
 use crate::model::words::fold;
-use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
 
 pub(super) const LEASE_TTL: Duration = Duration::from_secs(30 * 60);
@@ -58,10 +59,9 @@ impl Api {
         run: Option<&str>,
         worker: Option<&str>,
         ttl: Option<Duration>,
+        secrets: SecretPolicy,
     ) -> Result<Leased> {
-        let named = worker
-            .map(|worker| text::single_line("worker name", worker, limits::NAME))
-            .transpose()?;
+        let named = worker.map(|worker| secrets.name("worker name", worker)).transpose()?;
         let ttl = ttl.unwrap_or(LEASE_TTL);
         let files = self.or_warn(self.store.checkout.files(true));
         self.act(|turn| {
@@ -133,8 +133,14 @@ impl Api {
     }
 
     /// Announces a worker. The status warns until it shows.
-    pub fn assign_area(&self, run: Option<&str>, name: &str, to: &str) -> Result<AreaChanged> {
-        let to = text::single_line("worker name", to, limits::NAME)?;
+    pub fn assign_area(
+        &self,
+        run: Option<&str>,
+        name: &str,
+        to: &str,
+        secrets: SecretPolicy,
+    ) -> Result<AreaChanged> {
+        let to = secrets.name("worker name", to)?;
         self.act(|turn| {
             let run = self.run(run)?;
             let mut inventory = run.inventory.clone();

@@ -37,6 +37,13 @@ impl Api {
                     &cause.hint,
                 );
             }
+            Remedy::ByHand { readable } => {
+                let hint = format!(
+                    "part of it can still be read; save that with `git show {readable}`, then delete the ref with `git update-ref --no-deref -d refs/padlog/{name}`"
+                );
+                let message = format!("{name} is broken, and cannot be rebuilt: {cause}");
+                return Finding::new(CHECK, Health::Problem, message, hint);
+            }
             Remedy::Refetch => "deleted; it only mirrors a remote, so nothing is lost".to_owned(),
             Remedy::Delete => format!("deleted, as nothing of it can be read{COPIES}"),
             Remedy::Rebuild(rebuild) => describe(rebuild),

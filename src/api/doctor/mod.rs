@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::model::identity::Caller;
 use crate::model::keyword::keywords;
 use crate::model::text::{abbreviate, counted, shell_word};
+use crate::store::health::Crowding;
 use crate::store::settings::{self, Exposure};
 
 /// The first that flushes refs when asked to.
@@ -100,6 +101,7 @@ impl Api {
             self.check_refs(fix, progress)
                 .unwrap_or_else(|error| vec![Finding::problem("refs", error)]),
         );
+        findings.extend(self.store.crowding().ok().flatten().map(describe_crowding));
         findings
     }
 
@@ -189,6 +191,7 @@ impl Api {
             )
         });
         durations
+            .chain(checkout.flag(settings::AUTO_PACK).err())
             .chain(remote)
             .map(|error| Finding::problem("settings", error))
             .chain(unknown)
@@ -240,7 +243,7 @@ impl Api {
             }
         }
         findings.extend(found.gits.iter().map(|lock| {
-            let message = format!("git's own lock {} is not going away", lock.display());
+            let message = format!("the lock {} is not padlog's, and stays", lock.display());
             Finding::new(
                 "leftovers",
                 Health::Problem,
@@ -250,4 +253,20 @@ impl Api {
         }));
         Ok(findings)
     }
+}
+
+fn describe_crowding(Crowding { commits, is_in_few_refs }: Crowding) -> Finding {
+    let message = format!(
+        "{} from padlog 0.1.0 can make `git fetch` download history that you already have",
+        counted(commits, "commit")
+    );
+    let meanwhile = if is_in_few_refs {
+        "run `git config fetch.negotiationAlgorithm skipping`"
+    } else {
+        "fetch with `--negotiation-tip='refs/remotes/*'`"
+    };
+    let hint = format!(
+        "the next write to a document ends its part in that; until then {meanwhile}, or move to a separate store (padlog.store)"
+    );
+    Finding::new("fetch", Health::Warning, message, hint)
 }

@@ -64,8 +64,8 @@ impl Api {
     /// Pinned facts first, then the newest.
     pub fn facts(&self, request: &FactsRequest) -> Result<Listing<FactView>> {
         let query = request.query.as_deref().map(Query::parse).transpose()?;
-        let path =
-            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
+        let is_on_path = self.touching(&path);
         let tags: Vec<_> = split_tags(&request.tags).map(fold).collect();
         let mut checker = self.checker();
         let mut facts = self.stored_facts()?.facts.all;
@@ -74,7 +74,7 @@ impl Api {
             let statement = &fact.statement;
             (request.all || fact.is_current())
                 && tags.iter().all(|tag| statement.tags.iter().any(|own| fold(own) == *tag))
-                && path.as_ref().is_none_or(|path| is_about(fact, path))
+                && (path.is_none() || is_about(fact, &is_on_path))
                 && query.as_ref().is_none_or(|query| query.matches(words(fact).as_bytes()))
                 && (!request.stale
                     || statement
@@ -106,8 +106,7 @@ impl Api {
 
     /// The facts to show beside a claim or a check. They are extras, so trouble is a warning.
     pub(super) fn facts_on(&self, patterns: &[Pattern]) -> Vec<FactView> {
-        let is_wanted =
-            |subject: &Pattern| patterns.iter().any(|pattern| pattern.overlap(subject).is_some());
+        let is_wanted = self.touching(patterns);
         let (mut facts, total) =
             self.or_warn(self.store.facts_about(is_wanted, false, BESIDE_A_CLAIM));
         facts.truncate(fitting(&facts, BESIDE_A_CLAIM));
@@ -169,10 +168,10 @@ fn fitting(facts: &[Fact], most: usize) -> usize {
 }
 
 /// A pinned fact with no path of its own is about every path.
-fn is_about(fact: &Fact, path: &Pattern) -> bool {
+fn is_about(fact: &Fact, is_on_path: impl Fn(&Pattern) -> bool) -> bool {
     let mut subjects = fact.subjects().peekable();
     (fact.statement.pinned && subjects.peek().is_none())
-        || subjects.any(|subject| subject.overlap(path).is_some())
+        || subjects.any(|subject| is_on_path(&subject))
 }
 
 fn words(fact: &Fact) -> String {

@@ -8,7 +8,7 @@ use crate::api::Api;
 use crate::api::turn::Turn;
 use crate::error::{Error, Result};
 use crate::model::activity::Kind;
-use crate::model::evidence::{Citation, Freshness, Place};
+use crate::model::evidence::{Citation, Freshness};
 use crate::model::fact::{Action, Event, Fact, Statement};
 use crate::model::ids::{self, ItemId};
 use crate::model::secrets::SecretPolicy;
@@ -20,7 +20,7 @@ const MOST_TAGS: usize = 50;
 const MOST_CITATIONS: usize = 50;
 const EVIDENCE_NOT_INHERITED: &str = "the old fact's evidence is not inherited; pin new evidence with `padlog fact --confirm ID --cite FILE:FROM-TO`";
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct FactRequest {
     #[serde(rename = "text")]
     pub body: String,
@@ -32,8 +32,7 @@ pub struct FactRequest {
     /// FILE:FROM-TO
     #[serde(default)]
     #[serde(deserialize_with = "crate::model::wire::list")]
-    #[schemars(with = "Vec<String>")]
-    pub cite: Vec<Place>,
+    pub cite: Vec<String>,
     /// The fact that this one supersedes, and inherits its path, tags and pin from.
     pub update: Option<ItemId>,
     #[serde(flatten)]
@@ -43,8 +42,7 @@ pub struct FactRequest {
 impl Api {
     pub fn add_fact(&self, request: &FactRequest) -> Result<FactView> {
         let body = text::required("fact", &request.body, limits::FACT)?;
-        let path =
-            request.path.as_deref().map(|path| self.store.checkout.pattern(path)).transpose()?;
+        let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
         let tags = checked_tags(&request.tags)?;
         request.secrets.check(
             "tags and path",
@@ -52,8 +50,11 @@ impl Api {
             "",
         )?;
         let citations = self.citations(&request.cite)?;
-        self.change_facts(|turn, stored| {
-            let old = request.update.as_ref().map(|id| require_current(find(&stored, id)?));
+        self.hint_at_escapes(&body);
+        let fact = self.act(|turn| {
+            let stored =
+                if request.update.is_some() { self.stored_facts()? } else { turn.unread_facts()? };
+            let old = request.update.as_ref().map(|id| require_current(self.fact(&stored, id)?));
             let old = old.transpose()?;
             let inherited = old.map(|old| old.statement.clone()).unwrap_or_default();
             request.secrets.check("fact", &body, &inherited.body)?;
@@ -63,7 +64,7 @@ impl Api {
             // A fact that was only known by its evidence stays about that file.
             let cited = || old.filter(|_| citations.is_empty())?.subjects().next();
             let statement = Statement {
-                id: stored.facts.highest_id().saturating_add(1),
+                id: turn.highest_fact_id(&stored)?.saturating_add(1),
                 body: body.clone(),
                 path: path.clone().or(inherited.path).or_else(cited),
                 tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
@@ -74,14 +75,15 @@ impl Api {
             };
             let summary = format!("#{} {body}", statement.id);
             record(turn, stored, Action::Add(statement), &summary)
-        })
+        })?;
+        Ok(view(fact, &mut self.checker()))
     }
 
     /// Pins a fact to `places`, or if there are none, to where its citations stand now.
-    pub fn confirm_fact(&self, id: &ItemId, places: &[Place]) -> Result<FactView> {
+    pub fn confirm_fact(&self, id: &ItemId, places: &[String]) -> Result<FactView> {
         let given = self.citations(places)?;
         self.change_facts(|turn, stored| {
-            let fact = require_current(find(&stored, id)?)?;
+            let fact = require_current(self.fact(&stored, id)?)?;
             let citations = if given.is_empty() { self.pinned_anew(fact)? } else { given.clone() };
             if citations == fact.statement.citations {
                 return Ok(fact.clone());
@@ -99,7 +101,7 @@ impl Api {
     ) -> Result<FactView> {
         let reason = text::required("reason", reason, limits::REASON)?;
         secrets.check("reason", &reason, "")?;
-        self.change_facts(|turn, stored| match find(&stored, id)? {
+        self.change_facts(|turn, stored| match self.fact(&stored, id)? {
             fact if fact.retired.is_some() => Ok(fact.clone()),
             fact => {
                 let action = Action::Forget { fact: fact.uid.clone(), reason: reason.clone() };
@@ -109,7 +111,7 @@ impl Api {
     }
 
     pub fn restore_fact(&self, id: &ItemId) -> Result<FactView> {
-        self.change_facts(|turn, stored| match find(&stored, id)? {
+        self.change_facts(|turn, stored| match self.fact(&stored, id)? {
             fact if fact.retired.is_none() => Ok(fact.clone()),
             fact => {
                 let action = Action::Restore { fact: fact.uid.clone() };
@@ -126,7 +128,27 @@ impl Api {
         Ok(view(fact, &mut self.checker()))
     }
 
-    fn citations(&self, typed: &[Place]) -> Result<Vec<Citation>> {
+    /// The fact that the caller names.
+    fn fact<'s>(&self, stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
+        let found: Vec<_> = stored.facts.all.iter().filter(|fact| fact.is_named(id)).collect();
+        let described = |fact: &&'s Fact| (ids::key(id.number, &fact.uid), &*fact.statement.body);
+        match found[..] {
+            [fact] => Ok(fact),
+            [] => Err(Error::not_found(
+                "fact_not_found",
+                format!("there is no fact {id}"),
+                "see the facts with `padlog facts --all`",
+            )),
+            _ => {
+                let first = self.store.fact_known_first(id);
+                let place = found.iter().position(|fact| Some(&fact.uid) == first.as_ref());
+                let twins = found.iter().map(described).collect();
+                self.choose_twin("fact", id, twins, place).map(|place| found[place])
+            }
+        }
+    }
+
+    fn citations(&self, typed: &[String]) -> Result<Vec<Citation>> {
         limits::check_count(
             typed.len(),
             MOST_CITATIONS,
@@ -134,12 +156,7 @@ impl Api {
             "split the fact",
         )?;
         let mut checker = self.checker();
-        let cite = |place: &Place| {
-            checker.cite(&Place {
-                file: self.store.checkout.relative(&place.file)?,
-                lines: place.lines,
-            })
-        };
+        let cite = |typed: &String| checker.cite(&self.store.checkout.locate(typed)?.into_place());
         typed.iter().map(cite).collect()
     }
 
@@ -191,23 +208,6 @@ fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &st
     let fact = turn.add_fact_event(stored, event, &change)?;
     turn.log(kind, fact.subjects().next().as_ref(), summary);
     Ok(fact)
-}
-
-fn find<'s>(stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
-    let found: Vec<_> = stored.facts.all.iter().filter(|fact| fact.is_named(id)).collect();
-    match found[..] {
-        [fact] => Ok(fact),
-        [] => Err(Error::not_found(
-            "fact_not_found",
-            format!("there is no fact {id}"),
-            "see the facts with `padlog facts --all`",
-        )),
-        _ => Err(ids::ambiguous(
-            id,
-            "fact",
-            found.iter().map(|fact| (ids::key(id.number, &fact.uid), &*fact.statement.body)),
-        )),
-    }
 }
 
 fn require_current(fact: &Fact) -> Result<&Fact> {

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::Whose;
 use crate::api::Api;
 use crate::error::Result;
-use crate::store::journals::Volume;
 use crate::store::journals::format::Issue;
+use crate::store::journals::{Shelf, Volume};
 
 const ISSUES_SHOWN: usize = 50;
 
@@ -46,18 +46,20 @@ impl Lint {
 
 impl Api {
     pub fn lint_journals(&self, target: &LintTarget) -> Result<Lint> {
-        let keys = match target {
-            LintTarget::One(whose) => vec![self.peer(whose)?.shelf.key],
-            LintTarget::All => self.store.shelf_keys()?,
+        let shelves = match target {
+            LintTarget::One(whose) => {
+                let shelf = self.peer(whose)?.shelf;
+                vec![(shelf.key.clone(), Ok(shelf))]
+            }
+            LintTarget::All => self.store.shelves()?,
         };
-        let report = |key: String| {
-            let issues =
-                match self.store.shelf(&key).and_then(|shelf| self.store.live_journal(&shelf)) {
-                    Ok(live) => live?.issues,
-                    Err(error) => vec![Issue { line: 0, message: error.message }],
-                };
+        let report = |(key, shelf): (String, Result<Shelf>)| {
+            let issues = match shelf.and_then(|shelf| self.store.live_journal(&shelf)) {
+                Ok(live) => live?.issues,
+                Err(error) => vec![Issue { line: 0, message: error.message }],
+            };
             Some(Report { path: crate::store::journals::live_path(&key), issues })
         };
-        Ok(Lint::of(keys.into_iter().filter_map(report).collect()))
+        Ok(Lint::of(shelves.into_iter().filter_map(report).collect()))
     }
 }

@@ -39,6 +39,12 @@ pub(super) struct Peer {
     pub shelf: Shelf,
 }
 
+impl Peer {
+    fn new(session: Session, shelf: Shelf) -> Self {
+        Self { id: session.id.clone(), name: session.name.clone(), session: Some(session), shelf }
+    }
+}
+
 impl Api {
     pub(super) fn own_shelf(&self) -> Result<Shelf> {
         self.store.shelf(&shelf_key(&self.identity.id))
@@ -75,8 +81,8 @@ impl Api {
         let wanted = fold(typed);
         let mut named: Option<Peer> = None;
         let mut known = Vec::new();
-        for key in self.store.shelf_keys()? {
-            let Some(peer) = self.or_warn(self.peer_on(&key)) else { continue };
+        for (_, shelf) in self.store.shelves()? {
+            let Some(peer) = self.or_warn(self.peer_on(shelf)) else { continue };
             known.push(peer.name.clone());
             let written = |peer: &Peer| peer.shelf.snapshot.as_ref().map(|tip| tip.time);
             if (peer.id == wanted || fold(&peer.name) == wanted)
@@ -101,17 +107,12 @@ impl Api {
 
     pub(super) fn peer_of(&self, session: Session) -> Result<Peer> {
         let shelf = self.store.shelf(&shelf_key(&session.id))?;
-        Ok(Peer {
-            id: session.id.clone(),
-            name: session.name.clone(),
-            session: Some(session),
-            shelf,
-        })
+        Ok(Peer::new(session, shelf))
     }
 
-    /// The owner of the shelf `key`, if it holds any journal.
-    fn peer_on(&self, key: &str) -> Result<Option<Peer>> {
-        let shelf = self.store.shelf(key)?;
+    /// The owner of `shelf`, if it holds any journal.
+    fn peer_on(&self, shelf: Result<Shelf>) -> Result<Option<Peer>> {
+        let shelf = shelf?;
         let newest = match self.store.live_journal(&shelf)? {
             None => self
                 .store

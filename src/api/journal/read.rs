@@ -116,9 +116,9 @@ impl Api {
     ) -> Result<Listing<JournalRow>> {
         let moment = self.moment()?;
         let (mut rows, mut archive_count) = (Vec::new(), 0);
-        for key in self.store.shelf_keys()? {
-            let mut add_rows = || -> Result<()> {
-                let shelf = self.store.shelf(&key)?;
+        for (_, shelf) in self.store.shelves()? {
+            let add_rows = || -> Result<()> {
+                let shelf = shelf?;
                 let archives = self.store.archives(&shelf)?;
                 archive_count += archives.len();
                 let mut add =

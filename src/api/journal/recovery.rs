@@ -1,5 +1,6 @@
 //! What a session left behind, and which of the sessions that are gone matters most.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -73,8 +74,8 @@ impl Api {
     pub fn recovery_cue(&self, max_age: Duration) -> Result<RecoveryCue> {
         let moment = self.moment()?;
         let mut ranked = Vec::new();
-        for key in self.store.shelf_keys()? {
-            let Some(peer) = self.or_warn(self.peer_on(&key)) else { continue };
+        for (_, shelf) in self.store.shelves()? {
+            let Some(peer) = self.or_warn(self.peer_on(shelf)) else { continue };
             let Some(past) = self.or_warn(self.abandoned(&peer, moment)) else { continue };
             let Some(cue) =
                 self.cue(&peer, &past).filter(|cue| moment.since(cue.left_at) < max_age)
@@ -92,18 +93,19 @@ impl Api {
 
     /// Other sessions that left work unfinished in this worktree, the most telling first.
     pub(in crate::api) fn unfinished_here(&self, moment: Moment) -> Result<Vec<(Peer, Past)>> {
-        let mut keys = self.store.shelf_keys()?;
+        let mut shelves: BTreeMap<_, _> = self.store.shelves()?.into_iter().collect();
         let mut peers = Vec::new();
         for session in self.store.sessions() {
-            let own_key = shelf_key(&session.id);
-            keys.retain(|key| *key != own_key);
+            let key = shelf_key(&session.id);
+            let shelf = shelves.remove(&key).unwrap_or(Ok(Shelf { key, snapshot: None }));
             // Reading the journal of everyone who is simply at work would be slow.
             let is_at_work = session.is_live(moment) && !session.handed_off;
-            if session.worktree == self.worktree && session.id != self.identity.id && !is_at_work {
-                peers.extend(self.or_warn(self.peer_of(session).map(Some)));
+            if session.worktree.is(&self.worktree) && session.id != self.identity.id && !is_at_work
+            {
+                peers.extend(self.or_warn(shelf.map(|shelf| Some(Peer::new(session, shelf)))));
             }
         }
-        peers.extend(keys.iter().filter_map(|key| self.or_warn(self.peer_on(key))));
+        peers.extend(shelves.into_values().filter_map(|shelf| self.or_warn(self.peer_on(shelf))));
         let mut found = Vec::new();
         for peer in peers {
             let Some(past) = self.or_warn(self.abandoned(&peer, moment)) else { continue };
@@ -119,7 +121,7 @@ impl Api {
                     true
                 }
                 _ => {
-                    past.worktree == self.worktree
+                    self.was_left_here(&peer, &past)
                         && !past.entries.is_empty()
                         && !past.is_finished()
                 }
@@ -172,11 +174,19 @@ impl Api {
             category: entry.category,
             text: abbreviate(&entry.text, LONGEST_QUOTE),
             worktree: past.worktree.clone(),
-            same_worktree: past.worktree == self.worktree,
+            same_worktree: self.was_left_here(peer, past),
             left_at: archive.map_or(seen, |archive| archive.archived_at),
             basename: archive.map(|archive| archive.basename.clone()),
             read: format!("padlog journal read {whence}"),
         })
+    }
+
+    /// A journal has only the worktree's path, and its session knows which one that was.
+    fn was_left_here(&self, peer: &Peer, past: &Past) -> bool {
+        match peer.session.as_ref().filter(|session| session.worktree.path == past.worktree) {
+            Some(session) => session.worktree.is(&self.worktree),
+            None => past.worktree == self.worktree.path,
+        }
     }
 
     /// Whether someone else has announced the same task since.

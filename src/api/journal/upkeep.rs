@@ -10,7 +10,7 @@ use crate::api::Api;
 use crate::error::{Error, Result};
 use crate::model::journal::Journal;
 use crate::model::text::counted;
-use crate::store::journals::Shelf;
+use crate::store::journals::{Archive, Shelf};
 use crate::store::{Change, Transaction};
 
 #[derive(Debug, Serialize)]
@@ -33,6 +33,15 @@ pub struct Swept {
     pub orphans_swept: usize,
     /// The names of the sessions whose journals were archived.
     pub orphans: Vec<String>,
+}
+
+/// What the janitor has to do on one shelf.
+struct Chores {
+    expired: Vec<Archive>,
+    /// The name of the live journal's owner, if they are gone.
+    orphan: Option<String>,
+    /// Nothing on it is to be kept.
+    is_spent: bool,
 }
 
 /// None of these registers a session: tidying up is not working.
@@ -64,19 +73,31 @@ impl Api {
     /// Removes archives older than `retention`, and archives the journals of sessions that are
     /// gone. Retention counts from archiving, so one run never does both to a journal.
     pub fn sweep_journals(&self, retention: Duration) -> Result<Swept> {
-        let mut swept = Swept::default();
-        for key in self.store.shelf_keys()? {
-            // The lock is taken for each journal, so that other writers get their turns.
-            match self
-                .store
-                .write(|transaction| self.sweep(transaction, &key, retention, &mut swept))
-            {
+        let (mut swept, mut spent) = (Swept::default(), Vec::new());
+        for (key, shelf) in self.store.shelves()? {
+            let outcome = shelf.and_then(|shelf| match self.chores(&shelf, retention)? {
+                Chores { is_spent: true, expired, .. } => {
+                    spent.push((shelf, expired.len()));
+                    Ok(())
+                }
+                Chores { expired, orphan: None, .. } if expired.is_empty() => Ok(()),
+                // The lock is taken for each journal, so that other writers get their turns.
+                _ => self
+                    .store
+                    .write(|transaction| self.sweep(transaction, &key, retention, &mut swept)),
+            });
+            match outcome {
                 Err(error) if ["damaged", "newer_format"].contains(&error.code) => {
                     self.warn(format!("skipped the journal {key}: {error}"))
                 }
                 outcome => outcome?,
             }
         }
+        // All at once, because each deletion may rewrite `packed-refs`.
+        let shelves: Vec<_> = spent.iter().map(|(shelf, _)| shelf.clone()).collect();
+        let dropped = self.store.drop_shelves(&shelves)?;
+        spent.retain(|(shelf, _)| dropped.contains(&shelf.key));
+        swept.archives_pruned += spent.iter().map(|(_, archives)| archives).sum::<usize>();
         if let Some(transaction) = self.store.try_write() {
             transaction.prune_presence(self.moment()?);
         }
@@ -102,41 +123,42 @@ impl Api {
         retention: Duration,
         swept: &mut Swept,
     ) -> Result<()> {
-        let moment = self.moment()?;
         let mut shelf = transaction.shelf(key)?;
-        let live = transaction.live_journal(&shelf)?;
-        let written = shelf.snapshot.as_ref().map(|tip| tip.time).unwrap_or_default();
-        let is_over =
-            |since: Timestamp| since.checked_add(retention).is_ok_and(|until| until <= moment.now);
-        let (expired, retained): (Vec<_>, Vec<_>) =
-            transaction.archives(&shelf)?.into_iter().partition(|archive| {
-                let imported = || transaction.archived_journal(archive).ok()?.journal.imported;
-                is_over(archive.archived_at) && imported().is_none_or(is_over)
-            });
-        if live.is_none() && retained.is_empty() {
-            transaction.drop_shelf(&shelf)?;
-        } else if !expired.is_empty() {
-            transaction.remove_archives(
-                &shelf,
-                &expired,
-                &self.upkeep("prune", &counted(expired.len(), "archive")),
-            )?;
+        let Chores { expired, orphan, .. } = self.chores(&shelf, retention)?;
+        if !expired.is_empty() {
+            let change = self.upkeep("prune", &counted(expired.len(), "archive"));
+            transaction.remove_archives(&shelf, &expired, &change)?;
+            swept.archives_pruned += expired.len();
             shelf = transaction.shelf(key)?;
         }
-        swept.archives_pruned += expired.len();
-
-        let Some(Journal { session_id, name, .. }) = live.map(|volume| volume.journal) else {
-            return Ok(());
-        };
-        let is_here = transaction
-            .session(&session_id)
-            .map_or(moment.is_recent(written), |session| session.is_live(moment));
-        if !is_here {
+        if let Some(name) = orphan {
             self.archive_shelf(transaction, &shelf, Some("janitor"))?;
             swept.orphans_swept += 1;
             swept.orphans.push(name);
         }
         Ok(())
+    }
+
+    fn chores(&self, shelf: &Shelf, retention: Duration) -> Result<Chores> {
+        let moment = self.moment()?;
+        let is_over =
+            |since: Timestamp| since.checked_add(retention).is_ok_and(|until| until <= moment.now);
+        let (expired, retained): (Vec<_>, Vec<_>) =
+            self.store.archives(shelf)?.into_iter().partition(|archive| {
+                let imported = || self.store.archived_journal(archive).ok()?.journal.imported;
+                is_over(archive.archived_at) && imported().is_none_or(is_over)
+            });
+        let live = self.store.live_journal(shelf)?.map(|volume| volume.journal);
+        let written = shelf.snapshot.as_ref().map(|tip| tip.time).unwrap_or_default();
+        let is_gone = |journal: &Journal| match self.store.session(&journal.session_id) {
+            Some(session) => !session.is_live(moment),
+            None => !moment.is_recent(written),
+        };
+        Ok(Chores {
+            is_spent: live.is_none() && retained.is_empty(),
+            orphan: live.filter(is_gone).map(|journal| journal.name),
+            expired,
+        })
     }
 
     fn upkeep(&self, action: &'static str, summary: &str) -> Change {

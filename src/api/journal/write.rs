@@ -75,6 +75,7 @@ impl Api {
     }
 
     fn add_to(&self, turn: &Turn<'_>, owner: &Peer, mut entry: Entry) -> Result<Added> {
+        self.hint_at_escapes(&entry.text);
         let mut journal = match turn.live_journal(&owner.shelf)? {
             Some(volume) => volume.journal,
             None => Journal {
@@ -84,7 +85,7 @@ impl Api {
         };
         (journal.session_id, journal.name) = (owner.id.clone(), owner.name.clone());
         if let Some(session) = &owner.session {
-            journal.worktree.clone_from(&session.worktree);
+            journal.worktree.clone_from(&session.worktree.path);
         }
         // The file stays in order even if the clock is set back.
         entry.created_at = journal

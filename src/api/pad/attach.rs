@@ -26,7 +26,7 @@ impl Api {
     /// Attaches the caller in this worktree, in place of any earlier attachment here.
     pub fn use_pad(&self, id: &ItemId) -> Result<Attached> {
         self.act(|turn| {
-            let tip = turn.pad(id)?;
+            let tip = self.pad(id)?;
             if tip.pad.header.state != State::Active {
                 return Err(wrong_state(&tip, "only active pads can be used"));
             }
@@ -35,7 +35,9 @@ impl Api {
                 turn.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
             }
             if turn.attached_pad().as_ref() != Some(&pad) {
-                turn.session.attachments.retain(|attachment| attachment.worktree != self.worktree);
+                turn.session
+                    .attachments
+                    .retain(|attachment| !attachment.worktree.is(&self.worktree));
                 turn.session.attachments.push(Attachment { worktree: self.worktree.clone(), pad });
                 log(turn, &tip, "use");
             }

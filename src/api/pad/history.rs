@@ -19,6 +19,8 @@ const BODY_ACTIONS: [&str; 3] = ["append", "edit-section", "replace"];
 pub struct HistoryRequest {
     pub id: ItemId,
     pub limit: Option<usize>,
+    /// 2h, a date or a time.
+    pub since: Option<String>,
     /// Adds each revision's body, and lifts the bound on patches.
     #[serde(default)]
     pub full: bool,
@@ -69,13 +71,14 @@ pub struct Diff {
 
 impl Api {
     pub fn pad_history(&self, request: &HistoryRequest) -> Result<Listing<HistoryEntry>> {
-        let mut loaded = self.store.pad(&request.id)?;
+        let mut loaded = self.pad(&request.id)?;
         let (id, tip) = (loaded.id.clone(), loaded.snapshot.clone());
         // Most revisions have their child's title and state, which spares reading their files.
         let mut known = Some(tip.commit);
         let mut entries = Vec::new();
         let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
-        for snapshot in self.store.history(&tip).take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
+        let (revisions, total) = self.revisions(&tip, request.since.as_deref())?;
+        for snapshot in revisions.take(request.limit.unwrap_or(DEFAULT_LIMIT)) {
             let snapshot = snapshot?;
             let mut is_readable = true;
             if request.full || request.patch || known != Some(snapshot.commit) {
@@ -117,11 +120,11 @@ impl Api {
                 break;
             }
         }
-        Ok(self.listing(entries, tip.count as usize, "older revision"))
+        Ok(self.listing(entries, total, "older revision"))
     }
 
     pub fn diff_pad(&self, request: &DiffRequest) -> Result<Diff> {
-        let tip = self.store.pad(&request.id)?;
+        let tip = self.pad(&request.id)?;
         let to = request.to.as_ref().map_or_else(|| Ok(tip.clone()), |to| self.pad_at(&tip, to))?;
         let from = match &request.from {
             Some(Revision::Number(0)) => None,

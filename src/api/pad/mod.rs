@@ -22,7 +22,7 @@ pub use write::{CreateRequest, TextRequest};
 
 use super::Api;
 use crate::error::{Error, Result};
-use crate::model::ids::{self, Revision};
+use crate::model::ids::{self, ItemId, Revision};
 use crate::model::pad::State;
 use crate::store::pad_index::Listed;
 use crate::store::pads::StoredPad;
@@ -72,6 +72,18 @@ impl From<&StoredPad> for Summary {
 }
 
 impl Api {
+    /// The newest revision of the pad that the caller names.
+    fn pad(&self, id: &ItemId) -> Result<StoredPad> {
+        let tip = self.store.pad(id)?;
+        if id.uid_prefix.is_empty() && tip.id == *id {
+            let twins = self.or_warn(self.store.twins_of_pad(id.number));
+            let twins: Vec<_> =
+                twins.iter().map(|twin| (twin.id.to_string(), &*twin.pad.header.title)).collect();
+            self.warn_of_twins("pad", id, &ids::key(id, &tip.pad.header.uid), &twins);
+        }
+        Ok(tip)
+    }
+
     /// The pad of `tip` as it was at `revision`.
     fn pad_at(&self, tip: &StoredPad, revision: &Revision) -> Result<StoredPad> {
         let snapshot = self.store.find_revision(&tip.snapshot, revision)?.ok_or_else(|| {

@@ -83,7 +83,7 @@ pub struct OutlineEntry {
 
 impl Api {
     pub fn read_pad(&self, request: &ReadRequest) -> Result<Reading> {
-        let mut stored = self.store.pad(&request.id)?;
+        let mut stored = self.pad(&request.id)?;
         if let Some(revision) = &request.at {
             stored = self.pad_at(&stored, revision)?;
         }

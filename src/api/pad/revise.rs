@@ -89,7 +89,7 @@ impl Api {
     ) -> Result<Written> {
         let mut missed = None;
         let outcome = self.act(|turn| {
-            let tip = turn.pad(&target.id)?;
+            let tip = self.pad(&target.id)?;
             let mut base = None;
             if let Some(seen) = target.revision.as_ref().filter(|seen| !tip.snapshot.is(seen)) {
                 let found =

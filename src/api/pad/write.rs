@@ -49,6 +49,7 @@ impl Api {
         let title = checked_title(&request.title, request.secrets)?;
         let body = checked_text(&request.text)?;
         request.secrets.check("text", &body, "")?;
+        self.hint_at_escapes(&body);
         let stored = self.act(|turn| {
             let change = turn.change("create", &title);
             let header = Header {
@@ -102,7 +103,7 @@ impl Api {
 
     /// Brings back the title and body of the revision `to`, as a new revision.
     pub fn revert_pad(&self, target: &Target, to: &Revision) -> Result<Written> {
-        let old = self.pad_at(&self.store.pad(&target.id)?, to)?;
+        let old = self.pad_at(&self.pad(&target.id)?, to)?;
         self.revise(target, Rules::overwrite("revert"), |base| {
             let Header { title, conflicted, .. } = old.pad.header.clone();
             let header = Header { title, conflicted, ..base.pad.header.clone() };
@@ -115,7 +116,7 @@ impl Api {
 
     /// The text for an editor to start from. It fails now if saving is sure to fail later.
     pub fn pad_for_editing(&self, target: &Target) -> Result<Reading> {
-        let tip = self.store.pad(&target.id)?;
+        let tip = self.pad(&target.id)?;
         if let Some(seen) =
             target.revision.as_ref().filter(|seen| !target.merge && !tip.snapshot.is(seen))
         {
@@ -139,6 +140,7 @@ impl Api {
         operation: Operation,
     ) -> Result<Written> {
         let input = checked_text(&request.text)?;
+        self.hint_at_escapes(&input);
         if operation == Operation::Append && input.is_empty() {
             self.warn("the text to append is empty");
         }

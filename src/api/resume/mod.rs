@@ -15,7 +15,6 @@ use super::journal::{Past, Peer, Whose};
 use crate::error::Result;
 use crate::model::evidence::Freshness;
 use crate::model::journal::{self, Category, Entry};
-use crate::model::pattern::Pattern;
 use crate::model::session::{Moment, Session};
 use crate::model::text::shell_word;
 
@@ -146,9 +145,7 @@ impl Api {
 
     /// Pinned facts and those about the session's claims, and how many more there are.
     fn relevant_facts(&self, session: &Session) -> (Vec<BriefFact>, usize) {
-        let is_claimed = |subject: &Pattern| {
-            session.claims.iter().any(|claim| claim.pattern.overlap(subject).is_some())
-        };
+        let is_claimed = &self.touching(session.claims.iter().map(|claim| &claim.pattern));
         // Those about the claims come first, so that many pins cannot crowd them out.
         let (mut facts, _) =
             self.or_warn(self.store.facts_about(is_claimed, false, MOST_FACTS - 3));
@@ -175,7 +172,7 @@ impl Api {
     /// A session that crashed a minute ago still counts as live.
     fn hint_at_neighbour(&self, moment: Moment) {
         let is_neighbour =
-            |other: &Session| other.worktree == self.worktree && other.id != self.identity.id;
+            |other: &Session| other.worktree.is(&self.worktree) && other.id != self.identity.id;
         if let Some(Session { name, .. }) =
             self.store.live_sessions(moment).into_iter().find(is_neighbour)
         {

@@ -70,7 +70,7 @@ impl Api {
         let last_write =
             journal.entries.first().map(|entry| entry.created_at).filter(|_| is_archived);
         let journal =
-            Journal { worktree: self.worktree.clone(), imported: Some(self.now()), ..journal };
+            Journal { worktree: self.worktree.path.clone(), imported: Some(self.now()), ..journal };
         Ok((archived_at.or(last_write), journal))
     }
 

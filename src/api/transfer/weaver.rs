@@ -106,7 +106,8 @@ impl Api {
         let mut title = None;
         database.revisions(row, |Found { place, value }| {
             let value = value.and_then(|revision| {
-                let Revision { pad, reason, .. } = &revision;
+                let Revision { pad, reason, actor, .. } = &revision;
+                request.secrets.check("author", &actor.name, "")?;
                 request.secrets.check("body", &pad.body, "")?;
                 request.secrets.check("title", &pad.header.title, "")?;
                 request
@@ -141,11 +142,16 @@ impl Api {
 
     fn statement(&self, row: FactRow, request: &ImportRequest) -> Result<(FactRow, Statement)> {
         let reason = row.retired.as_ref().map_or("", |retired| &retired.reason);
-        request.secrets.check("fact", &[&row.body, &row.tags, reason].join("\n"), "")?;
+        let path = row.path.as_deref().unwrap_or_default();
+        request.secrets.check(
+            "fact",
+            &[&row.body, &row.tags, path, reason, &row.by].join("\n"),
+            "",
+        )?;
         let from_root = |path: &String| {
             self.store
                 .checkout
-                .pattern(&self.root().join(path.trim_start_matches('/')).to_string_lossy())
+                .literal_pattern(&self.root().join(path.trim_start_matches('/')).to_string_lossy())
         };
         let statement = Statement {
             id: row.number,

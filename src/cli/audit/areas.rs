@@ -55,11 +55,15 @@ pub struct Next {
     /// Offer the area again after this long with no note in it [default: 30m]
     #[arg(long, value_name = "TIME", value_parser = duration::parse)]
     ttl: Option<Duration>,
+    #[command(flatten)]
+    secrets: Secrets,
 }
 
 impl Next {
     pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        call.answer(|api| api.next_area(run, self.worker.as_deref(), self.ttl))
+        call.answer(|api| {
+            api.next_area(run, self.worker.as_deref(), self.ttl, self.secrets.policy())
+        })
     }
 }
 
@@ -71,11 +75,13 @@ pub struct Assign {
     /// The worker, who gets this area from its next `audit next`
     #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
     to: String,
+    #[command(flatten)]
+    secrets: Secrets,
 }
 
 impl Assign {
     pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        call.answer(|api| api.assign_area(run, &self.area, &self.to))
+        call.answer(|api| api.assign_area(run, &self.area, &self.to, self.secrets.policy()))
     }
 }
 

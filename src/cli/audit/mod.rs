@@ -76,8 +76,14 @@ enum Command {
     /// Print the verified findings and the coverage
     Report(runs::Report),
     /// List the run's revisions, newest first
-    #[command(after_help = "Example:\n  padlog audit history --limit 10")]
-    History(Limit),
+    #[command(after_help = "Example:\n  padlog audit history --since 2h")]
+    History {
+        #[command(flatten)]
+        limit: Limit,
+        /// Only since then: 30m, 2h, a date or a time
+        #[arg(long, value_name = "TIME")]
+        since: Option<String>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -107,6 +113,8 @@ pub fn run(call: &Call, Args { run, command }: Args) -> Result<ExitCode> {
         Command::Handoffs(command) => command.run(call, id),
         Command::Refresh => call.answer(|api| api.refresh_run(id)),
         Command::Report(command) => command.run(call, id),
-        Command::History(Limit { limit }) => call.answer(|api| api.run_history(id, limit)),
+        Command::History { limit: Limit { limit }, since } => {
+            call.answer(|api| api.run_history(id, since.as_deref(), limit))
+        }
     }
 }

@@ -86,7 +86,8 @@ impl Append {
         };
         let secrets = self.secrets.policy();
         if self.fields == Fields::default() {
-            return self.input.answer(call, limits::BATCH, |api, text| {
+            let sample = r#"{"area_id": "_global", "kind": "meta", "claim": "text"}"#;
+            return self.input.such_as(sample).answer(call, limits::BATCH, |api, text| {
                 let (drafts, is_batch) = notes::read(&text)?;
                 let drafts: Vec<_> = drafts.into_iter().map(|draft| draft.or(&shared)).collect();
                 api.append_notes(run, &drafts, is_batch, secrets)

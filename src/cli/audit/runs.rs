@@ -38,7 +38,7 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
-        let mut request = InitRequest {
+        let request = InitRequest {
             run,
             scope: self.scope,
             areas: self.area,
@@ -48,7 +48,9 @@ impl Init {
         match self.areas {
             None => call.answer(|api| api.init_run(&request)),
             Some(file) => {
-                input::TextInput::from_file(file).answer(call, limits::BATCH, |api, text| {
+                let input = input::TextInput::from_file(file).such_as("areas-from-stdin=.");
+                input.answer(call, limits::BATCH, |api, text| {
+                    let mut request = request.clone();
                     request.areas.extend(areas::read(&text)?);
                     api.init_run(&request)
                 })
@@ -112,8 +114,7 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        let api = call.api()?;
-        let report = api.report(run, self.partial)?;
+        let (api, report) = call.ask(|api| api.report(run, self.partial))?;
         match self.format {
             Format::Md => call.ui.show(&api, &report),
             Format::Sarif => call.ui.print(&api, &inert_json(&format!("{:#}\n", sarif(&report)))),

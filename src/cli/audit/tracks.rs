@@ -98,8 +98,8 @@ impl Handoff {
         let Self { task_id, role, verdict, words, secrets } = self;
         let hand_off = |api: &Api, text| {
             api.hand_off(&HandoffRequest {
-                run,
-                task_id,
+                run: run.clone(),
+                task_id: task_id.clone(),
                 role,
                 verdict,
                 text,

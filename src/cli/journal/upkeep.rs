@@ -26,7 +26,7 @@ pub struct Lint {
 impl Lint {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         if let Some(path) = self.file {
-            let text = input::read_text(&path, limits::JOURNAL_FILE)?;
+            let text = input::read_text(call, &path, limits::JOURNAL_FILE)?;
             return call.ui.show_alone(&journal::Lint::of_file(&path.to_string_lossy(), &text));
         }
         call.answer(|api| {

@@ -33,7 +33,7 @@ pub struct Edit {
 impl Edit {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let mut target = Target::from(self.target);
-        let opened = call.api()?.pad_for_editing(&target)?;
+        let (_, opened) = call.ask(|api| api.pad_for_editing(&target))?;
         let editor = Editor::from_environment()?;
         let path = draft::create(opened.content.as_bytes()).map_err(|error| {
             Error::unavailable(
@@ -50,7 +50,7 @@ impl Edit {
         target.revision = Some(Revision::Commit(opened.pad.commit));
         let save = || {
             editor.edit(&path)?;
-            let text = input::read_text(&path, limits::PAD)?;
+            let text = input::read_text(call, &path, limits::PAD)?;
             // An untouched draft has nothing to collide with.
             target.merge |= text == opened.content;
             let request = TextRequest {
@@ -61,8 +61,7 @@ impl Edit {
                 allow_empty: self.allow_empty,
                 secrets: self.secrets.policy(),
             };
-            let api = call.api()?;
-            api.replace_in_pad(&request).map(|written| (api, written))
+            call.ask(|api| api.replace_in_pad(&request))
         };
         match save() {
             Ok((api, written)) => {

@@ -16,6 +16,9 @@ pub struct History {
     /// Show at most N [default: 30]
     #[arg(long, value_name = "N", value_parser = positive)]
     limit: Option<usize>,
+    /// Only since then: 30m, 2h, a date or a time
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
     /// Include each revision's whole body
     #[arg(long)]
     full: bool,
@@ -26,8 +29,8 @@ pub struct History {
 
 impl History {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { id, limit, full, patch } = self;
-        call.answer(|api| api.pad_history(&HistoryRequest { id, limit, full, patch }))
+        let Self { id, limit, since, full, patch } = self;
+        call.answer(|api| api.pad_history(&HistoryRequest { id, limit, since, full, patch }))
     }
 }
 

@@ -87,10 +87,9 @@ pub struct Read {
 impl Read {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { id, headings, section, tail, at, full, raw } = self;
-        let api = call.api()?;
         let tail = tail.and_then(std::num::NonZero::new);
-        let reading =
-            api.read_pad(&ReadRequest { id, headings, section, tail, at, full: full || raw })?;
+        let request = ReadRequest { id, headings, section, tail, at, full: full || raw };
+        let (api, reading) = call.ask(|api| api.read_pad(&request))?;
         if raw && !call.ui.json {
             call.ui.show_raw(&api, &reading.content)
         } else {

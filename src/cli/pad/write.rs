@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::Mergeable;
 use crate::api::Api;
-use crate::api::pad::{CreateRequest, TextRequest, Written};
+use crate::api::pad::{CreateRequest, Target, TextRequest, Written};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, prose};
 use crate::error::Result;
@@ -29,7 +29,7 @@ impl Create {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let create = |api: &Api, text| {
             api.create_pad(&CreateRequest {
-                title: self.title,
+                title: self.title.clone(),
                 text,
                 secrets: self.secrets.policy(),
             })
@@ -64,8 +64,9 @@ impl NewText {
         write: fn(&Api, &TextRequest) -> Result<Written>,
     ) -> Result<ExitCode> {
         let Place { section, create, allow_empty } = place;
-        let (target, secrets) = (self.target.into(), self.secrets.policy());
+        let (target, secrets) = (Target::from(self.target), self.secrets.policy());
         self.input.answer(call, limits::PAD, |api, text| {
+            let (target, section) = (target.clone(), section.clone());
             write(api, &TextRequest { target, section, text, create, allow_empty, secrets })
         })
     }

@@ -1,11 +1,13 @@
 //! The areas of a run, and which files each one holds.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Unknown;
 use crate::model::keyword::keywords;
-use crate::model::pattern::{self, Pattern, Shape};
+use crate::model::pattern::{self, Glob, Pattern, Shape};
 use crate::model::words::fold;
 
 keywords! {
@@ -145,22 +147,22 @@ impl Area {
             None if self.path == pattern::ROOT => String::new(),
             None => self.path.clone(),
         };
-        let first = files.partition_point(|file| *file < start);
-        let candidates =
-            first..first + files[first..].partition_point(|file| file.starts_with(&start));
-        candidates.filter(move |place| {
-            let file = &files[*place];
-            let is_in_range = self.range.as_ref().is_none_or(|FileRange { from, before }| {
-                from.as_ref().is_none_or(|from| file >= from)
-                    && before.as_ref().is_none_or(|before| file < before)
-            });
+        let glob = glob.and_then(|glob| Glob::parse(&glob.text).ok());
+        let place_of = |name: &String| files.partition_point(|file| file < name);
+        let mut first = place_of(&start);
+        let mut end = first + files[first..].partition_point(|file| file.starts_with(&start));
+        if let Some(FileRange { from, before }) = &self.range {
+            first = first.max(from.as_ref().map_or(0, place_of));
+            end = end.min(before.as_ref().map_or(end, place_of));
+        }
+        let excluded: HashSet<_> = self.exclude.iter().map(String::as_str).collect();
+        (first..end).filter(move |place| {
+            let file = files[*place].as_str();
             let is_below = match &glob {
-                Some(glob) => glob.matches_glob(file),
+                Some(glob) => glob.matches(file),
                 None => pattern::contains(&start, file),
             };
-            is_in_range
-                && is_below
-                && !self.exclude.iter().any(|excluded| pattern::contains(excluded, file))
+            is_below && !pattern::ancestors(file).chain([file]).any(|path| excluded.contains(path))
         })
     }
 }

@@ -26,8 +26,8 @@ keywords! {
     Severity, "severity" {
         Blocker = "BLOCKER" | "critical",
         High = "HIGH",
-        Medium = "MEDIUM" | "med",
-        Low = "LOW",
+        Medium = "MEDIUM" | "med" | "major",
+        Low = "LOW" | "minor",
     }
 }
 

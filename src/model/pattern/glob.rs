@@ -43,10 +43,6 @@ impl Glob {
         Ok(Self(paths))
     }
 
-    pub fn literal(path: &str) -> Self {
-        Self(vec![literal_path(path)])
-    }
-
     /// `directory` and all below it.
     pub fn tree(directory: &str) -> Self {
         let itself = literal_path(directory);
@@ -56,6 +52,42 @@ impl Glob {
 
     pub fn is_literal(&self) -> bool {
         matches!(&self.0[..], [only] if is_literal(only))
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let admits = |segment: &Segment, name: &str| fits(segment, name.chars(), Character::admits);
+        self.0.iter().any(|steps| fits(steps, segments(path), admits))
+    }
+}
+
+/// Whether `steps` match all of `items`. On a mismatch, the last `Many` takes one item more.
+fn fits<T, I: Iterator + Clone>(
+    mut steps: &[Step<T>],
+    mut items: I,
+    admits: impl Fn(&T, I::Item) -> bool,
+) -> bool {
+    let mut after_many = None;
+    loop {
+        match steps.split_first() {
+            Some((Step::Many, rest)) => {
+                steps = rest;
+                after_many = Some((rest, items.clone()));
+                continue;
+            }
+            Some((Step::One(step), rest))
+                if items.next().is_some_and(|item| admits(step, item)) =>
+            {
+                steps = rest;
+                continue;
+            }
+            None if items.next().is_none() => return true,
+            _ => {}
+        }
+        let Some((later_steps, later_items)) = &mut after_many else { return false };
+        if later_items.next().is_none() {
+            return false;
+        }
+        (steps, items) = (later_steps, later_items.clone());
     }
 }
 
@@ -82,7 +114,7 @@ fn anything() -> [Step<Segment>; 2] {
     [Step::Many, Step::One(vec![Step::Many])]
 }
 
-fn segments(path: &str) -> impl Iterator<Item = &str> {
+fn segments(path: &str) -> impl Iterator<Item = &str> + Clone {
     path.split('/').filter(|segment| !segment.is_empty())
 }
 

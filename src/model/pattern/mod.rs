@@ -2,12 +2,14 @@
 
 mod glob;
 mod overlap;
+mod scope;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use self::glob::Glob;
+pub use self::glob::Glob;
+pub use self::scope::{Case, Scope};
 use super::keyword::keywords;
 use super::limits;
 use crate::error::Result;
@@ -51,45 +53,9 @@ impl Pattern {
         Ok(Self { text, shape })
     }
 
-    /// A path that both cover, if there is one.
-    pub fn overlap(&self, other: &Self) -> Option<String> {
-        let (ours, theirs) = (self.fixed_start(), other.fixed_start());
-        if !contains(ours, theirs) && !contains(theirs, ours) {
-            return None;
-        }
-        match (self.shape, other.shape) {
-            (Shape::Glob, _) | (_, Shape::Glob) => {
-                overlap::example(&self.glob(theirs)?, &other.glob(ours)?)
-            }
-            _ => Some(if contains(ours, theirs) { &other.text } else { &self.text }.clone()),
-        }
-    }
-
-    /// Whether this is a glob that matches exactly `path`.
-    pub fn matches_glob(&self, path: &str) -> bool {
-        let glob = Glob::parse(&self.text).ok().filter(|_| self.shape == Shape::Glob);
-        glob.is_some_and(|glob| overlap::example(&glob, &Glob::literal(path)).is_some())
-    }
-
     /// The leading directories that hold no wildcard. It is empty for the root.
     pub fn fixed_start(&self) -> &str {
-        match self.shape {
-            Shape::Glob => {
-                let plain = &self.text[..self.text.find(['*', '?', '[', '{', '\\']).unwrap_or(0)];
-                plain.rsplit_once('/').map_or("", |(directories, _)| directories)
-            }
-            _ if self.text == ROOT => "",
-            _ => &self.text,
-        }
-    }
-
-    fn glob(&self, other_start: &str) -> Option<Glob> {
-        match self.shape {
-            Shape::Glob => Glob::parse(&self.text).ok(),
-            // The other pattern goes through it, so it is a directory whatever it looks like.
-            Shape::File if !contains(&self.text, other_start) => Some(Glob::literal(&self.text)),
-            _ => Some(Glob::tree(self.fixed_start())),
-        }
+        scope::fixed_start(&self.text, self.shape)
     }
 }
 
@@ -99,6 +65,11 @@ fn looks_like_file(path: &str) -> bool {
     name.contains('.')
         || name.bytes().all(|byte| byte.is_ascii_uppercase())
         || (name.starts_with(char::is_uppercase) && name.ends_with("file"))
+}
+
+/// The directories above `path`, nearest first, ending with the root as `""`.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..at]).chain((!path.is_empty()).then_some(""))
 }
 
 /// Whether `path` is `directory` or lies below it.
@@ -122,6 +93,13 @@ mod tests {
     fn pattern(text: &str) -> Pattern {
         let on_disk = (text == ROOT).then_some(Shape::Directory);
         Pattern::new(text.trim_end_matches('/').into(), on_disk, text.ends_with('/')).unwrap()
+    }
+
+    impl Pattern {
+        fn overlap(&self, other: &Self) -> Option<String> {
+            let [ours, theirs] = [self, other].map(|one| Scope::new(one, Case::Sensitive));
+            ours.overlap(&theirs).map(Into::into)
+        }
     }
 
     #[test]

@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::report::{headline, title};
 use crate::api::audit::{Finding, Report};
 use crate::model::audit::Severity;
 use crate::model::text::escape;
+
+const IN_A_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const IN_A_PATH: &AsciiSet = &IN_A_NAME.remove(b'/');
 
 pub fn sarif(report: &Report) -> Value {
     let mut seen: HashMap<&str, usize> = HashMap::new();
@@ -45,9 +49,11 @@ pub fn sarif(report: &Report) -> Value {
         "runs": [{
             "tool": { "driver": { "name": "padlog", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
             "automationDetails": {
-                "id": format!("padlog-audit/{}", run.run_id.replace('/', "-")),
-                "description": { "text": format!("{}: {}", title(report), run.run_id) },
+                // All up to the last slash is the category, and an upload replaces its category.
+                "id": format!("padlog-audit/{}/", utf8_percent_encode(&run.label, IN_A_NAME)),
+                "description": { "text": plain(&format!("{}: {}", title(report), run.run_id)) },
             },
+            "columnKind": "utf16CodeUnits",
             "results": results,
             "properties": {
                 "partial": report.partial,
@@ -84,7 +90,12 @@ fn message(finding: &Finding) -> String {
         .chain(evidence)
         .collect::<Vec<_>>()
         .join("\n\n");
-    // `[text](target)` is a link even in a plain SARIF message.
+    plain(&text)
+}
+
+/// Even in a plain SARIF message, `{0}` is a placeholder and `[text](target)` is a link.
+fn plain(text: &str) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         escape(&text, |c| "\\[]".contains(c), |c| format!("\\{c}")).into_owned()
     } else {
@@ -93,12 +104,8 @@ fn message(finding: &Finding) -> String {
 }
 
 fn location(finding: &Finding) -> Value {
-    let encode = |c: char| c.to_string().bytes().map(|byte| format!("%{byte:02X}")).collect();
-    let uri = escape(
-        finding.file.as_deref().unwrap_or("."),
-        |c| !c.is_ascii_alphanumeric() && !"/-._~".contains(c),
-        encode,
-    );
+    let uri =
+        utf8_percent_encode(finding.real_file.as_deref().unwrap_or("."), IN_A_PATH).to_string();
     let line = finding.line.unwrap_or(1);
     json!({
         "artifactLocation": { "uri": uri },

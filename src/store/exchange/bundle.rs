@@ -54,7 +54,7 @@ impl Store {
     pub fn forget_fetched(&self, remote: &Remote) -> Result<()> {
         let listed =
             Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)", &remote.into])?;
-        refs::delete_all(&self.directory, listed.lines())
+        refs::delete_all(&self.directory, listed.lines().map(|name| (name.to_owned(), None)))
     }
 }
 

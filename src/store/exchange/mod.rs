@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 pub use remote::{Fetched, Remote};
 
 use super::lock::{self, Lock};
+use super::objects::BLOCK;
 use super::{Change, Oid, Snapshot, Store, Transaction, audits, facts, journals, names, pads};
 use crate::error::{Error, Result};
 use crate::model::ids;
@@ -96,6 +97,8 @@ impl Kind {
     fn name_for(self, label: &str) -> String {
         format!("{}/{}", self.folder(), names::encode(label))
     }
+
+    pub(super) const ALL: [Self; 4] = [Self::Pad, Self::Facts, Self::Audit, Self::Journal];
 
     pub(super) fn folder(self) -> &'static str {
         match self {
@@ -232,6 +235,13 @@ impl Store {
         self.plan(document, is_new, change).map(|(received, _)| received)
     }
 
+    /// At most what one revision like `tip` takes unpacked: a commit, a tree and its largest file.
+    fn revision_bytes(&self, tip: Oid) -> u64 {
+        let files = self.snapshot(tip).and_then(|tip| self.all_files(&tip)).unwrap_or_default();
+        let size = |file| self.database().ok()?.objects.size(file).ok();
+        3 * BLOCK + files.into_values().filter_map(size).max().unwrap_or(0)
+    }
+
     fn plan(&self, document: &Document, is_new: bool, change: &Change) -> Result<(Received, Step)> {
         let mut document = document.clone();
         if is_new && document.has_id() {
@@ -250,7 +260,7 @@ impl Store {
         let Some(ours) = self.latest(&received.document.name)? else {
             return Ok((received, Step::Point { old: None }));
         };
-        let divergence = self.divergence(Some(&ours), &theirs)?;
+        let mut divergence = self.divergence(Some(&ours), &theirs)?;
         received.revisions = divergence.incoming.len() as u64;
         let step = if divergence.incoming.is_empty() {
             received.outcome = Outcome::Known;
@@ -262,6 +272,11 @@ impl Store {
             }
             Step::Point { old: Some(ours.commit) }
         } else {
+            let is_newer =
+                |one: &Snapshot| divergence.bases.iter().all(|base| base.revision < one.revision);
+            if let Some(base) = self.lookalike(&ours, &divergence.incoming).filter(is_newer) {
+                divergence.bases = vec![base];
+            }
             let sides = join::Sides { bases: &divergence.bases, ours: &ours, theirs: &theirs };
             let edits = self.join(sides, change.time, &mut received)?;
             Step::Merge { ours: Box::new(ours), edits }
@@ -275,8 +290,12 @@ impl Transaction<'_> {
     pub fn receive(&self, document: &Document, is_new: bool, change: &Change) -> Result<Received> {
         let (mut received, step) = self.plan(document, is_new, change)?;
         let name = &received.document.name;
+        let has_numbered_records = matches!(document.kind, Kind::Facts | Kind::Audit);
+        if has_numbered_records && !matches!(step, Step::Stay) {
+            self.note_arrival(name)?;
+        }
         match step {
-            Step::Stay => {}
+            Step::Stay => return Ok(received),
             Step::Point { old } => self.point(name, old, document.tip)?,
             Step::Merge { ours, edits } => {
                 let merged = Some((&self.snapshot(document.tip)?, received.revisions));
@@ -284,6 +303,7 @@ impl Transaction<'_> {
                     self.commit_with(name, Some(&ours), merged, &edits, change)?.commit;
             }
         }
+        self.count_unpacked(received.revisions * self.revision_bytes(document.tip), false);
         Ok(received)
     }
 }

@@ -6,7 +6,7 @@
 //! | `fetched/<remote>/…` | Here | The same, as of the last fetch |
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{Document, FETCHED, Kind, Offer, parse_name};
@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::model::ids;
 use crate::model::text::abbreviate;
 use crate::store::disk::{self, Unflushed};
-use crate::store::failure::{At, damaged};
+use crate::store::failure::{At, WAIT_FOR_GIT, damaged};
 use crate::store::git::Git;
 use crate::store::refs::PREFIX;
 use crate::store::{Checkout, Oid, Store, names, pads, settings};
@@ -37,6 +37,11 @@ const FETCH: [&str; 11] = [
     "--no-auto-gc",
     "--no-show-forced-updates",
 ];
+/// What a fetch tells the remote that we have. Without these git would start with the user's
+/// commits, as ours are backdated, and give up before it came to ours. Journals are never there.
+const SHARED_HERE: [&str; 4] = ["fetched/*", "pads/*", "facts*", "audits/*"];
+/// Below `padlog/`. It is there while a fetch runs, and after one was killed.
+const FETCHING: &str = "fetching";
 const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
 
 #[derive(Clone, Debug)]
@@ -109,24 +114,16 @@ impl Store {
     pub fn fetch(&self, remote: &Remote) -> Result<Fetched> {
         let all = ["*".to_owned()];
         let (mut fetched, mut sound) = (Fetched::default(), None);
-        let mut outcome = self.fetch_refs(remote, &all);
-        if outcome.as_ref().is_err_and(|error| error.message.contains(".lock")) {
-            // A killed fetch left its locks. Only a transfer writes here, and we are the only one.
-            for lock in disk::abandoned(disk::locks_below(&self.directory.join(&remote.into))) {
-                disk::unless_missing(fs::remove_file(&lock)).at(&lock)?;
-            }
-            outcome = self.fetch_refs(remote, &all);
+        for lock in self.locks_of_killed_fetch() {
+            disk::unless_missing(fs::remove_file(&lock)).at(&lock)?;
         }
-        match outcome {
+        match self.fetch_refs(remote, &all) {
             Err(error) if is_malformed(&error) => {
                 let pattern = format!("{}*", remote.from);
-                let listed = self.network(remote).run(&[
-                    "ls-remote",
-                    "--refs",
-                    "--",
-                    &remote.address,
-                    &pattern,
-                ])?;
+                let listed = self
+                    .network(remote)
+                    .run(&["ls-remote", "--refs", "--", &remote.address, &pattern])
+                    .map_err(|error| self.failed_transfer(remote, error))?;
                 let names: Vec<_> =
                     refs_in(&listed, remote.from).map(|(name, _)| name.to_owned()).collect();
                 sound = Some(self.fetch_sound(remote, &names, &mut fetched.refused)?);
@@ -150,6 +147,15 @@ impl Store {
             }
         }
         Ok(fetched)
+    }
+
+    /// Only a fetch of ours writes to our copy of a remote, so if one was killed, the locks that
+    /// stay there are its own.
+    pub(in crate::store) fn locks_of_killed_fetch(&self) -> Vec<PathBuf> {
+        if !self.local_dir().join(FETCHING).exists() {
+            return Vec::new();
+        }
+        disk::abandoned(disk::locks_below(&self.directory.join(PREFIX).join(FETCHED)))
     }
 
     /// Git flushes the objects that it fetches, but not their names.
@@ -186,7 +192,7 @@ impl Store {
                 }
             }
             if reported < updates.len() {
-                outcome.map_err(|error| unreachable_remote(remote, error))?;
+                outcome.map_err(|error| self.failed_transfer(remote, error))?;
             }
         }
         Ok(refused)
@@ -227,11 +233,22 @@ impl Store {
             .collect();
         let target =
             ["--prune", "--", &remote.address].into_iter().chain(specs.iter().map(String::as_str));
-        let arguments: Vec<_> = FETCH.into_iter().chain(target).collect();
-        self.network(remote)
-            .run(&arguments)
-            .map(drop)
-            .map_err(|error| unreachable_remote(remote, error))
+        let tips = SHARED_HERE.map(|refs| format!("--negotiation-tip={PREFIX}{refs}"));
+        let options = FETCH.into_iter().chain(tips.iter().map(String::as_str));
+        let arguments: Vec<_> = options.chain(target).collect();
+
+        let marker = self.local_dir().join(FETCHING);
+        self.disk().replace(&marker, |_: &mut File| Ok(())).at(&marker)?;
+        let outcome = self.network(remote).run(&arguments);
+        if !outcome.as_ref().is_err_and(|error| error.code == "git_killed") {
+            fs::remove_file(&marker).at(&marker)?;
+        }
+        outcome.map(drop).map_err(|error| self.failed_transfer(remote, error))
+    }
+
+    /// Git's words do not say which side refused, so the store is asked whether it was this one.
+    fn failed_transfer(&self, remote: &Remote, error: Error) -> Error {
+        self.check_writable().err().unwrap_or_else(|| unreachable_remote(remote, error))
     }
 
     fn network(&self, remote: &Remote) -> Git {
@@ -280,15 +297,18 @@ fn is_malformed(error: &Error) -> bool {
 }
 
 fn unreachable_remote(remote: &Remote, error: Error) -> Error {
-    if error.code != "git_failed" {
+    if error.code == "git_missing" {
         return error;
     }
     if let Some((_, rest)) = error.message.split_once(&format!("bad object {PREFIX}")) {
         let name = rest.lines().next().unwrap_or_default();
         return damaged(format!("git will not fetch while our ref {name} is broken"));
     }
+    if error.message.contains(&format!("cannot lock ref '{}", remote.into)) {
+        return Error::unavailable("lock_timeout", error.message, WAIT_FOR_GIT);
+    }
     let hint = format!(
-        "check that `git ls-remote {}` works, and run the command again; it carries on from here",
+        "check that `git ls-remote {}` works here, as a sandbox may block the network, and run the command again; it carries on from here",
         crate::model::text::shell_word(&abbreviate(&remote.address, 200))
     );
     Error::unavailable("remote_failed", error.message, hint)

@@ -4,6 +4,8 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
+
 use super::{Document, Kind};
 use crate::error::Result;
 use crate::model::audit::{Inventory, Note};
@@ -18,12 +20,23 @@ use crate::store::{Change, Oid, Snapshot, Store, audits, jsonl, pads};
 /// Each staged object is an open file.
 const REVISIONS_AT_ONCE: u64 = 50;
 
+/// A revision by its parent, files and time. Its id would not do: 0.1.0 gave the same revision
+/// another committer date.
+#[derive(PartialEq, Eq, Hash)]
+struct Step(Option<Oid>, Oid, Timestamp);
+
+impl Step {
+    fn to(snapshot: &Snapshot) -> Self {
+        Self(snapshot.parents.first().copied(), snapshot.tree, snapshot.time)
+    }
+}
+
 pub struct Replay<'s> {
     store: &'s Store,
     /// Its ref, were its id free here.
     name: String,
     /// The history of the document that an earlier import made.
-    known: HashMap<Oid, Snapshot>,
+    known: HashMap<Step, Snapshot>,
     /// Absent in a dry run.
     batch: Option<Batch<'s>>,
     tip: Option<Snapshot>,
@@ -44,7 +57,7 @@ impl Store {
         if let Some(tip) = tip.filter(|tip| !dry_run || tip.is_ok()).transpose()? {
             for snapshot in self.history(&tip) {
                 let snapshot = snapshot?;
-                known.insert(snapshot.commit, snapshot);
+                known.insert(Step::to(&snapshot), snapshot);
             }
         }
         let batch = Some(self.database()?.objects.batch()).filter(|_| !dry_run);
@@ -88,18 +101,20 @@ impl Replay<'_> {
         let commit = |batch: &mut Batch<'_>| {
             let message = message::compose(change, position, &Head::default(), nonce);
             // Only a parent that was here before can be read. A pad's one file needs none.
-            let stored = self.tip.as_ref().filter(|tip| self.known.contains_key(&tip.commit));
+            let stored = self.tip.as_ref().filter(|tip| self.known.contains_key(&Step::to(tip)));
             let tree = batch.add_tree(stored.map(|tip| tip.tree), files)?;
             add_commit(batch, tree, self.tip.iter(), change, message)
         };
         let snapshot = commit(&mut objects.rehearsal())?;
-        if !self.known.contains_key(&snapshot.commit) {
-            self.added += 1;
-            if let Some(batch) = &mut self.batch {
-                commit(batch)?;
-                if self.added.is_multiple_of(REVISIONS_AT_ONCE) {
-                    std::mem::replace(batch, objects.batch()).flush()?;
-                }
+        if let Some(earlier) = self.known.get(&Step::to(&snapshot)) {
+            self.tip = Some(earlier.clone());
+            return Ok(());
+        }
+        self.added += 1;
+        if let Some(batch) = &mut self.batch {
+            commit(batch)?;
+            if self.added.is_multiple_of(REVISIONS_AT_ONCE) {
+                std::mem::replace(batch, objects.batch()).flush()?;
             }
         }
         self.tip = Some(snapshot);

@@ -31,8 +31,12 @@ pub struct Broken {
 #[derive(Debug)]
 pub enum Remedy {
     Rebuild(Box<Rebuild>),
-    /// Nothing of it is left.
+    /// Git too finds none of its files.
     Delete,
+    /// It cannot be rebuilt, but git can still read this of it, so a person must look.
+    ByHand {
+        readable: String,
+    },
     /// It is our copy of a remote's ref, which the next sync fetches again.
     Refetch,
     /// It is in a newer format, or only out of our reach.
@@ -62,7 +66,7 @@ impl Store {
     /// Reads every revision of every ref. Returns the broken ones.
     pub fn broken_refs(&self, progress: &dyn Fn(usize, usize)) -> Result<Vec<Broken>> {
         let mut refs = Vec::new();
-        for kind in [Kind::Pad, Kind::Facts, Kind::Audit, Kind::Journal] {
+        for kind in Kind::ALL {
             refs.extend(self.refs_of(kind)?.into_iter().map(|(name, tip)| (Some(kind), name, tip)));
         }
         for name in self.fetched_names()? {
@@ -93,8 +97,13 @@ impl Store {
                     {
                         survey = surveyor.survey(found)?;
                     }
-                    self.rebuild(*kind, name, survey, is_open_ended)
-                        .map_or(Remedy::Delete, Remedy::Rebuild)
+                    match self.rebuild(*kind, name, &survey, is_open_ended) {
+                        Some(rebuild) => Remedy::Rebuild(rebuild),
+                        None => match self.last_remains(name, &survey)? {
+                            Some(readable) => Remedy::ByHand { readable },
+                            None => Remedy::Delete,
+                        },
+                    }
                 }
             };
             let (name, tip, unreadable) =
@@ -132,7 +141,7 @@ impl Store {
         &self,
         kind: Kind,
         name: &str,
-        survey: Survey,
+        survey: &Survey,
         is_open_ended: bool,
     ) -> Option<Box<Rebuild>> {
         let Survey { revisions, intact, whole, .. } = survey;
@@ -143,7 +152,7 @@ impl Store {
             Kind::Pad => (revisions.iter().find(is_usable)?, None),
             _ => match revisions.iter().find(|one| self.all_files(one).is_ok())? {
                 newest if is_usable(&newest) => (newest, None),
-                newest => (newest, Some(self.salvage(kind, name, newest, &revisions)?)),
+                newest => (newest, Some(self.salvage(kind, name, newest, revisions)?)),
             },
         };
         let base = revisions.iter().find(|one| whole.contains(&one.commit)).cloned();
@@ -175,6 +184,29 @@ impl Store {
                 .collect(),
             base,
         }))
+    }
+
+    /// An object of the ref `name` that may hold text and that git can read. That we could rebuild
+    /// nothing does not show that nothing is left, so git is asked before a ref is deleted.
+    fn last_remains(&self, name: &str, survey: &Survey) -> Result<Option<String>> {
+        let mut candidates = Vec::new();
+        if survey.revisions.is_empty() {
+            candidates.push(format!("{PREFIX}{name}"));
+        }
+        for revision in &survey.revisions {
+            match self.all_files(revision) {
+                Ok(files) => candidates.extend(files.values().map(Oid::to_string)),
+                Err(_) => candidates.push(revision.tree.to_string()),
+            }
+        }
+        let listed = Git::at(&self.directory)
+            .feeding(&(candidates.join("\n") + "\n"))?
+            .run(&["cat-file", "--batch-check=%(objectsize) %(objectname)"])?;
+        let with_content = listed.lines().find_map(|line| {
+            let (size, id) = line.split_once(' ')?;
+            (Oid::from_hex(id.as_bytes()).is_some() && size != "0").then(|| id.to_owned())
+        });
+        Ok(with_content)
     }
 
     /// An object that is only out of reach reads like one that is gone, and must not be given up on.

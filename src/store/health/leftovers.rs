@@ -7,15 +7,15 @@ use crate::error::Result;
 use crate::store::disk::{self, unless_missing};
 use crate::store::failure::At;
 use crate::store::lock::{self, Lock};
-use crate::store::refs::PREFIX;
+use crate::store::refs::{self, PREFIX};
 use crate::store::{Store, Transaction, objects};
 
 #[derive(Debug, Default)]
 pub struct Leftovers {
-    /// Locks beside our refs, and temporary files.
+    /// Our own locks and temporary files.
     pub ours: Vec<PathBuf>,
     pub unreadable: Vec<PathBuf>,
-    /// Git's repository-wide locks. Only the user can know that no git is still at work.
+    /// Git's locks, on our refs or on all. Only the user can know that no git is still at work.
     pub gits: Vec<PathBuf>,
 }
 
@@ -25,14 +25,20 @@ impl Store {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
         };
         let below = |folder: &str| disk::files_below(&self.directory.join(folder)).into_iter();
-        let locks = disk::locks_below(&self.directory.join(PREFIX));
         let objects = below("objects").filter(|path| is_named(path, objects::TEMPORARY));
         let files = below("padlog").filter(|path| disk::is_temporary(path));
-        let gits =
+        let repository_wide =
             ["packed-refs.lock", "reftable/tables.list.lock"].map(|name| self.directory.join(name));
+        let locks = disk::locks_below(&self.directory.join(PREFIX)).chain(repository_wide);
 
-        let abandoned = disk::abandoned(locks.chain(objects).chain(files).chain(gits.clone()));
-        let (gits, ours) = abandoned.into_iter().partition(|path| gits.contains(path));
+        let (mut gits, mut ours): (Vec<_>, Vec<_>) =
+            disk::abandoned(locks.chain(objects).chain(files))
+                .into_iter()
+                .partition(|path| path.extension().is_some_and(|end| end == "lock"));
+        // Backwards, so that each pending file outlasts the lock that it proves to be ours.
+        ours.extend(refs::own_locks(gits.iter().rev().cloned()));
+        ours.extend(self.locks_of_killed_fetch());
+        gits.retain(|lock| !ours.contains(lock));
         Leftovers { ours, gits, unreadable: self.unreadable_presence() }
     }
 

@@ -1,6 +1,7 @@
 //! Finding damage in the store, and repairing it.
 
 mod broken;
+mod crowding;
 mod leftovers;
 mod lost_tip;
 mod repair;
@@ -10,6 +11,7 @@ mod survey;
 use std::fs;
 
 pub use broken::{Broken, Rebuild, Remedy};
+pub use crowding::Crowding;
 use rustix::fs::Access;
 
 use super::Store;
@@ -22,7 +24,7 @@ impl Store {
     /// Whether a write could start, without making one.
     pub fn check_writable(&self) -> Result<()> {
         let folders =
-            [self.local_dir(), self.directory.join("objects"), self.directory.join(PREFIX)];
+            ["padlog", "objects", "objects/pack", PREFIX].map(|name| self.directory.join(name));
         for folder in &folders {
             let nearest = folder
                 .ancestors()
@@ -44,7 +46,7 @@ impl Store {
     /// Whether the checkout still has documents that a separate store now hides.
     pub fn has_stranded_refs(&self) -> bool {
         let is_stocked = |refs: Refs| {
-            let has_any = |folder| refs.names(folder).is_ok_and(|names| !names.is_empty());
+            let has_any = |folder| refs.names(folder, "").is_ok_and(|names| !names.is_empty());
             has_any(super::pads::FOLDER)
                 || has_any(super::audits::FOLDER)
                 || matches!(refs.find(super::facts::REF), Ok(Some(_)))

@@ -20,12 +20,14 @@ impl Transaction<'_> {
             return Ok(false);
         }
         match &broken.remedy {
-            Remedy::LeaveAlone => return Ok(false),
+            Remedy::LeaveAlone | Remedy::ByHand { .. } => return Ok(false),
             Remedy::Rebuild(rebuild) => {
                 let prepared =
                     database.refs.prepare(name, self.add_rebuilt(name, rebuild, change)?)?;
-                let swap =
-                    if broken.tip.is_some() { prepared.swap(broken.tip) } else { prepared.mend() };
+                let swap = match broken.tip {
+                    Some(tip) => prepared.swap(Some(tip), self.patience()?),
+                    None => prepared.mend(self.patience()?),
+                };
                 if swap? == Swap::Moved {
                     return Ok(false);
                 }

@@ -74,8 +74,38 @@ impl Store {
         Ok(Shelf { key: key.to_owned(), snapshot })
     }
 
-    pub fn shelf_keys(&self) -> Result<Vec<String>> {
-        self.ref_names(FOLDER)
+    /// Each by its key. One that cannot be read is an error of its own.
+    pub fn shelves(&self) -> Result<Vec<(String, Result<Shelf>)>> {
+        let shelf = |(key, tip): (String, Result<Oid>)| {
+            let shelf = match tip.and_then(|tip| self.snapshot(tip)) {
+                Ok(snapshot) => Ok(Shelf { key: key.clone(), snapshot: Some(snapshot) }),
+                Err(error) => Err(failure::about(&format!("the journal {key}"), error)),
+            };
+            (key, shelf)
+        };
+        Ok(self.tips(FOLDER)?.into_iter().map(shelf).collect())
+    }
+
+    /// Deletes the refs, and with them the history, of those `shelves` that nobody has written to
+    /// since they were read. Returns their keys.
+    pub fn drop_shelves(&self, shelves: &[Shelf]) -> Result<HashSet<String>> {
+        if shelves.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let as_read = |shelf: &Shelf| Some((shelf.key.clone(), shelf.snapshot.as_ref()?.commit));
+        let as_read: HashSet<_> = shelves.iter().filter_map(as_read).collect();
+        let dropped = self.write(|transaction| {
+            let tips = self.tips(FOLDER)?.into_iter();
+            let now = tips.filter_map(|(key, tip)| Some((key, tip.ok()?)));
+            let unmoved: Vec<_> = now.filter(|shelf| as_read.contains(shelf)).collect();
+            let refs: Vec<_> =
+                unmoved.iter().map(|(key, tip)| (format!("{FOLDER}/{key}"), *tip)).collect();
+            transaction.delete(&refs).map(|()| unmoved)
+        })?;
+        let (keys, tips): (HashSet<_>, Vec<_>) = dropped.into_iter().unzip();
+        // The refs are gone either way, and git can still prune what they held.
+        let _ = self.pack_objects(&tips);
+        Ok(keys)
     }
 
     pub fn live_journal(&self, shelf: &Shelf) -> Result<Option<Volume>> {
@@ -238,14 +268,6 @@ impl Transaction<'_> {
             )?);
         }
         self.commit_shelf(shelf, &edits, change)
-    }
-
-    /// Deletes the ref, and with it the history.
-    pub fn drop_shelf(&self, shelf: &Shelf) -> Result<()> {
-        shelf
-            .snapshot
-            .as_ref()
-            .map_or(Ok(()), |tip| self.delete(&format!("{FOLDER}/{}", shelf.key), tip))
     }
 
     fn removal(&self, shelf: &Shelf, path: String, journal: &Journal) -> Result<Vec<FileEdit>> {

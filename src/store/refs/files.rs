@@ -2,10 +2,15 @@
 //!
 //! `git pack-refs` writes a ref into `packed-refs` before it removes the loose file. So whoever
 //! reads the loose file first and a freshly opened `packed-refs` second cannot miss a ref.
+//!
+//! A ref's lock is the file `<ref>.lock`, and its age says nothing: `git update-ref --stdin` holds
+//! one for as long as its caller likes. So we take it as a hard link to our own file `PENDING`.
+//! After a kill, the two are still one file, which no lock of another program can be.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -19,7 +24,6 @@ use crate::store::disk::{self, Disk, Unflushed, unless_missing};
 use crate::store::failure::{self, At};
 use crate::store::objects::Oid;
 
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
 /// Git passes over any `.lock`, and no ref of ours starts with a plus.
 const PENDING: &str = "+pending.lock";
 const MAP_PACKED_REFS_FROM: u64 = 32 * 1024;
@@ -63,9 +67,11 @@ impl Files {
     }
 
     /// A name that is both loose and packed comes twice.
-    pub fn names(&self, folder: &str) -> Result<Vec<String>> {
+    /// The names in `folder`, among them all that begin with `start`.
+    pub fn names(&self, folder: &str, start: &str) -> Result<Vec<String>> {
         let mut names = loose_names(&self.git_dir.join(folder))?;
-        names.extend(self.packed_in(folder)?.into_iter().map(|(name, _)| name));
+        let packed = self.packed_in(&format!("{folder}{start}"))?;
+        names.extend(packed.into_iter().map(|(rest, _)| format!("{start}{rest}")));
         Ok(names)
     }
 
@@ -74,8 +80,7 @@ impl Files {
         let path = self.git_dir.join(name).with_file_name(PENDING);
         let mut unflushed = Unflushed::default();
         let mut write = || {
-            // A killed writer left it. It may be a hard link, so it is never written through.
-            unless_missing(fs::remove_file(&path))?;
+            clear_leftovers(&path)?;
             self.create(&path, new, &mut unflushed)
         };
         let file = write().at(&path)?;
@@ -89,16 +94,18 @@ impl Files {
         name: &str,
         new: Oid,
         prepared: Prepared,
+        patience: Duration,
         is_expected: impl Fn(Result<Option<Oid>>) -> Result<bool>,
     ) -> Result<Swap> {
         let (path, Prepared { file, mut unflushed }) = (self.git_dir.join(name), prepared);
         file.as_file().sync_all().at(&path)?;
-        let lock = self.lock(&path, new, file.into_temp_path(), &mut unflushed)?;
+        let lock = self.lock(&path, new, file.path(), patience, &mut unflushed)?;
         // Git does not know our lock, so the value counts only when read under git's.
         if !is_expected(self.find(name))? {
             return Ok(Swap::Moved);
         }
         lock.persist(&path).map_err(io::Error::from).at(&path)?;
+        drop(file);
         unflushed.flush().at(&path).map_err(failure::not_durable).map(|()| Swap::Done)
     }
 
@@ -118,45 +125,32 @@ impl Files {
         &self,
         reference: &Path,
         new: Oid,
-        mut pending: TempPath,
+        pending: &Path,
+        patience: Duration,
         unflushed: &mut Unflushed,
     ) -> Result<TempPath> {
         let path = reference.with_added_extension("lock");
-        let started = Instant::now();
-        let mut watched = (None, started);
-        while started.elapsed() < LONGEST_WAIT {
-            let Err(refusal) = pending.persist_noclobber(&path) else {
-                return TempPath::try_from_path(&path).at(&path);
-            };
-            pending = refusal.path;
-            // Some file systems can neither link nor rename without replacing.
-            if refusal.error.kind() != ErrorKind::AlreadyExists {
-                match self.create(&path, new, unflushed) {
-                    Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-                    created => {
-                        return created
-                            .and_then(|file| {
-                                file.as_file().sync_all().map(|()| file.into_temp_path())
-                            })
-                            .at(&path);
-                    }
-                }
+        let mut take = || match fs::hard_link(pending, &path) {
+            Ok(()) => TempPath::try_from_path(&path),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Err(error),
+            // Some file systems have no hard links.
+            Err(_) => {
+                let file = self.create(&path, new, unflushed)?;
+                file.as_file().sync_all().map(|()| file.into_temp_path())
             }
-            // No other padlog has it, as we hold the store's lock. Our own watch decides,
-            // not the file's age, so that a wrong clock cannot.
-            let holder = disk::fingerprint(&path);
-            if holder != watched.0 {
-                watched = (holder, Instant::now());
-            } else if watched.1.elapsed() >= disk::ABANDONED_AFTER {
-                unless_missing(fs::remove_file(&path)).at(&path)?;
+        };
+        let started = Instant::now();
+        loop {
+            match take() {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                taken => return taken.at(&path),
+            }
+            if started.elapsed() > patience {
+                let message = format!("another program holds the lock {}", path.display());
+                return Err(Error::unavailable("lock_timeout", message, failure::WAIT_FOR_GIT));
             }
             std::thread::sleep(Duration::from_millis(1));
         }
-        Err(Error::unavailable(
-            "lock_timeout",
-            format!("another program keeps locking {}", path.display()),
-            "wait for it to finish and run the command again",
-        ))
     }
 
     /// Reads with three system calls, because a listing does this for every ref.
@@ -210,6 +204,26 @@ impl Files {
             .and_then(|refs| refs.map(|found| found.map(entry)).collect());
         entries.map_err(|error| bad_packed_refs(&error))
     }
+}
+
+/// Whether `lock` is our pending file, under either of its names.
+pub fn is_own_lock(lock: &Path) -> bool {
+    let inode = |path: &Path| fs::symlink_metadata(path).ok().map(|found| found.ino());
+    inode(lock).is_some_and(|own| Some(own) == inode(&lock.with_file_name(PENDING)))
+}
+
+/// Removes what a killed writer left. No other is at work, as we hold the store's lock.
+fn clear_leftovers(pending: &Path) -> io::Result<()> {
+    if !pending.exists() {
+        return Ok(());
+    }
+    // The pending file goes last, because it is the proof that the lock is ours.
+    for lock in disk::locks_below(&pending.with_file_name("")) {
+        if lock != pending && lock.parent() == pending.parent() && is_own_lock(&lock) {
+            fs::remove_file(lock)?;
+        }
+    }
+    fs::remove_file(pending)
 }
 
 fn loose_names(folder: &Path) -> Result<Vec<String>> {

@@ -6,7 +6,8 @@
 mod files;
 mod reftable;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::disk::Disk;
 use super::git::Git;
@@ -15,11 +16,24 @@ use crate::error::Result;
 
 pub const PREFIX: &str = "refs/padlog/";
 
-/// Deletes refs by their whole names. That may have to rewrite `packed-refs`, which is git's to do.
-pub fn delete_all<'n>(git_dir: &Path, names: impl IntoIterator<Item = &'n str>) -> Result<()> {
-    let deletions: String = names.into_iter().map(|name| format!("delete {name}\n")).collect();
+/// Deletes refs by their whole names, each only from the commit that is given with it, if one is.
+/// That may have to rewrite `packed-refs`, which is git's to do.
+pub fn delete_all(
+    git_dir: &Path,
+    refs: impl IntoIterator<Item = (String, Option<Oid>)>,
+) -> Result<()> {
+    let deletion = |(name, tip): (String, Option<Oid>)| match tip {
+        Some(tip) => format!("delete {name} {tip}\n"),
+        None => format!("delete {name}\n"),
+    };
+    let deletions: String = refs.into_iter().map(deletion).collect();
     let git = Git::at(git_dir).updating().feeding(&deletions)?;
     git.run(&["update-ref", "--no-deref", "--stdin"]).map(drop)
+}
+
+/// Those of the `locks` beside our refs that a writer of ours made. Any other may be in use.
+pub fn own_locks(locks: impl Iterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    locks.filter(|lock| files::is_own_lock(lock))
 }
 
 pub enum Refs {
@@ -63,11 +77,14 @@ impl Refs {
         }
     }
 
-    pub fn names(&self, kind: &str) -> Result<Vec<String>> {
-        match self {
-            Self::Files(files) => files.names(&format!("{PREFIX}{kind}/")),
-            Self::Reftable(_) => Ok(self.list(kind)?.into_iter().map(|(name, _)| name).collect()),
-        }
+    /// The names in the folder `kind` that begin with `start`.
+    pub fn names(&self, kind: &str, start: &str) -> Result<Vec<String>> {
+        let mut names = match self {
+            Self::Files(files) => files.names(&format!("{PREFIX}{kind}/"), start)?,
+            Self::Reftable(_) => self.list(kind)?.into_iter().map(|(name, _)| name).collect(),
+        };
+        names.retain(|name| name.starts_with(start));
+        Ok(names)
     }
 
     /// Starts to move a ref to `new`, so that this can overlap the flushing of its objects. The
@@ -96,21 +113,22 @@ enum Way<'r> {
 }
 
 impl Move<'_> {
-    /// Moves the ref, durably, if it is at `old`. The objects must be durable by now.
-    pub fn swap(self, old: Option<Oid>) -> Result<Swap> {
+    /// Moves the ref, durably, if it is at `old`. The objects must be durable by now. `patience`
+    /// is how long another program may hold the ref's lock.
+    pub fn swap(self, old: Option<Oid>, patience: Duration) -> Result<Swap> {
         match self.way {
             Way::Files(files, prepared) => {
-                files.replace(&self.name, self.new, prepared, |found| Ok(found? == old))
+                files.replace(&self.name, self.new, prepared, patience, |found| Ok(found? == old))
             }
-            Way::Reftable(reftable) => reftable.swap(&self.name, old, self.new),
+            Way::Reftable(reftable) => reftable.swap(&self.name, old, self.new, patience),
         }
     }
 
     /// Like [`Self::swap`], for a ref that cannot even be read. A reftable has no such ref.
-    pub fn mend(self) -> Result<Swap> {
+    pub fn mend(self, patience: Duration) -> Result<Swap> {
         match self.way {
             Way::Files(files, prepared) => {
-                files.replace(&self.name, self.new, prepared, |found| Ok(found.is_err()))
+                files.replace(&self.name, self.new, prepared, patience, |found| Ok(found.is_err()))
             }
             Way::Reftable(_) => Ok(Swap::Moved),
         }

@@ -10,9 +10,6 @@ use crate::store::failure::{self, At};
 use crate::store::git::Git;
 use crate::store::objects::Oid;
 
-/// All refs share one lock, which the user's own git commands take too.
-const LONGEST_WAIT: Duration = Duration::from_secs(5);
-
 pub struct Reftable {
     pub git_dir: PathBuf,
 }
@@ -36,7 +33,8 @@ impl Reftable {
         Ok(listed.lines().filter_map(entry).collect())
     }
 
-    pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<Swap> {
+    /// All refs share one lock, which the user's own git commands take too.
+    pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid, patience: Duration) -> Result<Swap> {
         let expected = old.map(|id| id.to_string()).unwrap_or_default();
         let started = Instant::now();
         while let Err(error) = Git::at(&self.git_dir).updating().run(&[
@@ -49,7 +47,7 @@ impl Reftable {
                 // Git can fail after its update has landed, such as while it compacts.
                 Some(found) if found == new => break,
                 found if found != old => return Ok(Swap::Moved),
-                _ if error.code != "git_failed" || started.elapsed() > LONGEST_WAIT => {
+                _ if error.code != "git_failed" || started.elapsed() > patience => {
                     return Err(error);
                 }
                 _ => std::thread::sleep(Duration::from_millis(5)),
