@@ -7,14 +7,18 @@
 #![warn(missing_docs)]
 
 mod api;
+mod checkout;
 mod cli;
 mod error;
+mod git;
 mod hooks;
 mod host;
 mod import;
 mod markdown;
 mod mcp;
 mod model;
+mod operations;
+mod presence;
 mod render;
 mod setup;
 mod store;

@@ -19,4 +19,6 @@ jobs:
           node-version: 20
       # A newer clippy brings new warnings, which are errors here.
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # The full-disk test mounts a small file system in a user namespace.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

@@ -1,17 +1,18 @@
 //! Searching what sessions did lately.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Api, Listing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::activity::{Event, Kind};
 use crate::model::duration;
 use crate::model::words::{Query, fold};
 
 const DEFAULT_LIMIT: usize = 50;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
 pub struct ActivityRequest {
     pub query: Option<String>,
     pub kind: Option<Kind>,
@@ -23,7 +24,7 @@ pub struct ActivityRequest {
     pub limit: Option<usize>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ActivityView {
     pub kind: Kind,
     pub by: String,
@@ -33,6 +34,7 @@ pub struct ActivityView {
     pub worktree: String,
     pub scratchpad_id: Option<u64>,
     pub scratchpad_key: Option<String>,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
 }
 
@@ -62,7 +64,7 @@ impl Api {
             let path = event.path.as_ref().map_or("", |path| &path.text);
             fold(&format!("{} {} {path} {}", event.kind, event.by, event.summary))
         };
-        let mut matching = self.store.activity().filter(|event| {
+        let mut matching = self.presence.activity().filter(|event| {
             since.is_none_or(|since| event.time >= since)
                 && request.pad.as_ref().is_none_or(|id| {
                     event
@@ -93,7 +95,7 @@ impl Api {
         ago().or_else(|| typed.parse().ok()).or_else(midnight).ok_or_else(|| {
             let hint =
                 "give a length such as 30m or 2h, a date such as 2026-03-01, or an RFC 3339 time";
-            Error::usage("bad_duration", format!("\"{typed}\" is not a time"), hint)
+            Error::new(Code::BadDuration, format!("\"{typed}\" is not a time"), hint)
         })
     }
 }

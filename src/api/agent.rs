@@ -2,17 +2,21 @@
 
 use std::time::Duration;
 
-use super::Api;
-use super::claims::{ClaimView, Conflict};
+use super::bounds::Bounds;
+use super::claims::{ClaimView, Conflict, Reach};
 use super::facts::FactView;
 use super::journal::{RecoveryCue, Whose};
 use super::resume::Resume;
+use super::session::Ending;
 use super::turn::Turn;
+use super::{Api, Context};
 use crate::error::Result;
 use crate::model::activity::Kind;
-use crate::model::identity::HarnessSession;
+use crate::model::identity::{Harness, HarnessSession};
 use crate::model::pattern::Pattern;
+use crate::model::session::Event;
 use crate::model::text::shorten;
+use crate::store::Transaction;
 
 const DAY: Duration = Duration::from_secs(86_400);
 const BETWEEN_BRIEFS: Duration = Duration::from_secs(10 * 60);
@@ -38,37 +42,112 @@ pub struct EditWarning {
     pub facts: Vec<FactView>,
 }
 
+pub struct Agent {
+    pub session: HarnessSession,
+    /// Its process, unless it is a sub-agent, which has none of its own.
+    pub process: Option<String>,
+}
+
+/// What an agent is told after an event.
+#[derive(Debug, Default)]
+pub struct News {
+    pub warning: EditWarning,
+    pub briefing: Option<Briefing>,
+}
+
+/// A write that fails must not cost the agent its brief, so only reads end these early.
 impl Api {
-    pub fn session_of_process(&self, process: &str) -> Option<HarnessSession> {
-        self.store.session_of_process(process)
+    pub fn handle(&self, agent: &Agent, event: &Event) -> Result<News> {
+        match event {
+            Event::Start { cleared } => {
+                let predecessor = self.last_session_of(agent).filter(|_| *cleared);
+                self.start(agent, predecessor.filter(|old| *old != agent.session))
+            }
+            Event::Compacting { manual } => {
+                let harness = agent.session.harness;
+                // Gemini CLI fires this before each turn, whether or not it then compresses.
+                let is_routine = harness == Harness::Gemini && !manual && self.was_just_rebriefed();
+                // The others start the session again afterwards, and are briefed then.
+                if matches!(harness, Harness::Gemini | Harness::Cursor) && !is_routine {
+                    self.set_brief(Brief::Owed)?;
+                } else {
+                    self.heartbeat();
+                }
+                Ok(News::default())
+            }
+            Event::Step { edited, can_reply } => self.step(agent, edited, *can_reply),
+            Event::End => self.finish(Ending::Interrupted).map(|_| News::default()),
+        }
     }
 
-    /// Registers the caller, and notes that `process` is now in `session`.
-    pub fn start_session(&self, process: Option<&str>, session: &HarnessSession) -> Result<()> {
-        self.act(|turn| {
+    /// `predecessor` is the session that the same process was in before a `/clear`.
+    fn start(&self, agent: &Agent, predecessor: Option<HarnessSession>) -> Result<News> {
+        if let Some(old) = predecessor.clone() {
+            let old = Context { caller: old.into(), ..self.context.clone() };
+            log_failure(Self::open(&old).and_then(|api| api.finish(Ending::Interrupted)));
+        }
+        log_failure(self.act(|turn| {
             turn.session.needs_brief = false;
-            process.map_or(Ok(()), |process| turn.save_session_of_process(process, session))
-        })
+            self.note_process(turn.transaction, agent)
+        }));
+        let briefing = Self::open(&self.context)?.briefing(predecessor.map(|old| old.id))?;
+        self.call_janitor();
+        Ok(News { briefing: Some(briefing), ..News::default() })
+    }
+
+    fn step(&self, agent: &Agent, edited: &[String], can_reply: bool) -> Result<News> {
+        // In these, one process serves many sessions, and the last to act is the best guess.
+        let is_shared = matches!(agent.session.harness, Harness::Cursor | Harness::OpenCode);
+        let has_moved = |known| is_shared && known != agent.session;
+        if agent.process.is_some() && self.last_session_of(agent).is_none_or(has_moved) {
+            log_failure(self.store.write(|transaction| self.note_process(transaction, agent)));
+        }
+        let mut news = News::default();
+        match edited.first() {
+            None => self.heartbeat(),
+            Some(file) => {
+                let there = self.in_worktree_of(file);
+                news.warning = there.as_ref().unwrap_or(self).note_edits(edited, can_reply)?;
+            }
+        }
+        if can_reply && self.session.as_ref().is_some_and(|session| session.needs_brief) {
+            log_failure(self.set_brief(Brief::Given));
+            news.briefing = Some(self.briefing(None)?);
+        }
+        Ok(news)
+    }
+
+    fn last_session_of(&self, agent: &Agent) -> Option<HarnessSession> {
+        self.presence.session_of_process(agent.process.as_ref()?)
+    }
+
+    fn note_process(&self, transaction: &Transaction<'_>, agent: &Agent) -> Result<()> {
+        let Some(process) = &agent.process else { return Ok(()) };
+        self.presence.save_session_of_process(&transaction.lock, process, &agent.session)
+    }
+
+    /// The same store as seen from the worktree that `file` is in, if that is another.
+    fn in_worktree_of(&self, file: &str) -> Option<Self> {
+        let directory = self.checkout.other_root_of(file)?;
+        let there = Self::open(&Context { directory, ..self.context.clone() }).ok()?;
+        (there.local_dir() == self.local_dir()).then_some(there)
     }
 
     /// Starts the janitor in the background, at most once a day.
-    pub fn call_janitor(&self) {
-        let turn = self.store.try_write();
-        if turn.is_some_and(|transaction| transaction.take_janitor_turn(self.now(), DAY)) {
+    fn call_janitor(&self) {
+        let is_due =
+            |turn: Transaction<'_>| self.presence.take_janitor_turn(&turn.lock, self.now(), DAY);
+        if self.store.try_write().is_some_and(is_due) {
             self.store.launch(&["--session", "janitor", "journal", "janitor", "--quiet"]);
         }
     }
 
-    pub fn move_process(&self, process: &str, session: &HarnessSession) -> Result<()> {
-        self.store.write(|transaction| transaction.save_session_of_process(process, session))
-    }
-
     /// `predecessor` is the id of the session that the caller replaces, as after `/clear`.
-    pub fn briefing(&self, predecessor: Option<&str>) -> Result<Briefing> {
+    fn briefing(&self, predecessor: Option<String>) -> Result<Briefing> {
         let inherited = predecessor
-            .and_then(|id| self.resume(&Whose::Owner(id.to_owned())).ok())
+            .and_then(|id| self.resume(&Whose { owner: Some(id), name: None }).ok())
             .filter(Resume::has_work);
-        let resume = inherited.map_or_else(|| self.resume(&Whose::Mine), Ok)?;
+        let resume = inherited.map_or_else(|| self.resume(&Whose::default()), Ok)?;
         let cue = if resume.has_work() || !resume.unfinished.is_empty() {
             RecoveryCue { cue: None }
         } else {
@@ -76,7 +155,7 @@ impl Api {
         };
         let moment = self.moment()?;
         let others = self
-            .store
+            .presence
             .live_sessions(moment)
             .into_iter()
             .filter(|session| session.id != self.identity.id);
@@ -85,7 +164,7 @@ impl Api {
             claims.extend(
                 holder
                     .held_claims(moment)
-                    .map(|claim| self.claim_view(&holder, claim, moment, false)),
+                    .map(|claim| self.claim_view(&holder, claim, moment, Bounds::Kept)),
             );
         }
         claims.sort_by_key(|claim| !claim.same_worktree);
@@ -99,37 +178,38 @@ impl Api {
     }
 
     /// For a harness that has no hook after a compaction: the brief waits for the next chance.
-    pub fn set_needs_brief(&self, needed: bool) -> Result<()> {
+    fn set_brief(&self, brief: Brief) -> Result<()> {
         self.act(|turn| {
-            turn.session.needs_brief = needed;
-            if !needed {
+            turn.session.needs_brief = brief == Brief::Owed;
+            if brief == Brief::Given {
                 turn.session.rebriefed_at = Some(turn.moment.now);
             }
             Ok(())
         })
     }
 
-    pub fn was_just_rebriefed(&self) -> bool {
+    fn was_just_rebriefed(&self) -> bool {
         let last = self.session.as_ref().and_then(|session| session.rebriefed_at);
         last.is_some_and(|time| self.now().duration_since(time).unsigned_abs() < BETWEEN_BRIEFS)
     }
 
-    pub fn needs_brief(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.needs_brief)
-    }
-
     /// Records edits to the files `typed`. If `will_warn`, each conflict that it returns counts
     /// as told. A store that cannot be written costs the record, never the warning.
-    pub fn note_edits(&self, typed: &[String], will_warn: bool) -> Result<EditWarning> {
+    fn note_edits(&self, typed: &[String], will_warn: bool) -> Result<EditWarning> {
         let files: Vec<_> = typed
             .iter()
-            .filter_map(|path| self.store.checkout.relative(path).ok())
+            .filter_map(|path| self.checkout.relative(path).ok())
             .map(Pattern::file)
             .collect();
         let moment = self.moment()?;
-        let mut conflicts = self
-            .clearance(&files, &self.store.live_sessions(moment), moment, false, false)
-            .conflicts;
+        let mut conflicts =
+            self.clearance(&files, Reach::ThisWorktree, Bounds::Kept, moment).conflicts;
+        log::debug!(
+            "{} of {} edited files are in this checkout, and touch {} claims",
+            files.len(),
+            typed.len(),
+            conflicts.len()
+        );
         let key = |Conflict { claim, .. }: &Conflict| {
             format!("{} {} {}", claim.by, claim.created_at, claim.pattern)
         };
@@ -153,9 +233,24 @@ impl Api {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Brief {
+    Owed,
+    Given,
+}
+
+fn log_failure<T>(outcome: Result<T>) {
+    if let Err(error) = outcome {
+        log::debug!("the hook could not write: {:?}", error.code);
+    }
+}
+
 fn log_edit(turn: &mut Turn<'_>, file: &Pattern) {
-    let mut recent =
-        turn.activity().take(20).take_while(|event| turn.moment.since(event.time) < SAME_EDIT);
+    let mut recent = turn
+        .presence
+        .activity()
+        .take(20)
+        .take_while(|event| turn.moment.since(event.time) < SAME_EDIT);
     let is_known = recent.any(|event| {
         event.kind == Kind::Edit
             && event.session == turn.session.id

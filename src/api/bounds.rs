@@ -14,6 +14,26 @@ pub const DOCUMENT: Bound = Bound { lines: 500, bytes: 24_000 };
 pub const EXCERPT: Bound = Bound { lines: 60, bytes: 4_000 };
 pub const NONE: Bound = Bound { lines: usize::MAX, bytes: usize::MAX };
 
+/// Whether a response keeps to its default size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bounds {
+    Kept,
+    Lifted,
+}
+
+impl Bounds {
+    pub fn lifted_if(full: bool) -> Self {
+        if full { Self::Lifted } else { Self::Kept }
+    }
+
+    pub fn most(self, by_default: usize) -> usize {
+        match self {
+            Self::Kept => by_default,
+            Self::Lifted => usize::MAX,
+        }
+    }
+}
+
 impl Bound {
     pub fn unless(self, lifted: bool) -> Self {
         if lifted { NONE } else { self }

@@ -6,16 +6,17 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Api;
+use super::bounds::Bounds;
 use super::facts::FactView;
-use crate::error::{Error, Result};
+use super::{Api, journal};
+pub use crate::checkout::Changes;
+use crate::checkout::settings;
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
 use crate::model::pattern::{Pattern, Scope};
 use crate::model::session::{CLAIM_TTL, Claim, Moment, Session};
 use crate::model::text::{abbreviate, counted};
 use crate::model::{limits, text};
-pub use crate::store::Changes;
-use crate::store::settings;
 
 const MOST_CLAIMS: usize = 1_000;
 const LONGEST_REASON: usize = 300;
@@ -23,15 +24,40 @@ const CONFLICTS_SHOWN: usize = 30;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ClaimRequest {
-    #[serde(deserialize_with = "crate::model::wire::list")]
     pub patterns: Vec<String>,
     pub reason: Option<String>,
     #[serde(default, deserialize_with = "crate::model::wire::duration")]
     #[schemars(with = "Option<String>")]
     pub ttl: Option<Duration>,
     /// Lifts the bound on the conflicts.
-    #[serde(skip)]
+    #[serde(default)]
     pub full: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct CheckRequest {
+    pub paths: Vec<String>,
+    #[serde(default)]
+    pub full: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ReleaseRequest {
+    #[serde(default)]
+    pub patterns: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct PreflightRequest {
+    pub delivery: Delivery,
+    pub full: bool,
+}
+
+/// Whose claims make the answer "no".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    ThisWorktree,
+    AllWorktrees,
 }
 
 /// What a preflight checks.
@@ -41,7 +67,7 @@ pub enum Delivery {
     Changes(Changes),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct ClaimView {
     pub pattern: String,
     pub by: String,
@@ -51,8 +77,10 @@ pub struct ClaimView {
     pub worktree: String,
     pub same_worktree: bool,
     pub mine: bool,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     /// When it lapses if its holder does nothing more. It is null once it has lapsed.
+    #[schemars(with = "Option<String>")]
     pub expires_at: Option<Timestamp>,
 }
 
@@ -90,16 +118,16 @@ impl Api {
     /// Records the claims whether or not they overlap. Under the lock, the later of two claimers
     /// always sees the earlier.
     pub fn claim(&self, request: &ClaimRequest) -> Result<Clearance> {
-        let patterns = self.patterns(&request.patterns)?;
+        let bounds = Bounds::lifted_if(request.full);
+        let patterns = self.patterns(some_of("patterns", &request.patterns)?)?;
         self.warn_of_words(&request.patterns);
         let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
         let reason =
             reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
-        let ttl = request.ttl.map_or_else(
-            || self.store.checkout.duration(settings::CLAIM_TTL),
-            |ttl| Ok(Some(ttl)),
-        )?;
-        let (claims, sessions, moment) = self.act(|turn| {
+        let ttl = request
+            .ttl
+            .map_or_else(|| self.checkout.duration(settings::CLAIM_TTL), |ttl| Ok(Some(ttl)))?;
+        let clearance = self.act(|turn| {
             let mut views = Vec::new();
             for pattern in &patterns {
                 let is_same = |claim: &mut Claim| {
@@ -116,7 +144,7 @@ impl Api {
                     lapsed: false,
                 };
                 turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
-                views.push(self.claim_view(&turn.session, &claim, turn.moment, request.full));
+                views.push(self.claim_view(&turn.session, &claim, turn.moment, bounds));
                 turn.session.claims.push(claim);
             }
             let claims = &mut turn.session.claims;
@@ -129,18 +157,18 @@ impl Api {
                 "claims fit in a session",
                 "claim a directory or a quoted glob instead",
             )?;
-            Ok((views, turn.live_sessions(turn.moment), turn.moment))
+            let clearance = self.clearance(&patterns, Reach::ThisWorktree, bounds, turn.moment);
+            Ok(Clearance { claims: views, ..clearance })
         })?;
-        let clearance = self.clearance(&patterns, &sessions, moment, false, request.full);
-        Ok(Clearance { claims, facts: self.facts_on(&patterns), ..clearance })
+        Ok(Clearance { facts: self.facts_on(&patterns), ..clearance })
     }
 
     /// Releases the caller's claims with exactly these patterns, or all if none is given.
-    pub fn release(&self, typed: &[String]) -> Result<Released> {
-        let patterns = self.patterns(typed)?;
+    pub fn release(&self, request: &ReleaseRequest) -> Result<Released> {
+        let patterns = self.patterns(&request.patterns)?;
         self.act(|turn| {
             let claims = &mut turn.session.claims;
-            let case = self.store.checkout.case();
+            let case = self.checkout.case();
             let is_named = |claim: &Claim, pattern: &Pattern| {
                 Scope::new(&claim.pattern, case).is(&Scope::new(pattern, case))
             };
@@ -150,10 +178,13 @@ impl Api {
                 let held: Vec<_> = claims.iter().map(|claim| &*claim.pattern.text).collect();
                 let held =
                     if held.is_empty() { "none".into() } else { abbreviate(&held.join(", "), 600) };
-                return Err(Error::not_found(
-                    "claim_not_found",
+                return Err(Error::new(
+                    Code::ClaimNotFound,
                     format!("you have no claim on {unknown}; you have {held}"),
-                    "give a pattern as it was claimed, or release all with `padlog release --all`",
+                    advice![
+                        "give a pattern as it was claimed, or release all with ",
+                        command("release --all", "release()")
+                    ],
                 ));
             }
             let is_released = |claim: &mut Claim| {
@@ -168,26 +199,28 @@ impl Api {
         })
     }
 
-    pub fn check(&self, typed: &[String], full: bool) -> Result<Clearance> {
-        let (patterns, moment) = (self.patterns(typed)?, self.moment()?);
-        let clearance =
-            self.clearance(&patterns, &self.store.live_sessions(moment), moment, false, full);
+    pub fn check(&self, request: &CheckRequest) -> Result<Clearance> {
+        let patterns = self.patterns(some_of("paths", &request.paths)?)?;
+        let bounds = Bounds::lifted_if(request.full);
+        let clearance = self.clearance(&patterns, Reach::ThisWorktree, bounds, self.moment()?);
         Ok(Clearance { facts: self.facts_on(&patterns), ..clearance })
     }
 
     /// Delivery is where worktrees meet, so here a claim from any of them counts.
-    pub fn preflight(&self, delivery: &Delivery, full: bool) -> Result<Clearance> {
+    pub fn preflight(
+        &self,
+        PreflightRequest { delivery, full }: &PreflightRequest,
+    ) -> Result<Clearance> {
         let patterns = match delivery {
             Delivery::Paths(typed) => self.patterns(typed)?,
             Delivery::Changes(changes) => {
-                self.store.checkout.changed_paths(changes)?.into_iter().map(Pattern::file).collect()
+                self.checkout.changed_paths(changes)?.into_iter().map(Pattern::file).collect()
             }
         };
         if patterns.is_empty() && matches!(delivery, Delivery::Changes(Changes::Staged)) {
             self.hint("nothing is staged; run `git add` first, or name the paths");
         }
-        let moment = self.moment()?;
-        Ok(self.clearance(&patterns, &self.store.live_sessions(moment), moment, true, full))
+        Ok(self.clearance(&patterns, Reach::AllWorktrees, Bounds::lifted_if(*full), self.moment()?))
     }
 
     pub(super) fn claim_view(
@@ -195,15 +228,16 @@ impl Api {
         holder: &Session,
         claim: &Claim,
         moment: Moment,
-        full: bool,
+        bounds: Bounds,
     ) -> ClaimView {
         let expiry = holder.last_seen.checked_add(claim.ttl.min(moment.session_ttl)).ok();
         ClaimView {
             pattern: claim.pattern.text.clone(),
             by: holder.name.clone(),
-            reason: claim.reason.as_deref().map(|reason| {
-                if full { reason.to_owned() } else { text::shorten(reason, LONGEST_REASON) }
-            }),
+            reason: claim
+                .reason
+                .as_deref()
+                .map(|reason| text::shorten(reason, bounds.most(LONGEST_REASON))),
             scratchpad_key: claim.pad.as_ref().map(|pad| pad.key()),
             scratchpad_id: claim.pad.as_ref().map(|pad| pad.id),
             worktree: claim.worktree.path.clone(),
@@ -217,12 +251,13 @@ impl Api {
     pub(super) fn clearance(
         &self,
         targets: &[Pattern],
-        sessions: &[Session],
+        reach: Reach,
+        bounds: Bounds,
         moment: Moment,
-        any_worktree: bool,
-        full: bool,
     ) -> Clearance {
-        let is_blocking = |claim: &Claim| any_worktree || claim.worktree.is(&self.worktree);
+        let is_blocking =
+            |claim: &Claim| reach == Reach::AllWorktrees || claim.worktree.is(&self.worktree);
+        let sessions = self.presence.live_sessions(moment);
         let others = sessions.iter().filter(|session| session.id != self.identity.id);
         let mut held: Vec<_> = others
             .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
@@ -233,25 +268,30 @@ impl Api {
         let mut overlaps = held.iter().zip(&claimed).flat_map(|(held, scope)| {
             asked.iter().filter_map(move |target| Some((held, target, target.overlap(scope)?)))
         });
-        let shown = overlaps.by_ref().take(if full { usize::MAX } else { CONFLICTS_SHOWN });
+        let shown = overlaps.by_ref().take(bounds.most(CONFLICTS_SHOWN));
         let conflicts: Vec<_> = shown
             .map(|((holder, claim), target, path)| Conflict {
                 blocking: is_blocking(claim),
-                claim: self.claim_view(holder, claim, moment, full),
+                claim: self.claim_view(holder, claim, moment, bounds),
                 target: target.pattern.text.clone(),
                 path: path.into_owned(),
             })
             .collect();
         let omitted = overlaps.count();
         if omitted > 0 {
-            self.hint(format!("{} left out; add --full to see all", counted(omitted, "overlap")));
+            self.hint(advice![
+                counted(omitted, "overlap"),
+                " left out; add ",
+                option("full"),
+                " to see all"
+            ]);
         }
         if let Some(Conflict { claim, .. }) = conflicts.first().filter(|conflict| conflict.blocking)
         {
-            self.hint(format!(
-                "claims are advisory; agree on the work with `padlog ping {} TEXT`",
-                text::shell_word(&claim.by)
-            ));
+            self.hint(advice![
+                "claims are advisory; agree on the work with ",
+                journal::ping(&claim.by)
+            ]);
         }
         let clear = !conflicts.iter().any(|conflict| conflict.blocking);
         Clearance {
@@ -262,4 +302,16 @@ impl Api {
             facts: Vec::new(),
         }
     }
+}
+
+/// No paths at all must not pass for "clear".
+fn some_of<'p>(name: &str, paths: &'p [String]) -> Result<&'p [String]> {
+    if paths.is_empty() {
+        return Err(Error::new(
+            Code::EmptyInput,
+            format!("`{name}` is empty"),
+            "name a path or glob",
+        ));
+    }
+    Ok(paths)
 }

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Api;
-use crate::error::{Error, Result};
+use crate::checkout::Checkout;
+use crate::error::{Code, Error, Result};
 use crate::model::evidence::{Citation, Freshness, Lines, Place, Source};
 use crate::model::text::counted;
-use crate::store::{Checkout, NOT_CHECKED_OUT};
 
 /// A citation as it stands in the reader's checkout.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Checked {
     pub file: String,
     /// Where the lines are now. Both are null for a whole file.
@@ -42,7 +43,7 @@ const FILES_KEPT: usize = 64;
 
 impl Api {
     pub(super) fn checker(&self) -> Checker<'_> {
-        Checker { checkout: &self.store.checkout, sources: HashMap::new() }
+        Checker { checkout: &self.checkout, sources: HashMap::new() }
     }
 }
 
@@ -51,8 +52,8 @@ impl Checker<'_> {
     pub fn cite(&mut self, place: &Place) -> Result<Citation> {
         let source = self.source(&place.file)?;
         source.cite(place.clone()).ok_or_else(|| {
-            Error::usage(
-                "lines_not_found",
+            Error::new(
+                Code::LinesNotFound,
                 format!(
                     "{place} does not exist: the file has {}",
                     counted(source.line_count(), "line")
@@ -66,10 +67,10 @@ impl Checker<'_> {
         let (freshness, place) =
             match self.source(&citation.place.file).map(|source| source.locate(citation)) {
                 Ok(Some(place)) => (Freshness::Current, place),
-                Err(error) if error.code == "file_not_found" => {
+                Err(error) if error.code == Code::FileNotFound => {
                     (Freshness::Missing, citation.place.clone())
                 }
-                Err(error) if error.code == NOT_CHECKED_OUT => {
+                Err(error) if error.code == Code::NotCheckedOut => {
                     (Freshness::Uncited, citation.place.clone())
                 }
                 Ok(None) | Err(_) => (Freshness::Changed, citation.place.clone()),

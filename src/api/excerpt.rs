@@ -1,9 +1,10 @@
 //! Lines of a file, for showing a finding in its place.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::evidence::Source;
 use crate::model::text::shorten;
 
@@ -11,7 +12,7 @@ const CONTEXT: usize = 3;
 const MOST_LINES: usize = 400;
 const LONGEST_LINE: usize = 500;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct ExcerptRequest {
     /// From the repository's root.
     pub file: String,
@@ -19,7 +20,7 @@ pub struct ExcerptRequest {
     pub line_end: Option<usize>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Excerpt {
     pub first_line: usize,
     pub lines: Vec<String>,
@@ -29,13 +30,13 @@ pub struct Excerpt {
 impl Api {
     /// Only files that git tracks or would track: nothing ignored, nothing in `.git`, no links.
     pub fn excerpt(&self, request: &ExcerptRequest) -> Result<Excerpt> {
-        let checkout = &self.store.checkout;
-        if checkout.files(true)?.binary_search(&request.file).is_err()
+        let checkout = &self.checkout;
+        if checkout.all_files()?.binary_search(&request.file).is_err()
             || checkout.is_link(&request.file)
         {
             let message = format!("{} is not a file of this repository", request.file);
-            return Err(Error::not_found(
-                "file_not_found",
+            return Err(Error::new(
+                Code::FileNotFound,
                 message,
                 "name a tracked file, from the repository's root",
             ));

@@ -28,29 +28,42 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::checkout::Checkout;
+use crate::checkout::settings;
+use crate::error::{Advice, Result, Voice, advice, option_with};
+pub use crate::git::packing::{Packed, Packing};
 use crate::model::clock::Clock;
 use crate::model::identity::{Caller, Identity};
 use crate::model::session::{Moment, SESSION_TTL, Session};
-use crate::model::text::{self, counted};
+use crate::model::text;
+use crate::model::text::counted;
 use crate::model::worktree::Worktree;
-pub use crate::store::packing::{Packed, Packing};
+use crate::presence::Presence;
 pub use crate::store::{Options as StoreOptions, random_id};
-use crate::store::{Snapshot, Store, settings};
+use crate::store::{Snapshot, Store};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::rc::Rc;
 
 /// What a front end knows about a call.
 #[derive(Clone, Debug)]
 pub struct Context {
     pub directory: PathBuf,
+    /// Whether a git above us was given settings with `-c`.
+    pub has_git_parameters: bool,
     pub store: StoreOptions,
     pub caller: Caller,
     /// Processes whose session, if a hook has recorded one, counts before `caller`.
     pub processes: Vec<String>,
     pub clock: Clock,
+    pub voice: Voice,
 }
 
 /// One caller's view of one checkout.
 pub struct Api {
+    context: Context,
+    checkout: Rc<Checkout>,
+    presence: Presence,
     store: Store,
     identity: Identity,
     /// The caller's record when the call began, if it has one.
@@ -58,12 +71,12 @@ pub struct Api {
     worktree: Worktree,
     /// The caller's login name, if nothing but that and the worktree tells who is calling.
     anonymous_user: Option<String>,
-    clock: Clock,
     notices: RefCell<Vec<Notice>>,
 }
 
 /// Something that the caller should know beside the result.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
 pub enum Notice {
     Warning(String),
     Hint(String),
@@ -73,19 +86,29 @@ pub enum Notice {
 /// while git is on the network.
 pub type Progress<'p> = &'p dyn Fn(&'static str, usize, usize);
 
+type Revisions<'a> = Box<dyn Iterator<Item = Result<Snapshot>> + 'a>;
+
 /// The start of a list, and how much of it was left out.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(inline)]
 pub struct Listing<T> {
     pub items: Vec<T>,
     pub omitted: usize,
 }
 
+/// The request of an operation that takes nothing.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct NoArguments {}
+
 impl Api {
     pub fn open(context: &Context) -> Result<Self> {
-        let store = Store::open(&context.directory, &context.store)?;
-        let worktree = store.worktree();
+        let checkout = Rc::new(Checkout::discover(&context.directory, context.has_git_parameters)?);
+        let store = Store::open(Rc::clone(&checkout), &context.store)?;
+        log::debug!("checkout {:?}, store {:?}", checkout.root, store.directory());
+        let presence = Presence::new(store.local_dir(), store.disk());
+        let worktree = checkout.worktree(store.is_separate());
         let recorded =
-            context.processes.iter().find_map(|process| store.session_of_process(process));
+            context.processes.iter().find_map(|process| presence.session_of_process(process));
         let caller = match (&context.caller, recorded) {
             (Caller::HarnessSession { harness, .. }, Some(recorded))
                 if *harness != recorded.harness =>
@@ -96,40 +119,44 @@ impl Api {
             (_, Some(recorded)) => recorded.into(),
         };
         let derived = Identity::of(&caller, &worktree.path)?;
-        let anonymous_user = if let Caller::User(user) = caller { Some(user) } else { None };
+        let anonymous_user =
+            if let Caller::User(user) = &caller { Some(user.clone()) } else { None };
         // A session keeps its own record even if another has taken its name meanwhile.
         let by_name = || {
             matches!(context.caller, Caller::Named(_))
-                .then(|| store.session_named(&derived.name))
+                .then(|| presence.session_named(&derived.name))
                 .flatten()
         };
         let before_a_move = || {
             let user = anonymous_user.as_ref()?;
             let moment = Moment { now: context.clock.now(), session_ttl: SESSION_TTL };
-            store.live_sessions(moment).into_iter().find(|session| {
+            presence.live_sessions(moment).into_iter().find(|session| {
                 session.anonymous_user.as_ref() == Some(user) && session.worktree.is(&worktree)
             })
         };
-        let session = store.session(&derived.id).or_else(by_name).or_else(before_a_move);
+        let session = presence.session(&derived.id).or_else(by_name).or_else(before_a_move);
         let identity = session.as_ref().map_or(derived, Session::identity);
+        log::debug!("caller {:?}, taken from {caller:?}", identity.name);
         Ok(Self {
+            context: context.clone(),
+            checkout,
+            presence,
             store,
             identity,
             session,
             worktree,
             anonymous_user,
-            clock: context.clock,
             notices: RefCell::default(),
         })
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now()
+        self.context.clock.now()
     }
 
     /// The top of the checkout.
     pub fn root(&self) -> &Path {
-        &self.store.checkout.root
+        &self.checkout.root
     }
 
     /// Where the store keeps files that have no history.
@@ -137,9 +164,12 @@ impl Api {
         self.store.local_dir()
     }
 
-    /// Deletes the whole store, and returns how many refs it had.
-    pub fn purge(&self) -> Result<usize> {
-        self.store.purge()
+    /// Deletes the whole store, and returns how many refs it had. `disconnect` runs first: it must
+    /// stop all that could write to the store again, and may still need the store's files for that.
+    pub fn purge<T>(&self, disconnect: impl FnOnce() -> Result<T>) -> Result<(T, usize)> {
+        self.store.check_writable()?;
+        let disconnected = disconnect()?;
+        Ok((disconnected, self.store.purge()?))
     }
 
     /// Packs the store's loose objects and refs. Nothing is pruned that a write could still need.
@@ -152,12 +182,17 @@ impl Api {
         self.notices.take()
     }
 
-    fn warn(&self, text: impl Into<String>) {
-        self.notify(Notice::Warning(text.into()));
+    fn warn(&self, advice: impl Into<Advice>) {
+        self.notify(Notice::Warning(self.say(advice)));
     }
 
-    fn hint(&self, text: impl Into<String>) {
-        self.notify(Notice::Hint(text.into()));
+    fn hint(&self, advice: impl Into<Advice>) {
+        self.notify(Notice::Hint(self.say(advice)));
+    }
+
+    /// `advice` in the caller's own terms.
+    fn say(&self, advice: impl Into<Advice>) -> String {
+        advice.into().to(self.context.voice)
     }
 
     /// A write may run twice, and each thing is said once.
@@ -178,10 +213,13 @@ impl Api {
     fn listing<T>(&self, items: Vec<T>, total: usize, noun: &str) -> Listing<T> {
         let omitted = total.saturating_sub(items.len());
         if omitted > 0 {
-            self.hint(format!(
-                "{} left out; add --limit {total} to see all",
-                counted(omitted, noun)
-            ));
+            let left_out = counted(omitted, noun);
+            self.hint(advice![
+                left_out,
+                " left out; add ",
+                option_with("limit", total),
+                " to see all"
+            ]);
         }
         Listing { items, omitted }
     }
@@ -191,7 +229,7 @@ impl Api {
         &'a self,
         tip: &'a Snapshot,
         since: Option<&str>,
-    ) -> Result<(Box<dyn Iterator<Item = Result<Snapshot>> + 'a>, usize)> {
+    ) -> Result<(Revisions<'a>, usize)> {
         let Some(since) = since else {
             return Ok((Box::new(self.store.history(tip)), tip.count as usize));
         };
@@ -207,15 +245,14 @@ impl Api {
     }
 
     fn moment(&self) -> Result<Moment> {
-        let session_ttl =
-            self.store.checkout.duration(settings::SESSION_TTL)?.unwrap_or(SESSION_TTL);
+        let session_ttl = self.checkout.duration(settings::SESSION_TTL)?.unwrap_or(SESSION_TTL);
         Ok(Moment { now: self.now(), session_ttl })
     }
 
     /// For one part of a larger answer, which trouble in that part should not take down.
     fn or_warn<T: Default>(&self, part: Result<T>) -> T {
         part.unwrap_or_else(|error| {
-            self.warn(format!("{}; {}", error.message, error.hint));
+            self.warn(advice![format!("{error}; "), error.hint]);
             T::default()
         })
     }

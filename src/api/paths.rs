@@ -1,7 +1,7 @@
 //! The paths that callers type.
 
 use super::Api;
-use crate::error::Result;
+use crate::error::{Result, advice, option};
 use crate::model::pattern::{Pattern, Scope};
 
 impl Api {
@@ -14,12 +14,12 @@ impl Api {
     pub(super) fn patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
         let mut patterns = Vec::new();
         for typed in typed {
-            let located = self.store.checkout.locate(typed)?;
+            let located = self.checkout.locate(typed)?;
             if let Some(other) = &located.at_root {
                 self.warn(format!(
                     "{typed} is taken as {}, which does not exist; for the one that does, write {}",
                     located.pattern,
-                    self.store.checkout.as_typed_here(other)
+                    self.checkout.as_typed_here(other)
                 ));
             }
             patterns.push(located.pattern);
@@ -34,10 +34,13 @@ impl Api {
         for (place, typed) in typed.iter().enumerate() {
             let is_bare_word = typed.chars().all(char::is_lowercase);
             let is_prose = typed.contains(' ') || (place > 0 && is_bare_word);
-            if is_prose && self.store.checkout.locate(typed).is_ok_and(|found| !found.exists) {
-                self.warn(format!(
-                    "\"{typed}\" is claimed as a path, and there is none; if it is the reason, release it and use --reason"
-                ));
+            if is_prose && self.checkout.locate(typed).is_ok_and(|found| !found.exists) {
+                let problem = format!("\"{typed}\" is claimed as a path, and there is none");
+                self.warn(advice![
+                    problem,
+                    "; if it is the reason, release it and use ",
+                    option("reason")
+                ]);
             }
         }
     }
@@ -46,7 +49,7 @@ impl Api {
         &self,
         patterns: impl IntoIterator<Item = &'p Pattern>,
     ) -> Vec<Scope<'p>> {
-        let case = self.store.checkout.case();
+        let case = self.checkout.case();
         patterns.into_iter().map(|pattern| Scope::new(pattern, case)).collect()
     }
 
@@ -55,7 +58,7 @@ impl Api {
         &self,
         patterns: P,
     ) -> impl Fn(&Pattern) -> bool + use<'p, P> {
-        let (scopes, case) = (self.scopes(patterns), self.store.checkout.case());
+        let (scopes, case) = (self.scopes(patterns), self.checkout.case());
         move |other| {
             let other = Scope::new(other, case);
             scopes.iter().any(|scope| scope.overlaps(&other))

@@ -1,16 +1,17 @@
 //! Starting and ending a task.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::Api;
 use super::turn::{Turn, check_session_name};
-use crate::error::{Error, Result};
+use super::{Api, NoArguments};
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
 use crate::model::session::{PadLink, Session};
 use crate::model::{limits, text};
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SessionView {
     pub id: String,
     pub name: String,
@@ -18,13 +19,14 @@ pub struct SessionView {
     pub branch: Option<String>,
     pub worktree: String,
     pub same_worktree: bool,
+    #[schemars(with = "String")]
     pub last_seen_at: Timestamp,
     pub scratchpad_id: Option<u64>,
     pub scratchpad_key: Option<String>,
 }
 
 /// A session that is or was here, with the keys of its audit runs.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct KnownSession {
     #[serde(flatten)]
     pub session: SessionView,
@@ -52,9 +54,16 @@ pub struct Finished {
     pub basename: Option<String>,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct TaskRequest {
+    pub intent: String,
+    pub name: Option<String>,
+}
+
 impl Api {
-    pub fn announce_task(&self, intent: &str, name: Option<&str>) -> Result<SessionView> {
-        let intent = text::required("intent", intent, limits::INTENT)?;
+    pub fn announce_task(&self, request: &TaskRequest) -> Result<SessionView> {
+        let intent = text::required("intent", &request.intent, limits::INTENT)?;
+        let name = request.name.as_deref();
         let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
         name.as_deref().map(check_session_name).transpose()?;
         self.act(|turn| {
@@ -69,7 +78,11 @@ impl Api {
     }
 
     /// Releases the caller's claims, detaches it, and archives its journal.
-    pub fn finish(&self, ending: Ending) -> Result<Finished> {
+    pub fn done(&self, _: &NoArguments) -> Result<Finished> {
+        self.finish(Ending::Done)
+    }
+
+    pub(super) fn finish(&self, ending: Ending) -> Result<Finished> {
         let name = self.identity.name.clone();
         if self
             .session
@@ -86,7 +99,7 @@ impl Api {
             });
         }
         self.act(|turn| {
-            let archived = self.archive_shelf(turn, &self.own_shelf()?, None)?;
+            let archived = self.archive_shelf(turn.transaction, &self.own_shelf()?, None)?;
             if let Some(intent) =
                 turn.session.intent.clone().or_else(|| archived.is_some().then(String::new))
             {
@@ -112,7 +125,7 @@ impl Api {
     }
 
     /// Most recently seen first.
-    pub fn known_sessions(&self) -> Result<super::Listing<KnownSession>> {
+    pub fn known_sessions(&self, _: &NoArguments) -> Result<super::Listing<KnownSession>> {
         let moment = self.moment()?;
         let known = |session: Session| KnownSession {
             session: self.session_view(&session),
@@ -121,7 +134,7 @@ impl Api {
             earlier_run_keys: session.earlier_runs,
         };
         Ok(super::Listing {
-            items: self.store.sessions().into_iter().map(known).collect(),
+            items: self.presence.sessions().into_iter().map(known).collect(),
             omitted: 0,
         })
     }
@@ -142,14 +155,20 @@ impl Api {
 }
 
 fn rename(turn: &mut Turn<'_>, name: &str) -> Result<()> {
-    let holder = turn.session_named(name).filter(|holder| holder.id != turn.session.id);
+    let holder = turn.presence.session_named(name).filter(|holder| holder.id != turn.session.id);
     if let Some(holder) = holder.filter(|holder| holder.is_live(turn.moment)) {
         let message =
             format!("the name {name} belongs to a live session in {}", holder.worktree.path);
-        return Err(Error::refused(
-            "name_taken",
+        return Err(Error::new(
+            Code::NameTaken,
             message,
-            "choose another --name; `padlog status` lists those in use",
+            advice![
+                "choose another ",
+                option("name"),
+                "; ",
+                command("status", "status"),
+                " lists those in use"
+            ],
         ));
     }
     name.clone_into(&mut turn.session.name);

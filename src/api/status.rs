@@ -6,15 +6,17 @@ use serde::{Deserialize, Serialize};
 use super::Api;
 use super::activity::ActivityView;
 use super::audit::RunSummary;
+use super::bounds::Bounds;
 use super::claims::ClaimView;
 use super::facts::FactView;
 use super::pad::Summary;
 use super::session::SessionView;
-use crate::error::Result;
+use crate::error::{Result, advice, command};
 use crate::model::journal::Entry;
 use crate::model::pad::State;
 use crate::model::session::Session;
 use crate::model::text::{counted, shorten};
+use crate::store::facts::Pinned;
 
 const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
 const LONGEST_TEXT: usize = 300;
@@ -26,11 +28,10 @@ pub struct StatusRequest {
     /// Lifts the bounds.
     pub full: bool,
     /// Includes the caller's own activity, for someone who watches.
-    #[serde(skip)]
     pub own_activity: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Status {
     /// The caller's name.
     pub name: String,
@@ -47,7 +48,7 @@ pub struct Status {
     pub audit: Option<RunSummary>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PadInUse {
     #[serde(flatten)]
     pub pad: Summary,
@@ -57,18 +58,14 @@ pub struct PadInUse {
 
 /// Keeps the start of each list, and counts the rest.
 struct Trimmer {
-    full: bool,
+    bounds: Bounds,
     left_out: Vec<String>,
 }
 
 impl Trimmer {
-    fn most(&self, most: usize) -> usize {
-        if self.full { usize::MAX } else { most }
-    }
-
     fn keep<T>(&mut self, items: impl IntoIterator<Item = T>, most: usize, noun: &str) -> Vec<T> {
         let mut items = items.into_iter();
-        let kept = items.by_ref().take(self.most(most)).collect();
+        let kept = items.by_ref().take(self.bounds.most(most)).collect();
         self.note(items.count(), noun);
         kept
     }
@@ -82,8 +79,9 @@ impl Api {
     /// A damaged document costs only its own part of the answer.
     pub fn status(&self, request: &StatusRequest) -> Result<Status> {
         let moment = self.moment()?;
-        let mut trim = Trimmer { full: request.full, left_out: Vec::new() };
-        let live = self.store.live_sessions(moment);
+        let bounds = Bounds::lifted_if(request.full);
+        let mut trim = Trimmer { bounds, left_out: Vec::new() };
+        let live = self.presence.live_sessions(moment);
         let is_own = |session: &&Session| session.id == self.identity.id;
 
         let mut claims: Vec<_> = live
@@ -99,10 +97,11 @@ impl Api {
         });
         let past = self.or_warn(self.past(&self.myself()));
         let pings = past.entries.into_iter().filter(Entry::is_ping);
-        let recent = self.store.activity().take_while(|event| moment.since(event.time) < RECENT);
+        let recent = self.presence.activity().take_while(|event| moment.since(event.time) < RECENT);
         let activity =
             recent.filter(|event| request.own_activity || event.session != self.identity.id);
-        let (facts, pinned) = self.or_warn(self.store.facts_about(|_| false, true, trim.most(5)));
+        let (facts, pinned) =
+            self.or_warn(self.store.facts_about(|_| false, Pinned::Always, bounds.most(5)));
         trim.note(pinned - facts.len(), "pinned fact");
 
         let mut status = Status {
@@ -118,7 +117,7 @@ impl Api {
             claims: trim.keep(
                 claims
                     .into_iter()
-                    .map(|(holder, claim)| self.claim_view(holder, claim, moment, request.full)),
+                    .map(|(holder, claim)| self.claim_view(holder, claim, moment, bounds)),
                 30,
                 "claim",
             ),
@@ -135,10 +134,8 @@ impl Api {
             status.texts().for_each(|text| *text = shorten(text, LONGEST_TEXT));
         }
         if !trim.left_out.is_empty() {
-            self.hint(format!(
-                "{} left out; `padlog status --full` shows all",
-                trim.left_out.join(", ")
-            ));
+            let all = command("status --full", "status(full: true)");
+            self.hint(advice![trim.left_out.join(", "), " left out; ", all, " shows all"]);
         }
         Ok(status)
     }

@@ -1,20 +1,21 @@
 //! A write by a session: what it changes in the store, in its own record, and in the activity.
 
-use std::ops::Deref;
-
 use super::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Result};
 use crate::model::activity::{Event, Kind, LONGEST_SUMMARY};
 use crate::model::identity::Identity;
 use crate::model::pattern::Pattern;
 use crate::model::secrets::SecretPolicy;
 use crate::model::session::{Moment, PadLink, Session};
 use crate::model::text::abbreviate;
-use crate::store::{Change, REHEARSED, Transaction};
+use crate::presence::Presence;
+use crate::store::{Change, Store, Transaction};
 
-/// The caller's turn at the lock. It reads like the transaction.
+/// The caller's turn at the lock.
 pub struct Turn<'t> {
-    transaction: &'t Transaction<'t>,
+    pub transaction: &'t Transaction<'t>,
+    pub store: &'t Store,
+    pub presence: &'t Presence,
     /// Saved when the turn succeeds.
     pub session: Session,
     pub moment: Moment,
@@ -27,7 +28,7 @@ impl Api {
         check_session_name(&self.identity.name)?;
         self.store.write(|transaction| {
             let moment = self.moment()?;
-            let stored = transaction.session(&self.identity.id);
+            let stored = self.presence.session(&self.identity.id);
             let Identity { id, name } = self.identity.clone();
             let anonymous_user = self.anonymous_user.clone();
             let mut session = stored.clone().unwrap_or(Session {
@@ -40,10 +41,12 @@ impl Api {
             session.beat(moment);
             (session.ended, session.interrupted) = (false, false);
             session.worktree.clone_from(&self.worktree);
-            session.branch.clone_from(&transaction.checkout.head().branch);
-            let mut turn = Turn { transaction, session, moment, events: Vec::new() };
+            session.branch.clone_from(&self.checkout.head().branch);
+            let (store, presence) = (&self.store, &self.presence);
+            let mut turn =
+                Turn { transaction, store, presence, session, moment, events: Vec::new() };
             let outcome = work(&mut turn)?;
-            if transaction.is_rehearsing {
+            if self.store.is_rehearsing {
                 return Ok(outcome);
             }
             match turn.finish(stored) {
@@ -60,7 +63,8 @@ impl Api {
     /// Fails as `write` would whatever its text, and stores nothing.
     pub fn rehearse<T>(mut self, write: impl FnOnce(&Self) -> Result<T>) -> Result<()> {
         // Another text, or a later moment, may not meet these.
-        const PASSING: [&str; 4] = [REHEARSED, "merge_conflict", "too_large", "lock_timeout"];
+        const PASSING: [Code; 4] =
+            [Code::Rehearsed, Code::MergeConflict, Code::TooLarge, Code::LockTimeout];
         self.store.is_rehearsing = true;
         match write(&self) {
             Err(error) if !PASSING.contains(&error.code) => Err(error),
@@ -77,14 +81,14 @@ impl Api {
         let claims = session.claims.clone();
         session.beat(moment);
         if session.claims == claims {
-            let _ = self.store.touch_session(&session);
+            let _ = self.presence.touch_session(&session);
         } else if let Some(transaction) = self.store.try_write()
             && let Some(mut session) =
-                transaction.session(&session.id).filter(|session| !session.ended)
+                self.presence.session(&session.id).filter(|session| !session.ended)
         {
             // A claim has lapsed, and the heartbeat alone would bring it back.
             session.beat(moment);
-            let _ = transaction.save_session(&session);
+            let _ = self.presence.save_session(&transaction.lock, &session);
         }
     }
 
@@ -93,7 +97,7 @@ impl Api {
     fn own_name(&self, Session { id, name, .. }: &Session) -> String {
         let mut names = std::iter::once(name.clone()).chain((2..).map(|n| format!("{name}-{n}")));
         names
-            .find(|name| self.store.session_named(name).is_none_or(|holder| holder.id == *id))
+            .find(|name| self.presence.session_named(name).is_none_or(|holder| holder.id == *id))
             .unwrap_or_default()
     }
 }
@@ -101,7 +105,7 @@ impl Api {
 /// A session's name is in each commit that it makes.
 pub(super) fn check_session_name(name: &str) -> Result<()> {
     let checked = SecretPolicy::default().check("session name", name, "");
-    checked.map_err(|error| Error { hint: "go by another name".into(), ..error })
+    checked.map_err(|error| error.with_hint("go by another name"))
 }
 
 impl Turn<'_> {
@@ -129,27 +133,25 @@ impl Turn<'_> {
         self.events.push_mut(event)
     }
 
+    /// For another session's record. The caller's own is saved when the turn ends.
+    pub fn save_session(&self, session: &Session) -> Result<()> {
+        self.presence.save_session(&self.transaction.lock, session)
+    }
+
     fn finish(&self, stored: Option<Session>) -> Result<()> {
+        let (presence, lock) = (self.presence, &self.transaction.lock);
         if stored.is_none() {
-            self.prune_presence(self.moment);
+            presence.prune(lock, self.moment);
         }
         if stored.as_ref().is_none_or(|stored| stored.name != self.session.name) {
-            self.save_name(&self.session)?;
+            presence.save_name(lock, &self.session)?;
         }
         let is_unchanged = stored.is_some_and(|stored| {
             Session { last_seen: self.session.last_seen, ..stored } == self.session
         });
-        if !is_unchanged || self.touch_session(&self.session).is_err() {
+        if !is_unchanged || presence.touch_session(&self.session).is_err() {
             self.save_session(&self.session)?;
         }
-        self.record(&self.events)
-    }
-}
-
-impl<'t> Deref for Turn<'t> {
-    type Target = Transaction<'t>;
-
-    fn deref(&self) -> &Transaction<'t> {
-        self.transaction
+        presence.record(lock, &self.events)
     }
 }

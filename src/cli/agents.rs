@@ -4,13 +4,29 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::{Call, stdin};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::hooks;
 use crate::model::identity::Harness;
 use crate::model::text;
+use crate::operations::Form;
 
 /// A payload holds the whole file that is being written.
 const LARGEST_PAYLOAD: usize = 32_000_000;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  claude mcp add padlog -- padlog mcp --compact")]
+pub struct Mcp {
+    /// Answer with the commands' text instead of JSON, which suits a model
+    #[arg(long)]
+    compact: bool,
+}
+
+impl Mcp {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let form = if self.compact { Form::Text } else { Form::Json };
+        crate::mcp::serve(call.session.as_deref(), form).map(|()| ExitCode::SUCCESS)
+    }
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,12 +48,15 @@ impl Hook {
         };
         let reply = match std::panic::catch_unwind(respond) {
             Ok(Ok(reply)) => reply,
-            // Globally installed hooks also run where there is no repository.
-            Ok(Err(error)) if error.code != "no_repository" => {
-                call.ui.fail(&error);
+            Ok(Err(error)) => {
+                log::debug!("the hook says nothing: it failed with {:?}", error.code);
+                // Globally installed hooks also run where there is no repository.
+                if error.code != Code::NoRepository {
+                    call.ui.fail(&error);
+                }
                 hooks::silence(Some(self.harness)).to_owned()
             }
-            _ => hooks::silence(Some(self.harness)).to_owned(),
+            Err(_) => hooks::silence(Some(self.harness)).to_owned(),
         };
         Ok(reply_with(&reply))
     }

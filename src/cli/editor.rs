@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::host;
 
 const SET_ONE: &str = "set VISUAL or EDITOR to a command that waits, such as `code --wait`";
@@ -16,7 +16,7 @@ impl Editor {
     pub fn from_environment() -> Result<Self> {
         let chosen = host::variable("VISUAL").or_else(|| host::variable("EDITOR"));
         let command = chosen.or_else(|| io::stdin().is_terminal().then(|| "vi".into()));
-        command.map(Self).ok_or_else(|| Error::usage("no_editor", "no editor is set", SET_ONE))
+        command.map(Self).ok_or_else(|| Error::new(Code::NoEditor, "no editor is set", SET_ONE))
     }
 
     /// Runs it as git does: the shell splits the command, and never sees the path as code.
@@ -41,8 +41,8 @@ impl Editor {
             Ok(status) => status.to_string(),
             Err(error) => error.to_string(),
         };
-        Err(Error::usage(
-            "editor_failed",
+        Err(Error::new(
+            Code::EditorFailed,
             format!("the editor `{}` failed ({cause}); nothing was written", self.0),
             SET_ONE,
         ))

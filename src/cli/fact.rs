@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
-use crate::api::facts::{FactRequest, FactsRequest};
-use crate::error::{Error, Result};
+use crate::api::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest};
+use crate::error::{Code, Error, Result};
 use crate::model::ids::ItemId;
 use crate::model::limits;
 
@@ -50,11 +50,11 @@ impl Fact {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { words, path, tags, pin, no_pin, cite, update, confirm, secrets } = self;
         if let Some(id) = confirm {
-            return call.answer(|api| api.confirm_fact(&id, &cite));
+            return call.answer(|api| api.confirm_fact(&ConfirmRequest { id, cite }));
         }
         if let Some(word) = words.first().filter(|word| GUESSED_SUBCOMMANDS.contains(word)) {
             let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, or retire one with `padlog forget`";
-            return Err(Error::usage("usage", format!("`fact` has no subcommand {word}"), hint));
+            return Err(Error::new(Code::Usage, format!("`fact` has no subcommand {word}"), hint));
         }
         let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
         let request = FactRequest { body: String::new(), path, tags, pin, cite, update, secrets };
@@ -129,7 +129,8 @@ impl Forget {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         call.answer(|api| match self.reason {
             Some(first) => {
-                api.forget_fact(&self.id, &prose::join(first, &self.more), self.secrets.policy())
+                let (reason, secrets) = (prose::join(first, &self.more), self.secrets.policy());
+                api.forget_fact(&ForgetRequest { id: self.id, reason, secrets })
             }
             None => api.restore_fact(&self.id),
         })

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::CommandFactory;
 
 use super::{Call, Cli};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 #[derive(clap::Args)]
 #[command(
@@ -46,8 +46,8 @@ impl Man {
         std::fs::create_dir_all(&directory)
             .and_then(|()| clap_mangen::generate_to(command, &directory))
             .map_err(|error| {
-                Error::usage(
-                    "bad_directory",
+                Error::new(
+                    Code::BadDirectory,
                     format!("cannot write to {}: {error}", directory.display()),
                     "name a writable directory",
                 )

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use super::response::Response;
 use super::{Call, draft, prose, stdin};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::limits::Limit;
 use crate::model::secrets::SecretPolicy;
 use crate::model::text;
@@ -90,8 +90,8 @@ impl TextInput {
         if self.from.is_none() && self.text.is_none() {
             return Ok(());
         }
-        Err(Error::usage(
-            "usage",
+        Err(Error::new(
+            Code::Usage,
             format!("--from and --text cannot be used with {others}"),
             "give one or the other",
         ))
@@ -120,8 +120,8 @@ impl TextInput {
         request: impl Fn(&Api, String) -> Result<T>,
     ) -> Result<ExitCode> {
         if self.is_absent() {
-            return Err(Error::usage(
-                "no_input",
+            return Err(Error::new(
+                Code::NoInput,
                 "no text was given",
                 "pass --text STRING or --from FILE, or pipe the text in",
             ));
@@ -197,8 +197,8 @@ fn read(from: impl Read, limit: Limit) -> io::Result<Vec<u8>> {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Error::usage(
-        "unreadable_input",
+    Error::new(
+        Code::UnreadableInput,
         format!("cannot read {}: {error}", path.display()),
         "check the path and run the command again",
     )

@@ -96,6 +96,6 @@ pub struct Resume {
 
 impl Resume {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.resume(&self.name.map_or(Whose::Mine, Whose::Name)))
+        call.answer(|api| api.resume(&Whose { name: self.name, owner: None }))
     }
 }

@@ -29,12 +29,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Args, ColorChoice, FromArgMatches, Parser, Subcommand};
+use clap::{ColorChoice, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::api::Api;
-use crate::api::session::Ending;
-use crate::error::{Error, Result};
+use crate::api::{Api, NoArguments, Notice};
+use crate::error::{Code, Error, Result};
 use crate::host;
 
 const EXAMPLES: &str = "\
@@ -140,8 +139,7 @@ enum Command {
     /// Take out what init put in
     Deinit(setup::Deinit),
     /// Serve the Model Context Protocol on stdin and stdout
-    #[command(after_help = "Example:\n  claude mcp add padlog -- padlog mcp")]
-    Mcp,
+    Mcp(agents::Mcp),
     /// Handle a coding agent's hook event, read as JSON from stdin
     Hook(agents::Hook),
     /// Print a shell's completion script
@@ -164,12 +162,12 @@ enum Agents {
 /// arguments on unchanged.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = parse_quickly(&arguments).map_or_else(|| Cli::try_parse_from(&arguments), Ok);
+    let parsed = Cli::try_parse_from(&arguments);
     let is_hook = match &parsed {
         Ok(cli) => matches!(cli.command, Command::Hook(_)),
         Err(error) => error.use_stderr() && agents::is_hook(&arguments),
     };
-    let code = parsed.map_or_else(|error| usage::report(&error, &arguments), dispatch);
+    let code = parsed.map_or_else(|error| usage::report(error, &arguments), dispatch);
     if is_hook && code != ExitCode::SUCCESS {
         agents::reply_with(crate::hooks::silence(None))
     } else {
@@ -177,18 +175,11 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
 }
 
-/// Parses with only the subcommand that comes first, because clap copies the global options into
-/// every one that it has. Help and errors are left to the whole parser.
-fn parse_quickly(arguments: &[OsString]) -> Option<Cli> {
-    let all = Command::augment_subcommands(clap::Command::new("padlog"));
-    let only = all.find_subcommand(arguments.get(1)?)?.clone();
-    let mut parser = Globals::augment_args(clap::Command::new("padlog")).subcommand(only);
-    let mut matches = parser.try_get_matches_from_mut(arguments).ok()?;
-    Cli::from_arg_matches_mut(&mut matches).ok()
-}
-
 fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
     let ui = Ui::new(globals.json, globals.color);
+    if let Err(problem) = host::start_log() {
+        ui.notify(&Notice::Warning(problem));
+    }
     let call = Call { ui, session: globals.session };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
         Command::Pad(arguments) => pad::run(&call, arguments),
@@ -199,7 +190,7 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Release(command) => command.run(&call),
         Command::Check(command) => command.run(&call),
         Command::Preflight(command) => command.run(&call),
-        Command::Done => call.answer(|api| api.finish(Ending::Done)),
+        Command::Done => call.answer(|api| api.done(&NoArguments {})),
         Command::Fact(command) => command.run(&call),
         Command::Facts(command) => command.run(&call),
         Command::Forget(command) => command.run(&call),
@@ -217,7 +208,7 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Gc(command) => command.run(&call),
         Command::Init(command) => command.run(&call),
         Command::Deinit(command) => command.run(&call),
-        Command::Mcp => crate::mcp::serve(call.session.as_deref()).map(|()| ExitCode::SUCCESS),
+        Command::Mcp(command) => command.run(&call),
         Command::Hook(command) => command.run(&call),
         Command::Completions(command) => command.run(&call),
         Command::Man(command) => command.run(&call),
@@ -256,7 +247,7 @@ impl Call {
 fn change_directory(directory: PathBuf) -> Result<()> {
     std::env::set_current_dir(&directory).map_err(|error| {
         let message = format!("cannot change to {}: {error}", directory.display());
-        Error::usage("bad_directory", message, "give -C a directory inside a git checkout")
+        Error::new(Code::BadDirectory, message, "give -C a directory inside a git checkout")
     })
 }
 

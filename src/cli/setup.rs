@@ -4,10 +4,11 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::Call;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::identity::Harness;
 use crate::model::text::counted;
 use crate::setup::{self, Request, Scope};
+use crate::web;
 
 #[derive(clap::Args)]
 struct Place {
@@ -30,7 +31,7 @@ impl Place {
         let home = Scope::home();
         let (scope, receipt) = if self.global {
             let home = home.clone().ok_or_else(|| {
-                Error::usage("no_home", "HOME is not a directory", "set HOME, or use --project")
+                Error::new(Code::NoHome, "HOME is not a directory", "set HOME, or use --project")
             })?;
             let receipt = home.root.join(".local/state/padlog/setup.json");
             (home, receipt)
@@ -86,19 +87,21 @@ pub struct Deinit {
 impl Deinit {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let request = self.place.request(call)?;
-        let doomed = (self.purge && !request.dry_run).then(|| call.api()).transpose()?;
-        if doomed.is_some() && !self.yes {
+        if !self.purge || request.dry_run {
+            let mut outcome = setup::deinit(&request);
+            outcome
+                .notes
+                .extend(self.purge.then(|| "--purge would delete the whole store.".into()));
+            return call.ui.show_alone(&outcome);
+        }
+        let api = call.api()?;
+        if !self.yes {
             confirm(call)?;
         }
-        let mut outcome = setup::deinit(&request);
-        if let Some(api) = doomed {
-            crate::web::owner::stop(&api.local_dir())?;
-            let refs = api.purge()?;
-            outcome.purged = Some(refs);
-            outcome.notes.push(format!("Deleted the store ({}). What remains of its text in git's objects goes with a later `git gc`.", counted(refs, "ref")));
-        } else if self.purge {
-            outcome.notes.push("--purge would delete the whole store.".into());
-        }
+        let disconnect = || web::owner::stop(&api.local_dir()).map(|()| setup::deinit(&request));
+        let (mut outcome, refs) = api.purge(disconnect)?;
+        outcome.purged = Some(refs);
+        outcome.notes.push(format!("Deleted the store ({}). What remains of its text in git's objects goes with a later `git gc`.", counted(refs, "ref")));
         call.ui.show_alone(&outcome)
     }
 }
@@ -112,8 +115,8 @@ fn confirm(call: &Call) -> Result<()> {
     if ["y", "yes"].contains(&answer.trim().to_ascii_lowercase().as_str()) {
         return Ok(());
     }
-    Err(Error::usage(
-        "needs_yes",
+    Err(Error::new(
+        Code::NeedsYes,
         "--purge deletes the whole store, and was not confirmed; nothing was changed",
         "confirm with --yes",
     ))

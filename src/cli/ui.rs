@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::response::Response;
 use crate::api::{Api, Notice};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, Voice};
 use crate::host;
 use crate::model::text::inert_json;
 use crate::render::{self, Page, Render};
@@ -87,11 +87,11 @@ impl Ui {
 
     pub fn fail(&self, error: &Error) -> ExitCode {
         complain(&if self.json {
-            json_line(serde_json::to_string(&serde_json::json!({ "error": error })))
+            json_line(serde_json::to_string(&error.json(Voice::Shell)))
         } else {
             self.rendered(error, &io::stderr(), Timestamp::UNIX_EPOCH)
         });
-        ExitCode::from(error.kind.exit_code())
+        ExitCode::from(error.code.kind().exit_code())
     }
 
     /// Prints a result, and then the notices unless nobody is reading any more.
@@ -120,9 +120,7 @@ impl Ui {
                     && stream.is_terminal()
             }
         };
-        let mut page = Page::new(color, now);
-        value.render(&mut page);
-        page.into_string()
+        render::text(value, Page::new(Voice::Shell, now).colored(color))
     }
 }
 
@@ -132,8 +130,8 @@ fn write_result(text: &str) -> Result<bool> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
-        Err(error) => Err(Error::unavailable(
-            "output_failed",
+        Err(error) => Err(Error::new(
+            Code::OutputFailed,
             format!("the command ran, but its result could not be printed: {error}"),
             "check where stdout goes; a change that the command made is stored, so do not repeat it",
         )),

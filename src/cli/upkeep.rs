@@ -6,7 +6,6 @@ use super::{Call, progress};
 use crate::api::Packing;
 use crate::api::doctor::Diagnosis;
 use crate::error::Result;
-use crate::host;
 use crate::setup::{self, Scope};
 
 #[derive(clap::Args)]
@@ -25,9 +24,8 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let caller = host::context(call.session.as_deref())?.caller;
         progress::answer(call, |api, progress| {
-            let mut findings = api.doctor(&caller, self.fix, progress);
+            let mut findings = api.doctor(self.fix, progress);
             let project = Scope { root: api.root().to_owned(), is_global: false };
             findings.extend(setup::inspect(&Vec::from_iter(
                 [project].into_iter().chain(Scope::home()),

@@ -4,20 +4,20 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{ColorChoice, CommandFactory};
 
 use super::ui::Ui;
 use super::{Cli, draft, stdin};
-use crate::error::Error;
+use crate::error::{Code, Error};
 use crate::model::limits;
 
-pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
+pub fn report(error: clap::Error, arguments: &[OsString]) -> ExitCode {
     let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     if error.kind() == ErrorKind::DisplayHelp && is_help_within_text(arguments) {
         let message = "the text holds -h or --help as a word of its own; nothing was written";
         let hint = "put the text in quotes, or leave it out to see the help";
-        return Ui::new(json, ColorChoice::Auto).fail(&Error::usage("usage", message, hint));
+        return Ui::new(json, ColorChoice::Auto).fail(&Error::new(Code::Usage, message, hint));
     }
     let is_help = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (is_help && !json) {
@@ -25,23 +25,14 @@ pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         return ExitCode::from(if is_help { 2 } else { 0 });
     }
     // The message goes through our own output, because it repeats what was typed.
-    let rendered = error.render().to_string();
-    let usage = rendered.lines().find_map(|line| line.strip_prefix("Usage: ")).unwrap_or_default();
+    let usage = error.get(ContextKind::Usage).map(ToString::to_string).unwrap_or_default();
+    let usage = usage.lines().next().unwrap_or_default().trim_start_matches("Usage: ");
     let command: Vec<_> =
         usage.split(' ').take_while(|word| word.starts_with(char::is_lowercase)).collect();
-    let message = match rendered.strip_prefix("error: ") {
-        Some(text) => {
-            text.split("\n\nUsage: ").next().and_then(|text| text.split("\n\nFor more").next())
-        }
-        None => None,
-    };
     let hint = match usage {
         "" => "add --help to see what the command takes".to_owned(),
         _ => format!("the form is `{usage}`; `{} --help` has examples", command.join(" ")),
     };
-    let message = message.unwrap_or("a subcommand is missing").trim_end().replace("\n\n", "\n");
-    // Clap's advice to put `--` first leads nowhere here: text that may start with a hyphen just can.
-    let lines = message.lines().filter(|line| !line.contains("tip: to pass"));
     let takes_text = matches!(command[..], [_, "pad", "append" | "replace" | "edit-section"]);
     let hint = match error.kind() {
         ErrorKind::UnknownArgument if takes_text => {
@@ -49,11 +40,24 @@ pub fn report(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         }
         _ => hint,
     };
-    let mut error = Error::usage("usage", lines.collect::<Vec<_>>().join("\n"), hint);
+    let mut error = Error::new(Code::Usage, cause_of(error), hint);
     if let Some(text) = piped_text(arguments) {
         error = draft::keep(&text, error);
     }
     Ui::new(json, ColorChoice::Auto).fail(&error)
+}
+
+/// What clap would say, without the usage, which is in our hint.
+fn cause_of(mut error: clap::Error) -> String {
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        return "a subcommand is missing".into();
+    }
+    error.remove(ContextKind::Usage);
+    // Its advice to put `--` first leads nowhere here: text that may start with a hyphen just can.
+    error.remove(ContextKind::Suggested);
+    let without_help = clap::Command::new("padlog").disable_help_flag(true);
+    let rendered = error.with_cmd(&without_help).render().to_string();
+    rendered.trim_start_matches("error: ").trim_end().replace("\n\n", "\n")
 }
 
 /// Whether the command would store several unquoted words, were it not for the request for help.

@@ -4,7 +4,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::{Call, prose};
-use crate::api::claims::{Changes, ClaimRequest, Delivery};
+use crate::api::claims::{
+    Changes, CheckRequest, ClaimRequest, Delivery, PreflightRequest, ReleaseRequest,
+};
+use crate::api::session::TaskRequest;
 use crate::error::Result;
 use crate::model::duration;
 
@@ -25,9 +28,8 @@ pub struct Task {
 
 impl Task {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| {
-            api.announce_task(&prose::join(self.intent, &self.more), self.name.as_deref())
-        })
+        let intent = prose::join(self.intent, &self.more);
+        call.answer(|api| api.announce_task(&TaskRequest { intent, name: self.name }))
     }
 }
 
@@ -72,7 +74,7 @@ pub struct Release {
 
 impl Release {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.release(&self.patterns))
+        call.answer(|api| api.release(&ReleaseRequest { patterns: self.patterns }))
     }
 }
 
@@ -93,7 +95,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.check(&self.paths, self.full))
+        call.answer(|api| api.check(&CheckRequest { paths: self.paths, full: self.full }))
     }
 }
 
@@ -129,6 +131,6 @@ impl Preflight {
             None if self.paths.is_empty() => Delivery::Changes(Changes::Staged),
             None => Delivery::Paths(self.paths),
         };
-        call.answer(|api| api.preflight(&delivery, self.full))
+        call.answer(|api| api.preflight(&PreflightRequest { delivery, full: self.full }))
     }
 }

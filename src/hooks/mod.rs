@@ -2,18 +2,17 @@
 
 mod payload;
 
-use std::path::Path;
 use std::time::Duration;
 
 use serde_json::json;
 
-use self::payload::{Event, Payload};
-use crate::api::session::Ending;
+use self::payload::Payload;
+use crate::api::agent::Agent;
 use crate::api::{Api, Context};
-use crate::error::Result;
+use crate::error::{Result, Voice};
 use crate::host;
-use crate::model::identity::{Caller, Harness, HarnessSession};
-use crate::render::{Page, Render};
+use crate::model::identity::{Harness, HarnessSession};
+use crate::render::{self, Page};
 
 /// The agent is waiting, and a session's end has a second in all.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -26,6 +25,7 @@ pub fn silence(harness: Option<Harness>) -> &'static str {
 /// Handles the harness's JSON, and returns what to print.
 pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<String> {
     let Some(payload) = Payload::parse(harness, input)? else {
+        log::debug!("the hook says nothing: this is no event that it acts on");
         return Ok(silence(Some(harness)).to_owned());
     };
     let text = handle(harness, &payload, session)?;
@@ -41,73 +41,14 @@ pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<S
 
 fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result<String> {
     let session = HarnessSession { harness, id: payload.session.clone() };
-    let context = context(payload, &session, explicit)?;
-    let api = Api::open(&context)?;
+    let api = Api::open(&context(payload, &session, explicit)?)?;
     let process = host::agent_process().filter(|_| !payload.is_subagent);
-    let known = process.as_ref().and_then(|process| api.session_of_process(process));
-    let mut page = Page::new(false, api.now());
-    // A write that fails must not cost the agent its brief, so only reads end a hook early.
-    match &payload.event {
-        Event::Start { cleared } => {
-            let predecessor = known.filter(|known| *cleared && *known != session);
-            if let Some(old) = &predecessor {
-                let old = Context {
-                    caller: Caller::HarnessSession { harness, id: old.id.clone() },
-                    ..context.clone()
-                };
-                let _ = Api::open(&old).and_then(|api| api.finish(Ending::Interrupted));
-            }
-            let _ = api.start_session(process.as_deref(), &session);
-            Api::open(&context)?
-                .briefing(predecessor.as_ref().map(|old| &*old.id))?
-                .render(&mut page);
-            api.call_janitor();
-        }
-        // Gemini CLI fires this before each turn, whether or not it then compresses.
-        Event::Compacting { manual: false }
-            if harness == Harness::Gemini && api.was_just_rebriefed() =>
-        {
-            api.heartbeat()
-        }
-        Event::Compacting { .. } if matches!(harness, Harness::Gemini | Harness::Cursor) => {
-            api.set_needs_brief(true)?
-        }
-        Event::Compacting { .. } => api.heartbeat(),
-        Event::Step { edited, can_reply } => {
-            // In these, one process serves many sessions, and the last to act is the best guess.
-            let is_shared = matches!(harness, Harness::Cursor | Harness::OpenCode);
-            if let Some(process) =
-                process.filter(|_| known.is_none_or(|known| is_shared && known != session))
-            {
-                let _ = api.move_process(&process, &session);
-            }
-            if edited.is_empty() {
-                api.heartbeat()
-            } else {
-                let there = other_worktree(&api, &context, edited);
-                there.as_ref().unwrap_or(&api).note_edits(edited, *can_reply)?.render(&mut page)
-            }
-            if *can_reply && api.needs_brief() {
-                let _ = api.set_needs_brief(false);
-                api.briefing(None)?.render(&mut page);
-            }
-        }
-        Event::End => drop(api.finish(Ending::Interrupted)?),
+    let news = api.handle(&Agent { session, process }, &payload.event)?;
+    let text = render::text(&news, Page::new(Voice::Shell, api.now()));
+    if text.is_empty() {
+        log::debug!("the hook says nothing: {} brings no brief and no new conflict", payload.name);
     }
-    Ok(page.into_string())
-}
-
-/// The same store as seen from the worktree that the edit is in, if that is another.
-fn other_worktree(api: &Api, context: &Context, edited: &[String]) -> Option<Api> {
-    let file = Some(Path::new(edited.first()?)).filter(|file| file.is_absolute())?;
-    let root = file
-        .ancestors()
-        .skip(1)
-        .find(|directory| directory.join(".git").exists())
-        .filter(|root| *root != api.root())?;
-    Api::open(&Context { directory: root.to_owned(), ..context.clone() })
-        .ok()
-        .filter(|there| there.local_dir() == api.local_dir())
+    Ok(text)
 }
 
 fn context(payload: &Payload, session: &HarnessSession, explicit: Option<&str>) -> Result<Context> {

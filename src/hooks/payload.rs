@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::identity::Harness;
+use crate::model::session::Event;
 
 const EDITING_TOOLS: [&str; 10] = [
     "edit",
@@ -35,28 +36,12 @@ pub struct Payload {
     pub directory: Option<String>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Event {
-    Start {
-        cleared: bool,
-    },
-    /// A prompt or a tool call. `can_reply` is whether context from this event reaches the model.
-    Step {
-        edited: Vec<String>,
-        can_reply: bool,
-    },
-    Compacting {
-        manual: bool,
-    },
-    End,
-}
-
 impl Payload {
     /// Returns `None` for an event that is not ours to handle.
     pub fn parse(harness: Harness, input: &str) -> Result<Option<Self>> {
         let bad = |cause: String| {
-            Error::usage(
-                "bad_payload",
+            Error::new(
+                Code::BadPayload,
                 cause,
                 "this command is for a harness to run; `padlog init --hooks` sets that up",
             )

@@ -1,15 +1,19 @@
 //! What front ends learn from the process around them: who is calling, where, and when.
 
 mod caller;
+mod log_file;
 mod processes;
 
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+pub use log_file::start_log;
 
 pub use caller::named_caller;
 pub use processes::{agent_process, agent_processes};
 
 use crate::api::{Context, StoreOptions};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, Voice};
 use crate::model::clock::Clock;
 use crate::model::identity::Caller;
 
@@ -31,20 +35,19 @@ pub fn context(session: Option<&str>) -> Result<Context> {
 pub fn context_of(caller: Caller) -> Result<Context> {
     let directory = std::env::current_dir().map_err(|error| {
         let message = format!("the current directory is not usable: {error}");
-        Error::unavailable(
-            "no_repository",
-            message,
-            "change to a git checkout, or name one with -C DIR",
-        )
+        Error::new(Code::NoRepository, message, "change to a git checkout, or name one with -C DIR")
     })?;
     let separate = std::env::var_os("PADLOG_STORE").filter(|path| !path.is_empty());
+    let program = std::env::current_exe().ok();
     Ok(Context {
         directory,
+        has_git_parameters: variable("GIT_CONFIG_PARAMETERS").is_some(),
+        voice: Voice::Shell,
         store: StoreOptions {
             separate: separate.map(PathBuf::from),
             patience: None,
-            program: std::env::current_exe().ok(),
-            has_git_parameters: variable("GIT_CONFIG_PARAMETERS").is_some(),
+            build: build_of(program.as_deref()),
+            program,
         },
         caller,
         processes: Vec::new(),
@@ -58,12 +61,18 @@ pub fn variable(name: &str) -> Option<String> {
     (!value.trim().is_empty()).then_some(value)
 }
 
+/// A number that changes whenever the binary does.
+fn build_of(program: Option<&Path>) -> u32 {
+    let file = program.and_then(|path| path.metadata().ok()).map(|file| (file.len(), file.mtime()));
+    crc32fast::hash(format!("{} {file:?}", env!("CARGO_PKG_VERSION")).as_bytes())
+}
+
 fn clock() -> Result<Clock> {
     let Some(time) = variable("PADLOG_NOW") else { return Ok(Clock::System) };
     time.parse().map(Clock::Fixed).map_err(|_| {
         let message = format!("PADLOG_NOW is \"{time}\", which is not an RFC 3339 time");
-        Error::usage(
-            "bad_setting",
+        Error::new(
+            Code::BadSetting,
             message,
             "unset it, or give a time such as 2026-01-31T09:00:00Z",
         )

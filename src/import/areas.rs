@@ -5,7 +5,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::records::{Document, Record, at_line, invalid};
+use super::records::{Document, Record, invalid};
 use crate::error::{Error, Result};
 use crate::model::text::abbreviate;
 
@@ -40,7 +40,7 @@ pub fn read(text: &str) -> Result<Vec<AreaDraft>> {
         let (records, _) = Document::new(text).records("areas")?;
         records
             .into_iter()
-            .map(|mut record| from_record(&mut record).map_err(|error| at_line(record.line, error)))
+            .map(|mut record| from_record(&mut record).map_err(|error| error.at_line(record.line)))
             .collect::<Result<_>>()?
     } else {
         let lines = (1..)
@@ -49,7 +49,7 @@ pub fn read(text: &str) -> Result<Vec<AreaDraft>> {
         let area = |(number, line): (usize, &str)| {
             line.parse()
                 .map(|area| AreaDraft { input_line: Some(number), ..area })
-                .map_err(|error| at_line(number, error))
+                .map_err(|error| error.at_line(number))
         };
         lines.map(area).collect::<Result<_>>()?
     };

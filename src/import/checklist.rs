@@ -1,6 +1,6 @@
 //! A checklist: lines of text, a Markdown task list, or JSON.
 
-use super::records::{Document, Record, at_line, invalid};
+use super::records::{Document, Record, invalid};
 use crate::error::Result;
 use crate::model::audit::ChecklistItem;
 
@@ -12,7 +12,7 @@ pub fn read(text: &str) -> Result<Vec<ChecklistItem>> {
         let (records, _) = Document::new(text).records("items")?;
         return records
             .into_iter()
-            .map(|mut record| from_record(&mut record).map_err(|error| at_line(record.line, error)))
+            .map(|mut record| from_record(&mut record).map_err(|error| error.at_line(record.line)))
             .collect();
     }
     Ok(text

@@ -7,9 +7,8 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use super::Problem;
 use super::records::invalid;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::journal::{Category, Entry, Journal};
 use crate::model::secrets::SecretPolicy;
 use crate::model::{limits, text, words};
@@ -87,12 +86,12 @@ fn is_edit_note(heading_rest: &str) -> bool {
 }
 
 /// The journal of `owner`, newest entry first, and what in it could not be taken as it is.
-pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, Vec<Problem>)> {
+pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, Vec<Error>)> {
     let mut journal = Journal { session_id: owner.to_owned(), ..Journal::default() };
     let (mut problems, mut started) = (Vec::new(), None);
     let mut entries: Vec<(usize, bool, Entry)> = Vec::new();
     for (number, line) in current_lines(text) {
-        let mut report = |message| problems.push(Problem { line: number, message });
+        let mut report = |message: String| problems.push(invalid(message).at_line(number));
         let title = line.strip_prefix("##").filter(|rest| rest.starts_with(char::is_whitespace));
         let heading = title.and_then(split_heading);
         if let Some((time, rest)) = heading.filter(|(_, rest)| is_edit_note(rest))
@@ -147,9 +146,8 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
             // Quoted, so that it can pass neither for a field of ours nor for an entry.
             _ => {
                 if problems.is_empty() {
-                    let message =
-                        "this text belongs to no entry, so only an export shows it".into();
-                    problems.push(Problem { line: number, message });
+                    let message = "this text belongs to no entry, so only an export shows it";
+                    problems.push(invalid(message).at_line(number));
                 }
                 journal.unknown.push(format!("> {line}"));
             }
@@ -172,7 +170,7 @@ pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, 
     for (line, _, entry) in entries {
         match finished(entry, secrets) {
             Ok(entry) => journal.entries.push(entry),
-            Err(error) => problems.push(Problem { line, message: error.message }),
+            Err(error) => problems.push(error.at_line(line)),
         }
     }
     problems.sort_by_key(|problem| problem.line);

@@ -9,12 +9,4 @@ pub mod weaver;
 pub mod workspace;
 pub mod zagens;
 
-pub use records::{MOST_RECORDS, at_line, split_line};
-
-/// A record that could not be taken as it is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// Counted from 1.
-    pub line: usize,
-    pub message: String,
-}
+pub use records::{MOST_RECORDS, invalid};

@@ -1,7 +1,7 @@
 //! Audit notes from JSON, JSONL or a sub-agent's final message.
 
-use super::records::{self, Document, Record, at_line, invalid};
-use crate::error::{Error, Result};
+use super::records::{self, Document, Record, invalid};
+use crate::error::{Code, Error, Result};
 use crate::model::audit::{NoteKind, NoteStatus, Severity, Unknown};
 
 const MARKER: &str = "<!-- audit-findings -->";
@@ -91,12 +91,10 @@ fn from_message(document: &mut Document<'_>) -> Result<Vec<Draft>> {
     }
     if drafts.is_empty() && !document.text.trim().is_empty() {
         let line = document.line_of(document.text.trim_start());
-        return Err(at_line(
-            line,
-            invalid(format!(
-                "this is neither JSON nor a message with `{MARKER}` and JSON after it"
-            )),
-        ));
+        return Err(invalid(format!(
+            "this is neither JSON nor a message with `{MARKER}` and JSON after it"
+        ))
+        .at_line(line));
     }
     Ok(drafts)
 }
@@ -123,7 +121,7 @@ fn from_result(
     let line = result.line;
     let [area_id, area_path, summary, status, agent] =
         ["area_id", "area_path", "summary", "status", "agent_id"]
-            .map(|key| result.text(key).map_err(|error| at_line(line, error)));
+            .map(|key| result.text(key).map_err(|error| error.at_line(line)));
     let (status, summary) = (status?.unwrap_or_default().to_ascii_lowercase(), summary?);
     if ["time", "fail", "error"].iter().any(|word| status.starts_with(word))
         || summary.as_deref().is_some_and(is_failure)
@@ -140,7 +138,7 @@ fn from_result(
     };
     let items = match records::field(value, "items").filter(|items| items.get() != "null") {
         Some(items) => records::elements(items)
-            .ok_or_else(|| at_line(line, invalid("`items` must be an array")))?,
+            .ok_or_else(|| invalid("`items` must be an array").at_line(line))?,
         None => Vec::new(),
     };
     if items.is_empty() {
@@ -149,13 +147,13 @@ fn from_result(
             ["claim", "severity"].contains(&&*key.to_ascii_lowercase()) || value.get(0).is_some()
         };
         if let Some((key, _)) = result.rest.iter().find(is_misplaced) {
-            return Err(at_line(
-                line,
-                invalid(format!("findings go under `items`, and this has `{key}` instead")),
-            ));
+            return Err(invalid(format!(
+                "findings go under `items`, and this has `{key}` instead"
+            ))
+            .at_line(line));
         }
         let claim = summary.ok_or_else(|| {
-            at_line(line, invalid("the result has neither `items` nor a `summary`"))
+            invalid("the result has neither `items` nor a `summary`").at_line(line)
         })?;
         return Ok(vec![Draft { kind: Some(NoteKind::Cleared), claim: Some(claim), ..shared }]);
     }
@@ -172,7 +170,7 @@ fn from_result(
 
 fn from_record(mut record: Record) -> Result<Draft> {
     let line = record.line;
-    let mut read = || {
+    let mut read = || -> Result<Draft> {
         // These are the store's to set, so an input cannot claim to have been checked.
         for key in [
             "uid",
@@ -208,7 +206,7 @@ fn from_record(mut record: Record) -> Result<Draft> {
             unknown: std::mem::take(&mut record.rest),
         })
     };
-    read().map_err(|error| at_line(line, error))
+    read().map_err(|error| error.at_line(line))
 }
 
 impl Draft {
@@ -222,8 +220,8 @@ impl Draft {
 }
 
 fn timed_out() -> Error {
-    Error::refused(
-        "worker_timed_out",
+    Error::new(
+        Code::WorkerTimedOut,
         "this is the output of a worker that timed out or failed, so its area was not reviewed",
         "run the worker again with a smaller scope or a longer timeout",
     )

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::audit::Unknown;
 use crate::model::audit::{NoteStatus, Severity};
 use crate::model::limits;
@@ -63,9 +63,9 @@ impl<'t> Document<'t> {
                 // A line that was cut short is only noticed at the start of the next.
                 let line =
                     start + error.line().saturating_sub(if error.column() <= 1 { 2 } else { 1 });
-                Err(at_line(line, invalid(format!("this is not valid JSON: {cause}"))))
+                Err(invalid(format!("this is not valid JSON: {cause}")).at_line(line))
             }
-            None => Err(at_line(self.line_of(from), invalid("JSON was expected here"))),
+            None => Err(invalid("JSON was expected here").at_line(self.line_of(from))),
         }
     }
 
@@ -120,18 +120,17 @@ impl<'t> Document<'t> {
     pub fn record(&mut self, value: &RawValue) -> Result<Record> {
         let line = self.line_of(value.get());
         if let Some(key) = twin_key(value) {
-            return Err(at_line(
-                line,
-                invalid(format!("the key `{}` is given twice", abbreviate(&key, 40))),
-            ));
+            return Err(
+                invalid(format!("the key `{}` is given twice", abbreviate(&key, 40))).at_line(line)
+            );
         }
         match serde_json::from_str(value.get()) {
             Ok(Value::Object(rest)) => Ok(Record { line, rest }),
-            Ok(_) => Err(at_line(
-                line,
-                invalid(format!("an object was expected, not {}", abbreviate(value.get(), 40))),
-            )),
-            Err(error) => Err(at_line(line, invalid(format!("this JSON cannot be read: {error}")))),
+            Ok(_) => {
+                Err(invalid(format!("an object was expected, not {}", abbreviate(value.get(), 40)))
+                    .at_line(line))
+            }
+            Err(error) => Err(invalid(format!("this JSON cannot be read: {error}")).at_line(line)),
         }
     }
 }
@@ -254,19 +253,5 @@ impl Record {
 }
 
 pub fn invalid(message: impl Into<String>) -> Error {
-    Error::usage("bad_input", message, "correct it and run the command again; nothing was written")
-}
-
-/// Says where in the input an error lies.
-pub fn at_line(line: usize, error: Error) -> Error {
-    Error { message: format!("line {line}: {}", error.message), ..error }
-}
-
-/// The reverse of [`at_line`]: the line that a message starts by naming, and the rest.
-pub fn split_line(message: &str) -> (Option<usize>, &str) {
-    let split = || {
-        let (line, rest) = message.strip_prefix("line ")?.split_once(": ")?;
-        Some((Some(line.parse().ok()?), rest))
-    };
-    split().unwrap_or((None, message))
+    Error::new(Code::BadInput, message, "correct it and run the command again; nothing was written")
 }

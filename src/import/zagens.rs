@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Problem;
 use super::records::{self, Document, Record, invalid};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::audit::{
     Area, GLOBAL, Inventory, MOST_AREAS, Note, NoteKind, NoteStatus, note_number,
 };
@@ -22,14 +21,11 @@ pub fn inventory(
     text: &str,
     folder: &str,
     secrets: SecretPolicy,
-) -> Result<(Inventory, Vec<Problem>)> {
+) -> Result<(Inventory, Vec<Error>)> {
     let mut document = Document::new(text);
     let (value, rest) = document.value(text)?;
     if !rest.trim().is_empty() {
-        return Err(records::at_line(
-            document.line_of(rest.trim_start()),
-            invalid("text follows the JSON"),
-        ));
+        return Err(invalid("text follows the JSON").at_line(document.line_of(rest.trim_start())));
     }
     let mut record = document.record(value)?;
     let listed = records::field(value, "areas").and_then(records::elements);
@@ -44,8 +40,8 @@ pub fn inventory(
         match secrets.check("area", value.get(), "").and_then(|()| area(document.record(value)?)) {
             Ok(area) if seen.insert((area.id.clone(), area.path.clone())) => areas.push(area),
             Ok(area) => problems
-                .push(Problem { line, message: format!("the area {} is listed twice", area.id) }),
-            Err(error) => problems.push(problem(line, &error.message)),
+                .push(invalid(format!("the area {} is listed twice", area.id)).at_line(line)),
+            Err(error) => problems.push(error.at_line(line)),
         }
     }
     number_shared_ids(&mut areas);
@@ -72,7 +68,7 @@ pub fn notes(
     lines: impl Iterator<Item = (usize, Result<String>)>,
     run: &mut Inventory,
     secrets: SecretPolicy,
-) -> (Vec<Note>, Vec<Problem>) {
+) -> (Vec<Note>, Vec<Error>) {
     let (mut notes, mut problems) = (Vec::<Note>::new(), Vec::new());
     let (mut uids, mut copies) = (HashMap::new(), HashMap::new());
     for (line, text) in
@@ -101,7 +97,7 @@ pub fn notes(
                 uids.insert(note.id.clone(), note.uid.clone());
                 notes.push(note);
             }
-            Err(error) => problems.push(problem(line, &error.message)),
+            Err(error) => problems.push(error.at_line(line)),
         }
     }
     run.highest_merged_note = notes.iter().filter_map(|note| note_number(&note.id)).max();
@@ -221,9 +217,4 @@ fn from_root(path: &str) -> String {
         "" => pattern::ROOT.to_owned(),
         path => path.to_owned(),
     }
-}
-
-/// A record is read by itself, so a line number in the message would count from its start.
-fn problem(line: usize, message: &str) -> Problem {
-    Problem { line, message: super::split_line(message).1.to_owned() }
 }

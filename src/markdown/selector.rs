@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::outline::{self, Heading};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::text::{abbreviate, squeeze};
 use crate::model::words::fold;
 
@@ -74,8 +74,8 @@ impl Sections {
     }
 
     fn ambiguous(&self, selector: &str, matches: &[usize]) -> Error {
-        Error::usage(
-            "ambiguous_section",
+        Error::new(
+            Code::AmbiguousSection,
             format!("\"{selector}\" names {} sections:{}", matches.len(), self.choices(matches)),
             "run the command again with one of those selectors",
         )
@@ -87,10 +87,18 @@ impl Sections {
             0 => "the pad has no headings".into(),
             _ => format!("the pad has:{}", self.choices(&all)),
         };
-        Error::not_found(
-            "section_not_found",
+        Error::new(
+            Code::SectionNotFound,
             format!("no section \"{selector}\"; {present}"),
-            "pick a selector from `padlog pad read ID --headings`, or add the section by writing with --create",
+            advice![
+                "pick a selector from ",
+                command("pad read ID --headings", "pad_read(id, headings: true)"),
+                ", or add the section with ",
+                command(
+                    "pad append ID --section S --create",
+                    "pad_append(id, section, text, create: true)"
+                ),
+            ],
         )
     }
 
@@ -203,9 +211,9 @@ mod tests {
             assert_eq!(sections.select(selector).unwrap(), index, "{selector}");
         }
         for twins in ["Risks", "log"] {
-            assert_eq!(sections.select(twins).unwrap_err().code, "ambiguous_section");
+            assert_eq!(sections.select(twins).unwrap_err().code, Code::AmbiguousSection);
         }
-        assert_eq!(sections.select("API > Café").unwrap_err().code, "section_not_found");
+        assert_eq!(sections.select("API > Café").unwrap_err().code, Code::SectionNotFound);
     }
 
     proptest! {

@@ -6,7 +6,7 @@ use super::open_blocks::{close_blocks, closer};
 use super::outline::{self, Heading};
 use super::selector::{Sections, comparable};
 use super::{decoration, end_line, is_blank, lines};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::{limits, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -221,8 +221,8 @@ fn add_heading(
         (asked, None) => asked.unwrap_or_else(|| section_level(&sections.headings)),
     };
     if level > 6 || comparable(name).is_empty() {
-        return Err(Error::usage(
-            "bad_input",
+        return Err(Error::new(
+            Code::BadInput,
             format!("\"{selector}\" cannot be a heading: it needs a name, and at most six levels"),
             "give another section name",
         ));
@@ -298,10 +298,13 @@ fn replace(
 }
 
 fn would_break() -> Error {
-    Error::usage(
-        "breaks_outline",
+    Error::new(
+        Code::BreaksOutline,
         "the text would change how the headings outside its section are read",
-        "close any open block in it, or rewrite the whole pad with `padlog pad replace`",
+        advice![
+            "close any open block in it, or rewrite the whole pad with ",
+            command("pad replace", "pad_edit")
+        ],
     )
 }
 

@@ -1,26 +1,25 @@
 //! The MCP server, on stdio. This is the only module that knows rmcp.
 
-mod audit_tools;
-mod tool;
-mod tools;
+mod definitions;
+mod results;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    Implementation, JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
-    ServerConfig, ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, Implementation, JsonObject,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde_json::{Value, json};
+use serde_json::Value;
+use tokio::sync::Mutex;
 
-use self::tool::Tool;
-use crate::api::{Api, Context, Notice};
-use crate::error::{Error, Result};
+use crate::api::Context;
+use crate::error::{Code, Error, Result, Voice};
 use crate::host;
 use crate::model::identity::{Caller, Harness};
+use crate::operations::{self, Answer, Form, OF_EVERY_TOOL, Operation};
 
 const INSTRUCTIONS: &str = "padlog is the shared working memory of the agents in this git repository. \
     The loop is status, task, claim, done; resume gives your plan back after a compaction. The pad_ tools are \
@@ -36,22 +35,25 @@ const LIST_TTL_MS: u64 = 3_600_000;
 struct Server {
     /// For a call that says nothing of its session or directory.
     context: Context,
-    tools: Arc<[Tool]>,
+    operations: Arc<[Operation]>,
+    form: Form,
+    /// Its queue is first come, first served, so calls take effect in the order sent.
+    turn: Arc<Mutex<()>>,
 }
 
 /// Serves until the client closes stdin.
-pub fn serve(session: Option<&str>) -> Result<()> {
-    let mut context = host::context(session)?;
+pub fn serve(session: Option<&str>, form: Form) -> Result<()> {
+    let mut context = Context { voice: Voice::Tools, ..host::context(session)? };
     // Our environment dates from our start, and `/clear` may have begun another session since.
     context.processes = host::agent_processes();
     let project =
         host::variable("PADLOG_DIRECTORY").map(PathBuf::from).filter(|path| path.is_dir());
     context.directory = project.unwrap_or(context.directory);
     let server =
-        Server { context, tools: tools::all().into_iter().chain(audit_tools::all()).collect() };
+        Server { context, operations: operations::all().into(), form, turn: Arc::default() };
     let failed = |cause: String| {
-        Error::unavailable(
-            "mcp_failed",
+        Error::new(
+            Code::McpFailed,
             format!("the MCP server stopped: {cause}"),
             "start it from an MCP client; `padlog init --mcp` sets that up",
         )
@@ -86,15 +88,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let describe = |tool: &Tool| {
-            // No tool reaches outside the repository, and each write only adds a revision.
-            let hints = ToolAnnotations::new().open_world(false);
-            let hints =
-                if tool.is_read_only { hints.read_only(true) } else { hints.destructive(false) };
-            rmcp::model::Tool::new(tool.name, tool.description, tool.schema.clone())
-                .with_annotations(hints)
-        };
-        let list = ListToolsResult::with_all_items(self.tools.iter().map(describe).collect());
+        let tools = self.operations.iter().filter_map(|one| definitions::of(one, self.form));
+        let list = ListToolsResult::with_all_items(tools.collect());
         Ok(list.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Public))
     }
 
@@ -103,32 +98,30 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         call: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let place = self.tools.iter().position(|tool| tool.name == request.name);
+        let turn = Arc::clone(&self.turn).lock_owned().await;
+        let is_called =
+            |one: &Operation| one.tool.as_ref().is_some_and(|tool| tool.name == request.name);
+        let place = self.operations.iter().position(is_called);
         let place = place.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool {}", request.name), None)
         })?;
-        let (tools, context) = (self.tools.clone(), self.context.clone());
+        let (operations, context, form) =
+            (self.operations.clone(), self.context.clone(), self.form);
         let work = move || {
+            let _turn = turn;
+            log::debug!("tool {}", request.name);
             let mut arguments = request.arguments.unwrap_or_default();
-            let api = Api::open(&context_of(context, &mut arguments, &call.meta)?)?;
-            api.heartbeat();
-            tools[place].call(&api, arguments).map(|value| (value, api.take_notices()))
-        };
-        let result = match tokio::task::spawn_blocking(work)
-            .await
-            .map_err(|error| ErrorData::internal_error(error.to_string(), None))?
-        {
-            Ok((value, notices)) => {
-                let mut result = CallToolResult::structured(value);
-                result.content.extend(notices.iter().map(|notice| match notice {
-                    Notice::Warning(text) => ContentBlock::text(format!("warning: {text}")),
-                    Notice::Hint(text) => ContentBlock::text(format!("hint: {text}")),
-                }));
-                result
+            match context_of(context, &mut arguments, &call.meta) {
+                Ok(context) => operations[place].call(&context, arguments, form),
+                Err(error) => Answer::failure(error),
             }
-            Err(error) => CallToolResult::structured_error(json!({ "error": error })),
         };
-        Ok(result.into())
+        let answer = tokio::task::spawn_blocking(work).await;
+        let answer = answer.map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        Ok(match form {
+            Form::Json => results::structured(&answer).into(),
+            Form::Text => results::compact(&answer).into(),
+        })
     }
 }
 
@@ -138,10 +131,12 @@ fn context_of(
     arguments: &mut JsonObject,
     meta: &JsonObject,
 ) -> Result<Context> {
-    let [session, cwd] = ["session", "cwd"].map(|key| match arguments.shift_remove(key) {
+    let refuse = |cause: String| operations::bad_arguments(Voice::Tools, &cause);
+    let [session, cwd] = OF_EVERY_TOOL.map(|key| match arguments.shift_remove(key) {
         None | Some(Value::Null) => Ok(None),
         Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.trim().is_empty())),
-        Some(_) => Err(tool::bad_arguments(&format!("`{key}` must be a string"))),
+        Some(Value::Number(number)) => Ok(Some(number.to_string())),
+        Some(_) => Err(refuse(format!("`{key}` must be a string"))),
     });
     let from_meta = || {
         SESSION_KEYS.iter().find_map(|(key, harness)| {
@@ -156,8 +151,8 @@ fn context_of(
     }
     if let Some(cwd) = cwd? {
         let directory = context.directory.join(&cwd).canonicalize();
-        context.directory = directory
-            .map_err(|error| tool::bad_arguments(&format!("`cwd` {cwd} is not usable: {error}")))?;
+        context.directory =
+            directory.map_err(|error| refuse(format!("`cwd` {cwd} is not usable: {error}")))?;
     }
     Ok(context)
 }

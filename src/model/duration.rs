@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const LONGEST: Duration = Duration::from_secs(100 * 365 * 86_400);
 
@@ -16,8 +16,8 @@ pub fn parse(typed: &str) -> Result<Duration> {
         .and_then(|signed| Duration::try_from(signed).ok())
         .filter(|duration| !duration.is_zero() && *duration <= LONGEST)
         .ok_or_else(|| {
-            Error::usage(
-                "bad_duration",
+            Error::new(
+                Code::BadDuration,
                 format!("\"{typed}\" is not a length of time"),
                 "give a positive one such as 90s, 15m, 2h or 7d",
             )

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use super::digest::sha256;
 use super::keyword::keywords;
-use super::{ids, text};
+use super::text;
 
 keywords! {
     /// In the order from least to most doubtful.
@@ -133,10 +133,6 @@ impl Source {
 
 fn line_checksums(text: &[u8]) -> impl Iterator<Item = u32> {
     text.split_inclusive(|byte| *byte == b'\n').map(crc32fast::hash)
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    ids::hex(&Sha256::digest(bytes))
 }
 
 impl fmt::Display for Place {

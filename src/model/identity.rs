@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::keyword::keywords;
-use super::{ids, limits, text, words};
+use super::{digest, limits, text, words};
 use crate::error::Result;
 
 keywords! {
@@ -88,8 +88,8 @@ impl Identity {
         let digest = Sha256::digest(format!("{label}\n{seed}"));
         let animal = ANIMALS[usize::from(digest[0]) % ANIMALS.len()];
         Self {
-            id: words::fold(&format!("{label}-{}", ids::hex(&digest[1..7]))),
-            name: format!("{label}-{animal}-{}", ids::hex(&digest[1..2])),
+            id: words::fold(&format!("{label}-{}", digest::hex(&digest[1..7]))),
+            name: format!("{label}-{animal}-{}", digest::hex(&digest[1..2])),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// How much of a uid a key shows.
 const KEY_DIGITS: usize = 4;
@@ -30,7 +30,7 @@ pub fn is_uid_prefix(text: &str) -> bool {
 
 /// The uid of an imported item: the same for the same `parts`, in any clone.
 pub fn derived_uid(parts: &[&str]) -> String {
-    super::evidence::sha256(parts.join("\0").as_bytes())[..32].to_owned()
+    super::digest::sha256(parts.join("\0").as_bytes())[..32].to_owned()
 }
 
 /// The ids that occur more than once. Items that have one go by their keys.
@@ -63,8 +63,8 @@ impl FromStr for ItemId {
             Some((id, uid)) => number(id).zip(is_uid_prefix(uid).then_some(uid)),
         };
         let (number, uid) = parsed.ok_or_else(|| {
-            Error::usage(
-                "bad_id",
+            Error::new(
+                Code::BadId,
                 format!("\"{typed}\" is not an id"),
                 "give a number such as 7, or a key such as 7-a3f9",
             )
@@ -91,8 +91,8 @@ pub fn ambiguous<'t>(
     let choices: String = twins
         .map(|(key, about)| format!("\n  {key} {}", super::text::abbreviate(about, 80)))
         .collect();
-    Error::usage(
-        "ambiguous_id",
+    Error::new(
+        Code::AmbiguousId,
         format!("{id} names more than one {noun}:{choices}"),
         "run the command again with one of those keys",
     )
@@ -114,8 +114,8 @@ impl FromStr for Revision {
             return Ok(Self::Commit(text));
         }
         number(text.strip_prefix('r').unwrap_or(&text)).map(Self::Number).ok_or_else(|| {
-            Error::usage(
-                "bad_revision",
+            Error::new(
+                Code::BadRevision,
                 format!("\"{typed}\" is not a revision"),
                 "give 12, r12, or at least 7 digits of a commit id",
             )
@@ -138,10 +138,4 @@ fn number(text: &str) -> Option<u64> {
 
 fn is_hex(text: &str, shortest: usize) -> bool {
     (shortest..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-/// Lower-case hexadecimal digits.
-pub fn hex(bytes: &[u8]) -> String {
-    let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
-    bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]).collect()
 }

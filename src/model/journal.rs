@@ -1,6 +1,7 @@
 //! A session's journal, and what in it is still open.
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::keyword::keywords;
@@ -23,10 +24,11 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub struct Entry {
     pub category: Category,
     pub text: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     /// The sender, if this is a ping.
     pub from: Option<String>,

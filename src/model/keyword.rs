@@ -1,6 +1,6 @@
 //! Enumerated values that people type. They ignore case, and `-` equals `_`.
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Defines an enum with its spellings: the first is canonical, the rest are accepted.
 macro_rules! keywords {
@@ -12,6 +12,9 @@ macro_rules! keywords {
         pub enum $name { $($(#[$variant_meta])* $variant),+ }
 
         impl $name {
+            #[allow(dead_code, reason = "not every kind of value is ever listed")]
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word),+ }
             }
@@ -67,8 +70,8 @@ pub fn choose<T: Copy>(noun: &str, typed: &str, choices: &[(T, &[&str])]) -> Res
         Some((value, _)) => Ok(*value),
         None => {
             let words: Vec<_> = choices.iter().map(|(_, words)| words[0]).collect();
-            Err(Error::usage(
-                "bad_value",
+            Err(Error::new(
+                Code::BadValue,
                 format!("unknown {noun} \"{typed}\" (expected {})", words.join(", ")),
                 "run the command again with one of those values",
             ))

@@ -1,6 +1,6 @@
 //! The sizes past which input is refused. Nothing is ever cut to fit.
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limit {
@@ -19,16 +19,12 @@ enum Unit {
 const SHORTEN: &str = "shorten it and run the command again";
 
 pub const PAD: Limit =
-    Limit::bytes("a pad", 1_000_000, "summarise the text, or split it with `padlog pad create`");
-pub const ENTRY: Limit = Limit::bytes(
-    "a journal entry",
-    50_000,
-    "summarise it, or put it in a pad with `padlog pad create`",
-);
+    Limit::bytes("a pad", 1_000_000, "summarise the text, or move some of it to a new pad");
+pub const ENTRY: Limit =
+    Limit::bytes("a journal entry", 50_000, "summarise it, or put it in a pad");
 pub const JOURNAL_FILE: Limit =
     Limit::bytes("a journal file", 1_000_000, "check that it is a journal");
-pub const FACT: Limit =
-    Limit::characters("a fact", 4_000, "shorten it, or put it in a pad with `padlog pad create`");
+pub const FACT: Limit = Limit::characters("a fact", 4_000, "shorten it, or put it in a pad");
 pub const PATH: Limit = Limit::characters("a path or glob", 1_024, SHORTEN);
 pub const INTENT: Limit = Limit::characters("an intent", 4_000, SHORTEN);
 pub const NOTE: Limit = Limit::bytes("an audit note", 64 * 1024, SHORTEN);
@@ -74,7 +70,7 @@ impl Limit {
         let size = size.map_or_else(|| "more".into(), grouped);
         let (noun, most) = (self.noun, grouped(self.most));
         let message = format!("{noun} holds at most {most} {unit}, and this would be {size}");
-        Error::usage("too_large", message, self.hint)
+        Error::new(Code::TooLarge, message, self.hint)
     }
 }
 
@@ -83,8 +79,8 @@ pub fn check_count(count: usize, most: usize, what: &str, hint: &str) -> Result<
     if count <= most {
         return Ok(());
     }
-    Err(Error::usage(
-        "too_large",
+    Err(Error::new(
+        Code::TooLarge,
         format!("at most {} {what}, and this would be {}", grouped(most), grouped(count)),
         hint,
     ))

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{limits, text};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, option};
 
 /// A provider's token: a prefix, then at least `length` characters of `alphabet`.
 struct Shape {
@@ -76,10 +76,14 @@ impl SecretPolicy {
         else {
             return Ok(());
         };
-        Err(Error::refused(
-            "secret",
+        Err(Error::new(
+            Code::Secret,
             format!("line {line} of the {noun} looks like {kind}, and history is permanent"),
-            "take it out, or pass --allow-secret if it is not a real credential",
+            advice![
+                "take it out, or pass ",
+                option("allow_secret"),
+                " if it is not a real credential"
+            ],
         ))
     }
 

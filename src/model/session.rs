@@ -77,6 +77,23 @@ pub struct PadLink {
     pub uid: String,
 }
 
+/// What a harness reports of a session.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Event {
+    Start {
+        cleared: bool,
+    },
+    /// A prompt or a tool call. `can_reply` is whether context from this event reaches the model.
+    Step {
+        edited: Vec<String>,
+        can_reply: bool,
+    },
+    Compacting {
+        manual: bool,
+    },
+    End,
+}
+
 /// The moment at which presence is judged.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {

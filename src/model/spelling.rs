@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 
 use super::evidence::{Lines, Place};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 const ENCLOSURES: [(&str, &str); 8] = [
     ("`", "`"),
@@ -46,8 +46,8 @@ pub fn undecorated(typed: &str) -> Result<Place> {
     let (path, lines) = split_lines(text).map_or((text, None), |(path, lines)| (path, Some(lines)));
     if let Some(Lines { from, to }) = lines.filter(|lines| lines.from == 0 || lines.to < lines.from)
     {
-        return Err(Error::usage(
-            "bad_input",
+        return Err(Error::new(
+            Code::BadInput,
             format!("\"{from}-{to}\" is not a range of lines"),
             "write FILE, FILE:12 or FILE:12-20, counting from 1",
         ));
@@ -84,7 +84,7 @@ pub fn readings(path: &str) -> Vec<String> {
 pub fn check_new_path(path: &str, existing: impl Fn(&str) -> bool) -> Result<()> {
     let refuse = |what: &str, hint: &str| {
         let message = format!("\"{}\" {what}", super::text::abbreviate(path, 200));
-        Err(Error::usage("bad_path", message, hint))
+        Err(Error::new(Code::BadPath, message, hint))
     };
     let plain_form = "write a path in this checkout: src/a.rs, src/a.rs:10-20, src or 'src/*.rs'";
     if path.contains("://") || path.starts_with("www.") || path.contains("/blob/") && is_host(path)
@@ -97,7 +97,7 @@ pub fn check_new_path(path: &str, existing: impl Fn(&str) -> bool) -> Result<()>
     if path.starts_with([':', '!']) || path.get(1..3) == Some(":/") {
         return refuse("is not a path in this checkout", plain_form);
     }
-    if path.contains(['\n', '\r', '\t', '`', '"', '<', '>', '|']) {
+    if path.contains(['\n', '\r', '\t', '`', '"', '<', '>', '|']) || path.starts_with("['") {
         return refuse("is not a single path", "give each path as an argument of its own");
     }
     let has_extension =

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::limits::Limit;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Reads UTF-8 with or without a BOM, and UTF-16 with one.
 pub fn decode(bytes: &[u8]) -> Result<String> {
@@ -30,8 +30,8 @@ pub fn decode_lines(bytes: &[u8]) -> Vec<Result<String>> {
 /// Turns CRLF and CR into LF, and refuses NUL.
 pub fn normalize(text: &str) -> Result<String> {
     if let Some(at) = text.find('\0') {
-        return Err(Error::usage(
-            "bad_encoding",
+        return Err(Error::new(
+            Code::BadEncoding,
             format!("line {} has a NUL byte, so this is not UTF-8 text", last_line(&text[..at])),
             SAVE_AS_UTF8,
         ));
@@ -51,8 +51,8 @@ pub fn single_line(noun: &str, text: &str, limit: Limit) -> Result<String> {
             return Ok(line);
         }
     };
-    Err(Error::usage(
-        "bad_input",
+    Err(Error::new(
+        Code::BadInput,
         format!("the {noun} {problem}"),
         format!("give a {noun} of one line"),
     ))
@@ -63,7 +63,7 @@ pub fn required(noun: &str, text: &str, limit: Limit) -> Result<String> {
     let text = normalize(text.trim())?;
     if text.is_empty() {
         let hint = format!("run the command again with the {noun} in words");
-        return Err(Error::usage("empty_input", format!("the {noun} is empty"), hint));
+        return Err(Error::new(Code::EmptyInput, format!("the {noun} is empty"), hint));
     }
     limit.check(&text)?;
     Ok(text)
@@ -177,7 +177,7 @@ fn last_line(text: &str) -> usize {
 
 fn bad_encoding(before: &str) -> Error {
     let message = format!("line {} is neither UTF-8 nor UTF-16 with a BOM", last_line(before));
-    Error::usage("bad_encoding", message, SAVE_AS_UTF8)
+    Error::new(Code::BadEncoding, message, SAVE_AS_UTF8)
 }
 
 fn utf8(bytes: &[u8]) -> Result<&str> {

@@ -1,4 +1,4 @@
-//! How ids, places and lengths of time arrive as JSON: as the text that people type, or a number.
+//! How ids and lengths of time arrive as JSON: as the text that people type, or a number.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -42,18 +42,4 @@ number_or_text!(ItemId, Revision);
 
 pub fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
     duration::parse(&typed(from)?).map(Some).map_err(D::Error::custom)
-}
-
-/// A list of values that are each written as text. One value alone is taken too.
-pub fn list<'de, D: Deserializer<'de>, T: std::str::FromStr<Err: std::fmt::Display>>(
-    from: D,
-) -> Result<Vec<T>, D::Error> {
-    let values = match Value::deserialize(from)? {
-        Value::Array(values) => values,
-        one => vec![one],
-    };
-    values
-        .into_iter()
-        .map(|value| typed(value).map_err(D::Error::custom)?.parse().map_err(D::Error::custom))
-        .collect()
 }

@@ -4,7 +4,7 @@ use caseless::Caseless;
 use memchr::memmem::Finder;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// The form in which two texts compare equal if they differ only in case or normalisation.
 pub fn fold(text: &str) -> String {
@@ -35,8 +35,8 @@ impl Query {
         let words: Vec<_> =
             fold(query).split_whitespace().map(|word| Finder::new(word).into_owned()).collect();
         if words.is_empty() {
-            return Err(Error::usage(
-                "empty_input",
+            return Err(Error::new(
+                Code::EmptyInput,
                 "the query is empty",
                 "give a word to look for",
             ));

@@ -33,3 +33,12 @@ impl Render for EditWarning {
         }
     }
 }
+
+impl Render for crate::api::agent::News {
+    fn render(&self, page: &mut Page) {
+        self.warning.render(page);
+        if let Some(briefing) = &self.briefing {
+            briefing.render(page);
+        }
+    }
+}

@@ -20,6 +20,11 @@ pub trait Render {
     fn render(&self, page: &mut Page);
 }
 
+pub fn text(value: &impl Render, mut page: Page) -> String {
+    value.render(&mut page);
+    page.into_string()
+}
+
 impl<T: Render> Render for Listing<T> {
     fn render(&self, page: &mut Page) {
         self.items.iter().for_each(|item| item.render(page));
@@ -37,10 +42,10 @@ impl Render for Notice {
 
 impl Render for Error {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Bad, "error: ").block(&self.message);
+        page.styled(Style::Bad, "error: ").block(&self.to_string());
         if let Some(draft) = &self.draft {
             page.text("your text is kept in ").text(draft).end();
         }
-        Notice::Hint(self.hint.clone()).render(page);
+        Notice::Hint(self.hint.to(page.voice)).render(page);
     }
 }

@@ -20,10 +20,11 @@ impl Render for Summary {
 
 impl Render for Found {
     fn render(&self, page: &mut Page) {
+        let Some(hit) = &self.hit else { return self.pad.render(page) };
         heading(&self.pad, page).end();
-        if let (Some(line), Some(snippet)) = (self.line, &self.snippet) {
+        if let (Some(line), Some(snippet)) = (hit.line, &hit.snippet) {
             let section =
-                self.section.as_ref().map(|section| format!("{section}, ")).unwrap_or_default();
+                hit.section.as_ref().map(|section| format!("{section}, ")).unwrap_or_default();
             page.text("  ")
                 .styled(Style::Quiet, format_args!("{section}line {line}: "))
                 .text(snippet)

@@ -8,6 +8,7 @@ use anstyle::AnsiColor;
 use jiff::Timestamp;
 
 use super::Render;
+use crate::error::{Advice, Voice};
 use crate::markdown::lines;
 use crate::model::text::{escape, is_terminal_control};
 
@@ -39,12 +40,22 @@ impl From<Style> for anstyle::Style {
 pub struct Page {
     text: String,
     color: bool,
+    pub(super) voice: Voice,
     now: Timestamp,
 }
 
 impl Page {
-    pub fn new(color: bool, now: Timestamp) -> Self {
-        Self { text: String::new(), color, now }
+    pub fn new(voice: Voice, now: Timestamp) -> Self {
+        Self { text: String::new(), color: false, voice, now }
+    }
+
+    pub fn colored(self, color: bool) -> Self {
+        Self { color, ..self }
+    }
+
+    /// Adds a line that says what to do next.
+    pub fn advise(&mut self, advice: &Advice) -> &mut Self {
+        self.styled(Style::Quiet, advice.to(self.voice)).end()
     }
 
     pub fn into_string(self) -> String {
@@ -112,7 +123,7 @@ impl Page {
     }
 
     pub fn nested(&mut self, items: &[impl Render]) -> &mut Self {
-        let mut inner = Self::new(self.color, self.now);
+        let mut inner = Self::new(self.voice, self.now).colored(self.color);
         items.iter().for_each(|item| item.render(&mut inner));
         for line in lines(&inner.text) {
             self.text.extend([if line == "\n" { "" } else { "  " }, line]);

@@ -2,6 +2,7 @@
 
 use super::{Page, Render, Style};
 use crate::api::resume::{AttachedPad, Leftover, MOST_CHARACTERS, OwnClaim, Resume};
+use crate::error::{advice, command};
 use crate::model::text::{counted, shell_word, squeeze};
 
 impl Render for Resume {
@@ -15,14 +16,17 @@ impl Render for Resume {
             .end();
         match &self.intent {
             Some(intent) => page.styled(Style::Strong, "Task: ").hanging(intent),
-            None if self.mine => {
-                page.text("No task is announced; that is `padlog task INTENT`.").end()
-            }
+            None if self.mine => page.advise(&advice![
+                "No task is announced; that is ",
+                command("task INTENT", "task(intent)"),
+                "."
+            ]),
             None => page,
         };
         if let Some(basename) = &self.archive {
             page.text(format_args!("The journal was archived as {basename}.")).end();
         }
+        let join = command("audit use RUN", "audit_use(run_id)").to(page.voice);
         page.section("Plan", self.plan.as_slice())
             .section("Blockers", &self.blockers)
             .section("Questions", &self.questions)
@@ -33,24 +37,29 @@ impl Render for Resume {
             .section("Also in the journal", &self.recent)
             .section("Facts", &self.facts)
             .section("Unfinished in this worktree", &self.unfinished)
-            .section(
-                "Unfinished audits (join one with `padlog audit use RUN`)",
-                &self.unfinished_audits,
-            )
+            .section(&format!("Unfinished audits (join one with {join})"), &self.unfinished_audits)
             .section("To take it over", &self.take_over);
         if self.omitted > 0 {
-            let whose = if self.mine {
-                String::new()
-            } else {
-                format!(" --name {}", shell_word(&self.name))
+            let name = shell_word(&self.name);
+            let journal = match self.mine {
+                true => command("journal read", "journal_read"),
+                false => command(
+                    format!("journal read --name {name}"),
+                    format!("journal_read(name: {name})"),
+                ),
             };
-            let more =
-                format!("`padlog journal read{whose}`, `padlog pad read ID` and `padlog facts`");
-            page.styled(
-                Style::Quiet,
-                format_args!("{} cut to fit; {more} have the rest.", counted(self.omitted, "item")),
-            )
-            .end();
+            let (pad, facts) = (command("pad read ID", "pad_read"), command("facts", "facts"));
+            let cut = counted(self.omitted, "item");
+            page.advise(&advice![
+                cut,
+                " cut to fit; ",
+                journal,
+                ", ",
+                pad,
+                " and ",
+                facts,
+                " have the rest."
+            ]);
         }
         // The api has made room already. Only indenting thousands of short lines could exceed it.
         page.clamp(MOST_CHARACTERS);

@@ -1,4 +1,7 @@
 //! Adding and removing entries in someone's JSON or JSONC, with every other byte left alone.
+//!
+//! jsonc-parser's `cst` lays an object out anew when it adds to it, so a removal could not give
+//! back the bytes that were there. Only its parser is used.
 
 use std::ops::Range;
 
@@ -13,7 +16,21 @@ use serde_json::{Value, json};
 pub struct Entry {
     pub path: Vec<&'static str>,
     pub value: Value,
-    pub is_element: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    Element,
+    /// The key's value in an earlier release, which is only ever taken out.
+    Outdated,
+}
+
+impl Entry {
+    fn is_element(&self) -> bool {
+        self.role == Role::Element
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,11 +43,14 @@ type Refusal = String;
 
 impl Dialect {
     pub fn add(self, text: &str, entry: &Entry) -> Result<String, Refusal> {
+        if entry.role == Role::Outdated {
+            return self.remove(text, entry);
+        }
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let root = self.parse(text)?;
         let chain = descend(&root, &entry.path);
         let (depth, last) = (chain.len() - 1, chain[chain.len() - 1]);
-        let whole = if entry.is_element { json!([entry.value]) } else { entry.value.clone() };
+        let whole = if entry.is_element() { json!([entry.value]) } else { entry.value.clone() };
         match (last, entry.path.get(depth)) {
             (Node::Object(_), Some(key)) => {
                 let value = entry.path[depth + 1..]
@@ -39,7 +59,7 @@ impl Dialect {
                     .fold(whole, |inner, key| json!({ *key: inner }));
                 Ok(insert(text, last, Some(key), &value))
             }
-            (Node::Array(array), None) if entry.is_element => Ok(
+            (Node::Array(array), None) if entry.is_element() => Ok(
                 match array.elements.iter().any(|element| handler(element, &entry.value).is_some())
                 {
                     true => text.to_owned(),
@@ -47,7 +67,7 @@ impl Dialect {
                 },
             ),
             // A value that is there already is ours, or the user's own version of ours.
-            (_, None) if !entry.is_element => Ok(text.to_owned()),
+            (_, None) if !entry.is_element() => Ok(text.to_owned()),
             _ if depth == 0 => Err("it is not a JSON object".into()),
             _ => Err(format!(
                 "`{}` in it is not of the expected type",
@@ -75,7 +95,7 @@ impl Dialect {
         let mut chain = descend(&root, &entry.path);
         let Some(found) = chain.get(entry.path.len()).copied() else { return Ok(text.to_owned()) };
         let ours = match found {
-            Node::Array(array) if entry.is_element => {
+            Node::Array(array) if entry.is_element() => {
                 array.elements.iter().find_map(|group| {
                     let ours = handler(group, &entry.value)?;
                     // A group that the user has added a handler to is theirs now.
@@ -84,7 +104,7 @@ impl Dialect {
                     Some(if shared.is_some() { ours } else { group })
                 })
             }
-            _ => chain.pop().filter(|found| !entry.is_element && equals(found, &entry.value)),
+            _ => chain.pop().filter(|found| !entry.is_element() && equals(found, &entry.value)),
         };
         let Some(mut doomed) = ours else { return Ok(text.to_owned()) };
         while let Some(container) = chain.pop() {
@@ -262,7 +282,7 @@ mod tests {
             let [a, b, c, d, e] = gaps;
             let text = format!("{a}{{{b}{hooks}{c}\"é\": 1e3{d}{comma}{e}}}");
             let dialect = Dialect { trailing_commas: true };
-            let entry = Entry { path: vec!["hooks", "Start"], value: json!({"command": "x"}), is_element: true };
+            let entry = Entry { path: vec!["hooks", "Start"], value: json!({"command": "x"}), role: Role::Element };
             let added = dialect.add(&text, &entry).unwrap();
             let parsed = Value::from(dialect.parse(&added).unwrap());
             prop_assert_eq!(parsed["hooks"]["Start"].as_array().unwrap().last(), Some(&entry.value));

@@ -12,7 +12,9 @@ const END: &str = "<!-- padlog:end -->";
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const IMPORT: &str = "@AGENTS.md";
 const PLUGIN: &str = include_str!("opencode-plugin.js");
-const CODEX_SERVER: &str = "[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\"]";
+const CODEX_SERVER: &str =
+    "[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\", \"--compact\"]";
+const OUTDATED_CODEX_SERVER: &str = "[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\"]";
 
 #[derive(Clone, Debug)]
 pub enum Part {
@@ -36,6 +38,10 @@ impl Part {
             },
             Self::Json(dialect, entries) => {
                 entries.iter().try_fold(text.to_owned(), |text, entry| dialect.add(&text, entry))
+            }
+            Self::CodexServer if let Some(old) = codex_table(text, OUTDATED_CODEX_SERVER)? => {
+                let current = CODEX_SERVER.replace('\n', line_end(text));
+                Ok([&text[..old.start], &current, &text[old.end..]].concat())
             }
             Self::CodexServer
                 if toml(text)?
@@ -75,21 +81,24 @@ impl Part {
                 Ok(if rest != text && bare.trim() == "{}" { bare } else { rest })
             }
             Self::CodexServer => {
-                let table = CODEX_SERVER.replace('\n', line_end(text));
-                let keys = toml(text)?
-                    .get("mcp_servers")
-                    .and_then(|servers| Some(servers.get("padlog")?.as_table_like()?.len()));
-                // A table that the user has added to is theirs now.
-                Ok(text.find(&table).filter(|_| keys == Some(2)).map_or_else(
-                    || text.to_owned(),
-                    |start| without(text, start..start + table.len()),
-                ))
+                let ours =
+                    codex_table(text, CODEX_SERVER)?.or(codex_table(text, OUTDATED_CODEX_SERVER)?);
+                Ok(ours.map_or_else(|| text.to_owned(), |table| without(text, table)))
             }
             Self::OpenCodePlugin => {
                 Ok(if is_our_plugin(text) { String::new() } else { text.to_owned() })
             }
         }
     }
+}
+
+/// Where `table` stands in `text`. One that the user has added to is theirs now.
+fn codex_table(text: &str, table: &str) -> Result<Option<Range<usize>>, String> {
+    let table = table.replace('\n', line_end(text));
+    let keys = toml(text)?
+        .get("mcp_servers")
+        .and_then(|servers| Some(servers.get("padlog")?.as_table_like()?.len()));
+    Ok(text.find(&table).filter(|_| keys == Some(2)).map(|start| start..start + table.len()))
 }
 
 fn is_our_plugin(text: &str) -> bool {

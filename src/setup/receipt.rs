@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::evidence::sha256;
+use crate::model::digest::sha256;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Receipt {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::json::{Dialect, Entry};
+use super::json::{Dialect, Entry, Role};
 use super::part::Part;
 use crate::host;
 use crate::model::identity::Harness;
@@ -87,11 +87,19 @@ impl Scope {
     }
 
     fn mcp(&self, harness: Harness, own: &Path, top: &Path) -> (PathBuf, Part) {
-        let server = |key, value| {
-            let entry = Entry { path: vec![key, "padlog"], value, is_element: false };
-            Part::Json(Dialect { trailing_commas: harness == Harness::OpenCode }, vec![entry])
+        // `value` is given the arguments to start padlog with.
+        let server = |key, value: fn(&[&str]) -> Value| {
+            let entry = |arguments, role| Entry {
+                path: vec![key, "padlog"],
+                value: value(arguments),
+                role,
+            };
+            let entries =
+                vec![entry(&["mcp"], Role::Outdated), entry(&["mcp", "--compact"], Role::Value)];
+            Part::Json(Dialect { trailing_commas: harness == Harness::OpenCode }, entries)
         };
-        let plain = server("mcpServers", json!({ "command": "padlog", "args": ["mcp"] }));
+        let plain =
+            server("mcpServers", |arguments| json!({ "command": "padlog", "args": arguments }));
         match harness {
             Harness::Claude if !self.is_global => (self.root.join(".mcp.json"), plain),
             Harness::Claude if host::variable("CLAUDE_CONFIG_DIR").is_some() => {
@@ -102,7 +110,7 @@ impl Scope {
             Harness::Gemini => (own.join("settings.json"), plain),
             Harness::Cursor => {
                 // Cursor does not start servers in the project.
-                let value = json!({ "type": "stdio", "command": "padlog", "args": ["mcp"], "env": { "PADLOG_DIRECTORY": "${workspaceFolder}" } });
+                let value = |arguments: &[&str]| json!({ "type": "stdio", "command": "padlog", "args": arguments, "env": { "PADLOG_DIRECTORY": "${workspaceFolder}" } });
                 (own.join("mcp.json"), server("mcpServers", value))
             }
             Harness::OpenCode => {
@@ -113,13 +121,11 @@ impl Scope {
                                 .is_ok_and(|json| json.contains("\"padlog\""))
                     })
                     .unwrap_or_else(|| top.join("opencode.json"));
-                (
-                    file,
-                    server(
-                        "mcp",
-                        json!({ "type": "local", "command": ["padlog", "mcp"], "enabled": true }),
-                    ),
-                )
+                let value = |arguments: &[&str]| {
+                    let command = [&["padlog"], arguments].concat();
+                    json!({ "type": "local", "command": command, "enabled": true })
+                };
+                (file, server("mcp", value))
             }
         }
     }
@@ -188,12 +194,12 @@ fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
     let version = (harness == Harness::Cursor).then(|| Entry {
         path: vec!["version"],
         value: json!(1),
-        is_element: false,
+        role: Role::Value,
     });
     let entries = events.iter().map(|(event, matcher)| Entry {
         path: vec!["hooks", event],
         value: value(matcher),
-        is_element: true,
+        role: Role::Element,
     });
     (
         own.join(file),

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Oid, Snapshot, Store};
+use super::{Snapshot, Store};
 use crate::error::Result;
+use crate::git::Oid;
 
 /// From which of the two tips a commit can be reached.
 const FROM_TIP: u8 = 1;

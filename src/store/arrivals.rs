@@ -8,10 +8,11 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::disk::Unflushed;
-use super::failure::At;
-use super::{Oid, Snapshot, Store, Transaction, names};
+use super::{Snapshot, Store, Transaction};
 use crate::error::Result;
+use crate::git::disk::Unflushed;
+use crate::git::failure::At;
+use crate::git::{Oid, names};
 
 const FOLDER: &str = "arrivals";
 
@@ -39,11 +40,12 @@ impl Store {
 impl Transaction<'_> {
     /// Call it before the ref `name` moves to revisions from elsewhere.
     pub(super) fn note_arrival(&self, name: &str) -> Result<()> {
-        let Some(tip) = self.tip(name)? else { return Ok(()) };
-        let (path, folder) = (self.arrivals(name), self.local_dir().join(FOLDER));
+        let Some(tip) = self.store.tip(name)? else { return Ok(()) };
+        let (path, folder) = (self.store.arrivals(name), self.store.local_dir().join(FOLDER));
         let open = || File::options().append(true).create(true).open(&path);
-        let mut file = self.disk().within(&folder, &mut Unflushed::default(), open).at(&path)?;
-        self.disk().share(&path).at(&path)?;
+        let mut file =
+            self.store.disk().within(&folder, &mut Unflushed::default(), open).at(&path)?;
+        self.store.disk().share(&path).at(&path)?;
         // The line end comes first, so that a torn line cannot spoil the next.
         file.write_all(format!("\n{tip}").as_bytes()).at(&path)
     }

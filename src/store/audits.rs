@@ -11,13 +11,13 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use super::jsonl::Log;
-use super::objects::FileEdit;
-use super::{Change, Snapshot, Store, Transaction, failure, names};
+use super::{Change, Snapshot, Store, Transaction};
 use crate::error::Result;
-use crate::model::audit::{Area, ChecklistItem, Handoff, Inventory, Note, Notes, note_number};
+use crate::git::objects::FileEdit;
+use crate::git::{failure, names};
+use crate::model::audit::{ChecklistItem, Handoff, Inventory, Note, Notes, note_number};
 use crate::model::{ids, text};
 
 pub(super) const FOLDER: &str = "audits";
@@ -67,18 +67,11 @@ impl Run {
 impl Store {
     /// The run with this id or key.
     pub fn run(&self, id: &str) -> Result<Option<Run>> {
-        self.run_around(id, None)
-    }
-
-    /// Like [`Self::run`], but if the run has the area `only`, the others may be left out. That
-    /// keeps a note as quick to add among hundreds of areas. Such an inventory must not be saved.
-    pub fn run_around(&self, id: &str, only: Option<&str>) -> Result<Option<Run>> {
-        if let Some(run) = self.run_on(&names::encode(id), only)? {
+        if let Some(run) = self.run_on(&names::encode(id))? {
             return Ok(Some(run));
         }
         if let Some((bare, _)) = id.rsplit_once('-').filter(|(bare, _)| !bare.is_empty())
-            && let Some(run) =
-                self.run_on(&names::encode(bare), only)?.filter(|run| run.key() == id)
+            && let Some(run) = self.run_on(&names::encode(bare))?.filter(|run| run.key() == id)
         {
             return Ok(Some(run));
         }
@@ -96,7 +89,7 @@ impl Store {
         Ok(self
             .ref_names(FOLDER)?
             .iter()
-            .filter_map(|name| self.run_on(name, None).transpose())
+            .filter_map(|name| self.run_on(name).transpose())
             .collect())
     }
 
@@ -105,9 +98,9 @@ impl Store {
         let id = &run.inventory.run_id;
         let names = self.ref_names_from(FOLDER, &format!("{}-", names::encode(id)))?;
         let keyed = names.iter().filter(|name| {
-            name.rsplit('-').next().is_some_and(|uid| ids::is_uid_prefix(uid)) && **name != run.name
+            name.rsplit('-').next().is_some_and(ids::is_uid_prefix) && **name != run.name
         });
-        let runs = keyed.filter_map(|name| self.run_on(name, None).ok().flatten());
+        let runs = keyed.filter_map(|name| self.run_on(name).ok().flatten());
         Ok(runs.filter(|other| other.inventory.run_id == *id).collect())
     }
 
@@ -146,13 +139,10 @@ impl Store {
         self.json(&run.snapshot, &reviewed_path(area_id))
     }
 
-    fn run_on(&self, name: &str, only: Option<&str>) -> Result<Option<Run>> {
+    fn run_on(&self, name: &str) -> Result<Option<Run>> {
         let load = || {
             let Some(snapshot) = self.latest(&format!("{FOLDER}/{name}"))? else { return Ok(None) };
-            let narrowed = only.and_then(|area| {
-                narrowed(&self.blob(self.file_id(&snapshot, INVENTORY).ok()??).ok()?, area)
-            });
-            let inventory = narrowed.map_or_else(|| self.inventory(&snapshot), Ok)?;
+            let inventory = self.inventory(&snapshot)?;
             Ok(Some(Run { name: name.to_owned(), snapshot, inventory }))
         };
         load().map_err(|error| failure::about(&format!("the run {name}"), error))
@@ -179,7 +169,7 @@ impl Store {
 impl Transaction<'_> {
     pub fn create_run(&self, inventory: Inventory, change: &Change) -> Result<Run> {
         let name = names::encode(&inventory.run_id);
-        let mut edits = NOTES.append::<Note>(self, None, &[])?;
+        let mut edits = NOTES.append::<Note>(self.store, None, &[])?;
         edits.push(json_file(INVENTORY, &inventory)?);
         let snapshot = self.commit(&format!("{FOLDER}/{name}"), None, &edits, change)?;
         Ok(Run { name, snapshot, inventory })
@@ -193,18 +183,18 @@ impl Transaction<'_> {
             inventory.as_ref().map(|inventory| json_file(INVENTORY, inventory)).transpose()?,
         );
         if !edit.notes.is_empty() {
-            edits.extend(NOTES.append(self, tip, &edit.notes)?);
+            edits.extend(NOTES.append(self.store, tip, &edit.notes)?);
         }
         if let Some(handoff) = edit.handoff {
-            edits.extend(HANDOFFS.append(self, tip, &[handoff])?);
+            edits.extend(HANDOFFS.append(self.store, tip, &[handoff])?);
         }
         if let Some(checklist) = edit.checklist
-            && checklist != self.checklist(&run)?
+            && checklist != self.store.checklist(&run)?
         {
             edits.push(json_file(CHECKLIST, &checklist)?);
         }
         if let Some((area_id, reviewed)) = edit.reviewed
-            && self.reviewed(&run, &area_id)?.as_ref() != Some(&reviewed)
+            && self.store.reviewed(&run, &area_id)?.as_ref() != Some(&reviewed)
         {
             edits.push(json_file(&reviewed_path(&area_id), &reviewed)?);
         }
@@ -214,25 +204,6 @@ impl Transaction<'_> {
         let snapshot = self.commit(&format!("{FOLDER}/{}", run.name), tip, &edits, change)?;
         Ok(Run { snapshot, inventory: inventory.unwrap_or(run.inventory), name: run.name })
     }
-}
-
-/// The inventory in `json` with the area `id` alone, which spares parsing the others.
-fn narrowed(json: &[u8], id: &str) -> Option<Inventory> {
-    #[derive(Deserialize)]
-    struct Unparsed<'j> {
-        run_id: String,
-        uid: String,
-        highest_merged_note: Option<u64>,
-        #[serde(borrow)]
-        areas: Vec<&'j RawValue>,
-    }
-    let Unparsed { run_id, uid, highest_merged_note, areas } =
-        serde_json::from_str(str::from_utf8(json).ok()?).ok()?;
-    let likely = areas.iter().filter(|area| area.get().contains(id));
-    let area = likely
-        .filter_map(|area| serde_json::from_str::<Area>(area.get()).ok())
-        .find(|area| area.id == id)?;
-    Some(Inventory { run_id, uid, highest_merged_note, areas: vec![area], ..Inventory::default() })
 }
 
 fn reviewed_path(area_id: &str) -> String {

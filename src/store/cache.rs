@@ -2,21 +2,30 @@
 //!
 //! The file is a run of records: id length, value length, checksum, id, value. Reading stops at
 //! the first bad one, so a damaged file only costs time. Nothing here waits or fails.
+//!
+//! Each checksum starts from a number for this build of padlog. So what another build wrote, in
+//! whatever shape, reads as damaged and is derived again.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Oid, Store};
+use super::Store;
 use crate::error::{Error, Result};
+use crate::git::Oid;
 
-pub const FOLDER: &str = "cache";
+const FOLDER: &str = "cache";
 const BUFFER: usize = 64 * 1024;
 /// Bounds what a damaged length can make us allocate.
 const LARGEST_VALUE: usize = 16 * 1024 * 1024;
 
 impl Store {
+    /// A file that stands where the caches' folder must.
+    pub(super) fn obstacle_to_caching(&self) -> Option<PathBuf> {
+        Some(self.local_dir().join(FOLDER)).filter(|folder| folder.exists() && !folder.is_dir())
+    }
+
     /// Calls `visit` with the place in `ids` and the value of each, in no fixed order. Values
     /// that the cache `name` lacks come from `derive`, whose failures are returned by place.
     pub(super) fn cached(
@@ -26,12 +35,12 @@ impl Store {
         derive: impl Fn(Oid) -> Result<Vec<u8>>,
         mut visit: impl FnMut(usize, &[u8]),
     ) -> Vec<(usize, Error)> {
-        let path = self.local_dir().join(FOLDER).join(name);
+        let (path, build) = (self.local_dir().join(FOLDER).join(name), self.options.build);
         let mut missing: HashMap<Oid, Vec<usize>> = HashMap::with_capacity(ids.len());
         for (place, id) in ids.iter().enumerate() {
             missing.entry(*id).or_default().push(place);
         }
-        each_record(&path, |id, value| {
+        each_record(&path, build, |id, value| {
             for place in missing.remove(&id).unwrap_or_default() {
                 visit(place, value);
             }
@@ -54,15 +63,15 @@ impl Store {
                 let mut kept: HashSet<_> =
                     ids.iter().filter(|id| !missing.contains_key(id)).collect();
                 let mut written = Ok(());
-                each_record(&path, |id, value| {
+                each_record(&path, build, |id, value| {
                     if kept.remove(&id) && written.is_ok() {
-                        written = write_record(&mut out, id, value);
+                        written = write_record(&mut out, build, id, value);
                     }
                 });
                 written?;
                 std::iter::once(first)
                     .chain(&mut derived)
-                    .try_for_each(|(id, value)| write_record(&mut out, id, &value))?;
+                    .try_for_each(|(id, value)| write_record(&mut out, build, id, &value))?;
                 out.flush()
             });
         }
@@ -72,16 +81,26 @@ impl Store {
     }
 }
 
-fn each_record(path: &Path, mut visit: impl FnMut(Oid, &[u8])) {
+fn checksum_of(record: &[u8], build: u32) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(build);
+    hasher.update(record);
+    hasher.finalize()
+}
+
+fn each_record(path: &Path, build: u32, mut visit: impl FnMut(Oid, &[u8])) {
     let Ok(file) = File::open(path) else { return };
     let mut from = BufReader::with_capacity(BUFFER, file);
     let mut record = Vec::new();
-    while let Some((id, value)) = read_record(&mut from, &mut record) {
+    while let Some((id, value)) = read_record(&mut from, build, &mut record) {
         visit(id, value);
     }
 }
 
-fn read_record<'r>(from: &mut impl Read, record: &'r mut Vec<u8>) -> Option<(Oid, &'r [u8])> {
+fn read_record<'r>(
+    from: &mut impl Read,
+    build: u32,
+    record: &'r mut Vec<u8>,
+) -> Option<(Oid, &'r [u8])> {
     let mut header = [[0; 4]; 3];
     from.read_exact(header.as_flattened_mut()).ok()?;
     let [id_length, value_length, checksum] = header.map(u32::from_le_bytes);
@@ -90,13 +109,13 @@ fn read_record<'r>(from: &mut impl Read, record: &'r mut Vec<u8>) -> Option<(Oid
     from.read_exact(record).ok()?;
     let (id, value) = record.split_at(id_length as usize);
     let id = gix::oid::try_from_bytes(id).ok()?.to_owned();
-    (crc32fast::hash(record) == checksum).then_some((Oid(id), value))
+    (checksum_of(record, build) == checksum).then_some((Oid(id), value))
 }
 
-fn write_record(out: &mut impl Write, id: Oid, value: &[u8]) -> io::Result<()> {
+fn write_record(out: &mut impl Write, build: u32, id: Oid, value: &[u8]) -> io::Result<()> {
     let id = id.0.as_bytes();
     let record = [id, value].concat();
-    let header = [id.len() as u32, value.len() as u32, crc32fast::hash(&record)];
+    let header = [id.len() as u32, value.len() as u32, checksum_of(&record, build)];
     out.write_all(header.map(u32::to_le_bytes).as_flattened())?;
     out.write_all(&record)
 }

@@ -4,12 +4,12 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::disk::{self, Disk};
-use super::exchange::{Document, Kind};
-use super::failure::Output;
-use super::journals::{self, format};
-use super::{Snapshot, Store, audits, facts, jsonl};
-use crate::error::{Error, Result};
+use super::exchange::Document;
+use super::journals::format;
+use super::{Kind, Snapshot, Store, audits, facts, journals, jsonl};
+use crate::error::{Code, Error, Result};
+use crate::git::disk::{self, Disk};
+use crate::git::failure::Output;
 use crate::model::audit::{Note, Notes};
 
 const FACTS: &str = "facts.jsonl";
@@ -28,8 +28,8 @@ impl Store {
         for entry in entries.into_iter().flatten() {
             let name = entry.writing(directory)?.file_name().to_string_lossy().into_owned();
             if !name.starts_with('.') && !is_earlier_export {
-                return Err(Error::refused(
-                    "file_exists",
+                return Err(Error::new(
+                    Code::FileExists,
                     format!(
                         "{} holds {name}, so it is neither empty nor an earlier export",
                         directory.display()

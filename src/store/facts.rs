@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use serde::Deserialize;
 
 use super::jsonl::Log;
-use super::{Change, Snapshot, Store, Transaction, failure};
+use super::{Change, Snapshot, Store, Transaction};
 use crate::error::Result;
+use crate::git::failure;
 use crate::model::fact::{Event, Fact, Facts};
 use crate::model::ids::ItemId;
 use crate::model::pattern::{Pattern, Shape};
@@ -20,6 +21,13 @@ pub struct StoredFacts {
     /// A sentence for each line that could not be read. Such lines stay in the log.
     pub problems: Vec<String>,
     snapshot: Option<Snapshot>,
+}
+
+/// When a pinned fact is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pinned {
+    Always,
+    LikeOthers,
 }
 
 impl Store {
@@ -55,20 +63,20 @@ impl Store {
     }
 
     /// The first `most` current facts, pinned and then newest first, that are about a path that
-    /// `is_wanted` or, if `or_pinned`, are pinned; and how many there are in all.
+    /// `is_wanted` or are wanted for their pin; and how many there are in all.
     ///
     /// Agents ask on every edit, so this reads an index and parses only what it returns.
     pub fn facts_about(
         &self,
         mut is_wanted: impl FnMut(&Pattern) -> bool,
-        or_pinned: bool,
+        pinned: Pinned,
         most: usize,
     ) -> Result<(Vec<Fact>, usize)> {
         let (mut found, mut total) = (Vec::new(), 0);
         let tips = Vec::from_iter(self.tip(REF)?);
         let derive = |tip| index(self.facts_at(Some(self.snapshot(tip)?))?.facts);
         let mut subject = Pattern::file("");
-        let failures = self.cached("fact-subjects-2", &tips, derive, |_, index| {
+        let failures = self.cached("fact-subjects", &tips, derive, |_, index| {
             for record in str::from_utf8(index).unwrap_or_default().split_terminator(END_OF_RECORD)
             {
                 let Some((keys, json)) = record.rsplit_once('\0') else { continue };
@@ -81,7 +89,7 @@ impl Store {
                         subject.shape = shape;
                         is_wanted(&subject)
                     }
-                    None => or_pinned,
+                    None => pinned == Pinned::Always,
                 };
                 if keys.split('\0').any(&mut matches) {
                     total += 1;
@@ -111,7 +119,7 @@ impl Transaction<'_> {
         events: &[Event],
         change: &Change,
     ) -> Result<()> {
-        let edits = LOG.append(self, stored.snapshot.as_ref(), events)?;
+        let edits = LOG.append(self.store, stored.snapshot.as_ref(), events)?;
         self.commit(REF, stored.snapshot.as_ref(), &edits, change).map(drop)
     }
 
@@ -122,7 +130,7 @@ impl Transaction<'_> {
         event: Event,
         change: &Change,
     ) -> Result<Fact> {
-        let edits = LOG.append(self, stored.snapshot.as_ref(), &[&event])?;
+        let edits = LOG.append(self.store, stored.snapshot.as_ref(), &[&event])?;
         let fact = stored
             .facts
             .apply(event)

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use gix::objs::Kind;
 use jiff::Timestamp;
 
+use super::Store;
 use super::message::{FORMAT, Trailers};
-use super::{Oid, Store};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::git::Oid;
 use crate::model::ids::Revision;
 
 /// The action of a commit that someone made with plain git.
@@ -122,8 +123,8 @@ impl Store {
                 .iter()
                 .map(|one| format!("\n  {} {} by {}", one.commit, one.action, one.actor))
                 .collect();
-            return Err(Error::usage(
-                "ambiguous_revision",
+            return Err(Error::new(
+                Code::AmbiguousRevision,
                 format!("{wanted} names {} commits:{choices}", found.len()),
                 "run the command again with one of those commit ids",
             ));
@@ -165,8 +166,8 @@ impl Snapshot {
         if let Some(format) =
             trailers.get("Format").filter(|format| !format.parse().is_ok_and(|n: u64| n <= FORMAT))
         {
-            return Err(Error::unavailable(
-                "newer_format",
+            return Err(Error::new(
+                Code::NewerFormat,
                 format!(
                     "the commit {id} is in format {format}, and this padlog knows up to format {FORMAT}"
                 ),

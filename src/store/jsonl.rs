@@ -6,9 +6,10 @@ use std::collections::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::objects::FileEdit;
-use super::{Oid, Snapshot, Store, failure};
+use super::{Snapshot, Store};
 use crate::error::Result;
+use crate::git::objects::FileEdit;
+use crate::git::{Oid, failure};
 use crate::model::text;
 
 /// An append hashes and writes the open segment again. Up to about here that needs no compressor.
@@ -124,7 +125,7 @@ impl Log {
         snapshot: Option<&Snapshot>,
         number: impl Fn(T) -> u64,
     ) -> Result<u64> {
-        let highest_in = |blob| {
+        let highest_in = |blob| -> Result<u64> {
             let content = store.blob(blob)?;
             let records =
                 numbered_lines(&content).flat_map(|(_, line)| serde_json::from_slice(line));

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use jiff::Timestamp;
 
-use super::checkout::Head;
+use crate::checkout::Head;
 use crate::model::identity::Identity;
 use crate::model::text::{abbreviate, quoted, unquoted};
 

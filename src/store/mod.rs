@@ -1,75 +1,52 @@
-//! Documents as commits on hidden refs. This is the only module that knows gix and fd-lock.
+//! Documents as commits on hidden refs.
 //!
 //! A reader resolves a ref once and then reads immutable objects, with no lock. A writer goes
 //! through [`Store::write`].
 
-mod activity;
 mod ancestry;
 mod arrivals;
 pub mod audits;
 mod cache;
-mod checkout;
-mod database;
-mod digests;
-mod disk;
 pub mod exchange;
 mod export;
 pub mod facts;
-mod failure;
-pub mod foreign;
-mod git;
-mod harnesses;
 pub mod health;
 mod history;
 pub mod journals;
 mod jsonl;
-mod lock;
+mod kind;
 mod message;
-mod names;
-mod objects;
-pub mod packing;
 pub mod pad_index;
 pub mod pads;
-mod paths;
-mod presence;
 mod purge;
-mod refs;
-mod separate;
-pub mod settings;
 mod transaction;
-mod trust;
 mod upkeep;
-mod worktree;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
-pub use checkout::Checkout;
-use database::Database;
-pub use digests::{Digest, NOT_CHECKED_OUT};
 pub use history::Snapshot;
+pub use kind::Kind;
 pub use message::Change;
-pub use objects::Oid;
-pub use paths::Located;
-pub use transaction::{REHEARSED, Transaction};
-pub use worktree::Changes;
+pub use transaction::Transaction;
 
-use crate::error::{Error, Result};
-use crate::model::ids;
-use crate::model::worktree::Worktree;
+use crate::checkout::{Checkout, settings};
+use crate::error::{Code, Error, Result};
+use crate::git::database::Database;
+use crate::git::{Oid, disk, failure, lock, separate};
+use crate::model::digest;
 
 pub struct Store {
-    pub checkout: Checkout,
+    /// For its settings and remotes, and the HEAD that a revision records.
+    checkout: Rc<Checkout>,
     /// The git directory that holds the refs: the checkout's common one, or `padlog.store`.
     directory: PathBuf,
     /// Empty while a separate store awaits its first write.
     database: OnceCell<Database>,
-    /// Overrides `padlog.lockTimeout`.
-    patience: Option<Duration>,
-    /// The padlog binary, which does upkeep in the background.
-    program: Option<PathBuf>,
-    /// A write checks its rules and then stops with [`REHEARSED`].
+    options: Options,
+    /// A write checks its rules and then stops with [`Code::Rehearsed`].
     pub is_rehearsing: bool,
 }
 
@@ -82,14 +59,12 @@ pub struct Options {
     pub patience: Option<Duration>,
     /// The padlog binary. Without it, there is no upkeep in the background.
     pub program: Option<PathBuf>,
-    /// Whether a git above us was given settings with `-c`.
-    pub has_git_parameters: bool,
+    /// Tells this build of padlog from another, whose caches may have another shape.
+    pub build: u32,
 }
 
 impl Store {
-    /// Opens the store of the checkout around `directory`.
-    pub fn open(directory: &Path, options: &Options) -> Result<Self> {
-        let checkout = Checkout::discover(directory, options)?;
+    pub fn open(checkout: Rc<Checkout>, options: &Options) -> Result<Self> {
         let separate = checkout.separate_store(options.separate.as_deref())?;
         let (directory, database) = match separate
             .filter(|path| path.canonicalize().ok().as_ref() != Some(&checkout.common_dir))
@@ -101,8 +76,7 @@ impl Store {
             None => (checkout.common_dir.clone(), Some(checkout.database()?)),
         };
         Ok(Self {
-            patience: options.patience,
-            program: options.program.clone(),
+            options: options.clone(),
             is_rehearsing: false,
             database: database.map(OnceCell::from).unwrap_or_default(),
             checkout,
@@ -118,11 +92,6 @@ impl Store {
     /// The git directory that holds the refs.
     pub fn directory(&self) -> &Path {
         &self.directory
-    }
-
-    /// The worktree that the command runs in.
-    pub fn worktree(&self) -> Worktree {
-        self.checkout.worktree(self.is_separate())
     }
 
     /// False for a separate store that awaits its first write.
@@ -146,10 +115,10 @@ impl Store {
     /// How long one other writer may hold the lock before a write gives up.
     fn patience(&self) -> Result<Duration> {
         let setting = self.checkout.duration(settings::LOCK_TIMEOUT);
-        self.patience.map_or_else(|| Ok(setting?.unwrap_or(lock::PATIENCE)), Ok)
+        self.options.patience.map_or_else(|| Ok(setting?.unwrap_or(lock::PATIENCE)), Ok)
     }
 
-    fn disk(&self) -> disk::Disk {
+    pub fn disk(&self) -> disk::Disk {
         self.database.get().map(|database| database.disk).unwrap_or_default()
     }
 
@@ -187,7 +156,7 @@ pub fn random_id() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| {
         let message = format!("the system gave no random numbers: {error}");
-        Error::unavailable("no_randomness", message, "allow the getrandom system call")
+        Error::new(Code::NoRandomness, message, "allow the getrandom system call")
     })?;
-    Ok(ids::hex(&bytes))
+    Ok(digest::hex(&bytes))
 }

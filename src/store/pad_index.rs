@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::Store;
 use super::pads::{self, StoredPad};
-use super::{Oid, Store, failure};
 use crate::error::{Error, Result};
+use crate::git::{Oid, failure};
 use crate::model::ids::{self, ItemId};
 use crate::model::pad::{Header, State};
 use crate::model::words::fold;
@@ -68,7 +69,7 @@ impl Store {
             ))
             .map_err(|error| failure::damaged(error.to_string()))
         };
-        let failures = self.cached("pad-headers-2", &tips, derive, |place, value| {
+        let failures = self.cached("pad-headers", &tips, derive, |place, value| {
             if let Ok(Cached(
                 uid,
                 title,
@@ -110,7 +111,7 @@ impl Store {
             let (pad, _) = self.parse_pad(self.pad_file(&self.snapshot(tip)?)?)?;
             Ok(fold(&format!("{}\n{}", pad.header.title, pad.body)).into_bytes())
         };
-        let failures = self.cached("pad-words-1", &tips, derive, visit);
+        let failures = self.cached("pad-words", &tips, derive, visit);
         failures.into_iter().map(|(place, error)| pads::about(&pads[place].id, error)).collect()
     }
 

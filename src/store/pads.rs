@@ -3,9 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::objects::FileEdit;
-use super::{Change, Oid, Snapshot, Store, Transaction, failure};
-use crate::error::{Error, Result};
+use super::{Change, Snapshot, Store, Transaction};
+use crate::error::{Code, Error, Result, advice, command};
+use crate::git::objects::FileEdit;
+use crate::git::{Oid, failure};
 use crate::markdown::front_matter;
 use crate::model::ids::{self, ItemId};
 use crate::model::pad::{Header, Pad, State};
@@ -61,10 +62,13 @@ impl Store {
             ));
         }
         found.pop().ok_or_else(|| {
-            Error::not_found(
-                "pad_not_found",
+            Error::new(
+                Code::PadNotFound,
                 format!("there is no pad {id}"),
-                "see the pads with `padlog pad list --state all`",
+                advice![
+                    "see the pads with ",
+                    command("pad list --state all", "pad_list(state: all)")
+                ],
             )
         })
     }
@@ -126,7 +130,7 @@ impl Store {
 impl Transaction<'_> {
     pub fn create_pad(&self, pad: Pad, change: &Change) -> Result<StoredPad> {
         let id = ItemId {
-            number: self.highest_pad_number()?.saturating_add(1),
+            number: self.store.highest_pad_number()?.saturating_add(1),
             uid_prefix: String::new(),
         };
         let yaml = with_header("", &pad.header)?;

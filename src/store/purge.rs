@@ -3,11 +3,11 @@
 use std::fs;
 
 use super::Store;
-use super::disk::unless_missing;
-use super::failure::At;
-use super::git::Git;
-use super::refs::{self, PREFIX};
 use crate::error::Result;
+use crate::git::Git;
+use crate::git::disk::unless_missing;
+use crate::git::failure::At;
+use crate::git::refs::{self, PREFIX};
 
 /// All that we and `git gc` put into a separate store.
 const REPOSITORY: [&str; 7] =
@@ -24,10 +24,11 @@ impl Store {
             let all = Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)"])?;
             let (ours, others): (Vec<_>, Vec<_>) =
                 all.lines().partition(|name| name.starts_with(PREFIX));
-            let tips = self.own_tips().unwrap_or_default();
+            let packer = self.packer()?;
+            let tips = packer.own_tips().unwrap_or_default();
             refs::delete_all(&self.directory, ours.iter().map(|name| (name.to_string(), None)))?;
             // A damaged store must still be purged, if less tidily.
-            let _ = self.pack_objects(&tips).and_then(|()| self.stop_keeping_packs());
+            let _ = packer.pack_objects(&tips).and_then(|()| packer.stop_keeping_packs());
             let is_all_ours = self.is_all_ours() && others.is_empty();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =

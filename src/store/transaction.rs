@@ -5,20 +5,17 @@
 //! old revision or at the whole new one.
 
 use std::cell::Cell;
-use std::ops::Deref;
 
-use super::lock::{self, Lock};
 use super::message::{self, Change, Position};
-use super::objects::{Batch, FileEdit};
-use super::refs::{self, PREFIX, Swap};
-use super::{Oid, Snapshot, Store, random_id, separate};
-use crate::error::{Error, Result};
+use super::{Snapshot, Store, random_id};
+use crate::error::{Code, Error, Result};
+use crate::git::lock::{self, Lock};
+use crate::git::objects::{Batch, FileEdit};
+use crate::git::refs::{self, PREFIX, Swap};
+use crate::git::{Oid, separate};
 
 /// How often a write starts over because something other than padlog moved its ref.
 const ATTEMPTS: usize = 10;
-const REF_MOVED: &str = "ref_moved";
-/// The code with which a rehearsed write ends, once nothing but storing it is left.
-pub const REHEARSED: &str = "rehearsed";
 
 /// How much earlier a commit's committer date is than its real time, which its author date keeps.
 ///
@@ -27,15 +24,15 @@ pub const REHEARSED: &str = "rehearsed";
 /// download their own older branches again.
 pub(super) const BACKDATED_BY_SECONDS: i64 = 1_000_000_000;
 
-/// Proof that the lock is held. It reads like the store.
+/// Proof that the lock is held. Only it can change a document.
 pub struct Transaction<'s> {
-    store: &'s Store,
+    pub(super) store: &'s Store,
     has_committed: Cell<bool>,
-    _lock: Lock,
+    pub lock: Lock,
 }
 
 impl Store {
-    /// Runs `work` under the lock. It must read what it depends on through the transaction, and
+    /// Runs `work` under the lock. It must read what it depends on while it runs, and
     /// commit last: it runs again if plain git moves the ref in between.
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
         let lock =
@@ -47,7 +44,7 @@ impl Store {
         let transaction = Transaction::new(self, lock);
         for _ in 1..ATTEMPTS {
             match work(&transaction) {
-                Err(error) if error.code == REF_MOVED => {}
+                Err(error) if error.code == Code::RefMoved => {}
                 outcome => return outcome,
             }
         }
@@ -68,7 +65,7 @@ impl Store {
 
 impl<'s> Transaction<'s> {
     fn new(store: &'s Store, lock: Lock) -> Self {
-        Self { store, has_committed: Cell::new(false), _lock: lock }
+        Self { store, has_committed: Cell::new(false), lock }
     }
 
     pub fn has_committed(&self) -> bool {
@@ -78,7 +75,7 @@ impl<'s> Transaction<'s> {
     /// Deletes `refs` in one step, unless one of them is no longer at the given commit.
     pub(super) fn delete(&self, refs: &[(String, Oid)]) -> Result<()> {
         let unmoved = refs.iter().map(|(name, tip)| (format!("{PREFIX}{name}"), Some(*tip)));
-        refs::delete_all(&self.directory, unmoved)
+        refs::delete_all(&self.store.directory, unmoved)
     }
 
     /// Adds a revision to the ref `name`, whose tip is `parent`. It is durable on return.
@@ -102,8 +99,8 @@ impl<'s> Transaction<'s> {
         edits: &[FileEdit],
         change: &Change,
     ) -> Result<Snapshot> {
-        if self.is_rehearsing {
-            return Err(Error::refused(REHEARSED, "this write was only a rehearsal", ""));
+        if self.store.is_rehearsing {
+            return Err(Error::new(Code::Rehearsed, "this write was only a rehearsal", ""));
         }
         let parents = || parent.into_iter().chain(merged.map(|(other, _)| other));
         let position = Position {
@@ -112,21 +109,28 @@ impl<'s> Transaction<'s> {
             count: parent.map_or(0, |parent| parent.count) + merged.map_or(0, |(_, new)| new) + 1,
         };
         // The nonce keeps two identical writes from becoming one commit.
-        let message = message::compose(change, position, self.checkout.head(), Some(&random_id()?));
-        let mut batch = self.database()?.objects.batch();
+        let message =
+            message::compose(change, position, self.store.checkout.head(), Some(&random_id()?));
+        let mut batch = self.store.database()?.objects.batch();
         let tree = batch.add_tree(parents().last().map(|parent| parent.tree), edits)?;
         let snapshot = add_commit(&mut batch, tree, parents(), change, message)?;
-        let prepared = self.database()?.refs.prepare(name, snapshot.commit)?;
+        let prepared = self.store.database()?.refs.prepare(name, snapshot.commit)?;
         let written = batch.disk_bytes();
         batch.flush()?;
-        self.settle(name, prepared.swap(parent.map(|parent| parent.commit), self.patience()?)?)?;
+        self.settle(
+            name,
+            prepared.swap(parent.map(|parent| parent.commit), self.store.patience()?)?,
+        )?;
         self.count_unpacked(written, parent.is_some());
         Ok(snapshot)
     }
 
     /// Moves the ref `name` from `old` to `new`, whose objects are durable already.
     pub(super) fn point(&self, name: &str, old: Option<Oid>, new: Oid) -> Result<()> {
-        self.settle(name, self.database()?.refs.prepare(name, new)?.swap(old, self.patience()?)?)
+        self.settle(
+            name,
+            self.store.database()?.refs.prepare(name, new)?.swap(old, self.store.patience()?)?,
+        )
     }
 
     fn settle(&self, name: &str, swap: Swap) -> Result<()> {
@@ -135,8 +139,8 @@ impl<'s> Transaction<'s> {
                 self.has_committed.set(true);
                 Ok(())
             }
-            Swap::Moved => Err(Error::unavailable(
-                REF_MOVED,
+            Swap::Moved => Err(Error::new(
+                Code::RefMoved,
                 format!("another program keeps moving {PREFIX}{name}"),
                 "wait for it to finish and run the command again",
             )),
@@ -162,14 +166,6 @@ pub(super) fn add_commit<'p>(
         extra_headers: Vec::new(),
     };
     Snapshot::of(batch.add(&commit)?, &commit)
-}
-
-impl Deref for Transaction<'_> {
-    type Target = Store;
-
-    fn deref(&self) -> &Store {
-        self.store
-    }
 }
 
 /// The session is the author, so no git identity is needed.

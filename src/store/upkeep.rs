@@ -1,4 +1,4 @@
-//! Starting work that no command should wait for, as a padlog process of its own.
+//! Packing, and starting work that no command should wait for as a padlog process of its own.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,7 +6,11 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
-use super::{Store, Transaction, disk, settings};
+use super::{Store, Transaction};
+use crate::checkout::settings;
+use crate::error::Result;
+use crate::git::packing::{Packed, Packer, Packing};
+use crate::git::{disk, lock};
 
 /// Holds how many bytes of loose objects were written since packing last started.
 const UNPACKED: &str = "unpacked";
@@ -14,9 +18,27 @@ const UNPACKED: &str = "unpacked";
 const PACK_FROM: u64 = 8_000_000;
 
 impl Store {
+    /// Packs the store's loose objects, and perhaps its refs. Nothing is pruned.
+    pub fn pack(&self, packing: Packing) -> Result<Packed> {
+        if !self.exists() || !self.local_dir().exists() && self.packer()?.own_tips()?.is_empty() {
+            return Ok(Packed::default());
+        }
+        self.packer()?.pack(packing)
+    }
+
+    pub(super) fn packer(&self) -> Result<Packer<'_>> {
+        Ok(Packer {
+            database: self.database()?,
+            git_dir: &self.directory,
+            lock: self.local_dir().join(lock::PACKING),
+            is_all_ours: self.is_all_ours(),
+        })
+    }
+
     /// Starts padlog with `arguments` in this checkout. Nobody learns how it ends.
     pub fn launch(&self, arguments: &[&str]) {
-        let Some(program) = &self.program else { return };
+        let Some(program) = &self.options.program else { return };
+        log::debug!("starting `padlog {}` in the background", arguments.join(" "));
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.checkout.directory);
         // Whoever waits for our output to end, or signals our group, must not catch it too.
@@ -32,14 +54,14 @@ impl Transaction<'_> {
     /// Adds `bytes` to the count of what is loose, and starts packing if that is due. A store that
     /// `has_history` and no count is from 0.1.0, and may hold any amount.
     pub(super) fn count_unpacked(&self, bytes: u64, has_history: bool) {
-        let path = self.local_dir().join(UNPACKED);
+        let path = self.store.local_dir().join(UNPACKED);
         let count = || -> io::Result<u64> {
             let mut options = File::options();
             let mut file = match disk::unless_missing(options.read(true).write(true).open(&path))? {
                 Some(file) => file,
                 None => {
                     let file = options.create(true).open(&path)?;
-                    self.disk().share(&path).map(|()| file)?
+                    self.store.disk().share(&path).map(|()| file)?
                 }
             };
             let mut text = String::new();
@@ -56,8 +78,8 @@ impl Transaction<'_> {
             Ok(total)
         };
         let is_due = count().is_ok_and(|total| total >= PACK_FROM);
-        if is_due && !matches!(self.checkout.flag(settings::AUTO_PACK), Ok(Some(false))) {
-            self.launch(&["gc", "--objects-only"]);
+        if is_due && !matches!(self.store.checkout.flag(settings::AUTO_PACK), Ok(Some(false))) {
+            self.store.launch(&["gc", "--objects-only"]);
         }
     }
 }

@@ -7,8 +7,8 @@ use axum::middleware::{self, Next};
 use axum::response::Response;
 
 use super::routes::failure;
-use crate::error::Error;
-use crate::model::evidence::sha256;
+use crate::error::{Code, Error};
+use crate::model::digest::sha256;
 
 /// A full pad in which every byte needs a JSON escape.
 const LARGEST_REQUEST: usize = 6_100_000;
@@ -45,7 +45,7 @@ impl Guard {
         if is_foreign_origin || !value(header::HOST).is_some_and(is_ours) {
             return Some(failure(
                 StatusCode::FORBIDDEN,
-                &Error::refused("forbidden", "this server answers only its own origin", hint),
+                &Error::new(Code::Forbidden, "this server answers only its own origin", hint),
             ));
         }
         // Comparing digests keeps the time taken from telling how much of a guess was right.
@@ -57,7 +57,7 @@ impl Guard {
         is_locked_out.then(|| {
             failure(
                 StatusCode::UNAUTHORIZED,
-                &Error::refused("unauthorized", "this request lacks the launch capability", hint),
+                &Error::new(Code::Unauthorized, "this request lacks the launch capability", hint),
             )
         })
     }

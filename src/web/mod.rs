@@ -13,7 +13,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use self::guard::Guard;
 use self::owner::Ownership;
 use crate::api::{self, Context};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::identity::Caller;
 
 /// Several people may share one browser session, so no write is put down to any of them.
@@ -27,8 +27,8 @@ pub fn serve(
     ready: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
     let failed = |error: std::io::Error| {
-        Error::unavailable(
-            "ui_failed",
+        Error::new(
+            Code::UiFailed,
             format!("cannot serve on 127.0.0.1:{port}: {error}"),
             "choose another --port, or leave it out for a free one",
         )

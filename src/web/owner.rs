@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::error::{Error, Result};
-use crate::model::evidence::sha256;
+use crate::error::{Code, Error, Result};
+use crate::model::digest::sha256;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const ASK_URL: u8 = b'u';
@@ -82,8 +82,8 @@ fn ask(socket: &Path, question: u8) -> io::Result<String> {
 }
 
 fn unreachable_owner(error: io::Error) -> Error {
-    Error::unavailable(
-        "ui_failed",
+    Error::new(
+        Code::UiFailed,
         format!("cannot reach or replace this store's `padlog ui`: {error}"),
         "resume or end that process, and run the command again",
     )

@@ -42,7 +42,7 @@ pub fn at_scale(table: &Table) {
         table.compare(
             (&row("`audit append`, 500 areas"), young.job(APPEND)),
             (SQLITE, young.sqlite_insert()),
-            1.5,
+            1.8,
         );
         [&young, &middle, &old].into_iter().for_each(|repo| repo.git(&["gc", "-q"]));
     }

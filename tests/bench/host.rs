@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::table::Table;
-use crate::workspace::{Workspace, document, noise, run};
+use crate::workspace::{Workspace, noise, run};
 
 pub fn costs(table: &Table) {
     fetch(table, "700 appends to one pad", "pad append 1 --text line-{}");
@@ -30,7 +30,7 @@ fn fetch(table: &Table, work: &str, line: &str) {
     repo.git(&["fetch", "-q"]);
     repo.add_pads(1..=1);
     (0..700).for_each(|n| run(repo.job(line)(n)));
-    repo.write("upstream/note", &document(1)[..300]);
+    repo.write("upstream/note", &noise(1, 300));
     upstream(&["add", "note"]);
     upstream(&["commit", "-q", "-m", "Note"]);
     let mut fetch = repo.command("git", &["fetch", "-q"]);

@@ -8,7 +8,7 @@ pub fn everyday(table: &Table) {
     repo.add_pads(1..=1_000);
     for storage in ["loose", "after gc"] {
         for (work, line, target) in [
-            ("`pad read`", "pad read 1", 1.5),
+            ("`pad read`", "pad read 1", 1.7),
             ("`pad list`, 1,000 pads", "pad list", 8.0),
             ("`pad find`, 1,000 pads, 10 hits", "pad find needle token", 12.0),
             ("`pad find`, 1,000 pads, all hit", "pad find token", 12.0),

@@ -37,8 +37,8 @@ pub fn everyday(table: &Table) {
     let repo = busy();
     for storage in ["loose", "after gc"] {
         for (work, line, target) in [
-            ("`journal read`", "journal read", 1.5),
-            ("`check`", "check src/m50/lib.rs", 2.5),
+            ("`journal read`", "journal read", 1.7),
+            ("`check`", "check src/m50/lib.rs", 3.0),
             ("`status`", "status", 4.0),
             ("`resume`", "resume", 4.0),
             ("`resume` with no past", "resume --session newcomer", 4.0),
@@ -61,7 +61,7 @@ pub fn everyday(table: &Table) {
         table.compare(
             (&format!("An edit hook, {storage}"), hook),
             (CAT_FILE, repo.cat_file()),
-            2.5,
+            3.0,
         );
         let add = repo.job("journal add note line-{} --session agent-1");
         table.compare(

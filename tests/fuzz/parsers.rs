@@ -5,7 +5,7 @@
 #![no_main]
 #![allow(dead_code, unused_imports)]
 
-#[path = "../../src/error.rs"]
+#[path = "../../src/error/mod.rs"]
 mod error;
 #[path = "../../src/import/mod.rs"]
 mod import;

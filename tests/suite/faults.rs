@@ -83,6 +83,10 @@ fn a_disk_that_is_really_full_still_reads_and_recovers() {
         )
     };
     if in_namespace("true").code != 0 {
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI needs user namespaces, to mount a small disk"
+        );
         return eprintln!("skipped: this system lets no user mount a small disk");
     }
     let outcome = in_namespace(

@@ -4,10 +4,27 @@ use std::fs;
 use std::path::Path;
 
 /// A module may import only from those before it.
-const LAYERS: [&str; 13] = [
-    "error", "model", "markdown", "import", "store", "api", "render", "host", "setup", "hooks",
-    "mcp", "web", "cli",
+const LAYERS: [&str; 17] = [
+    "error",
+    "model",
+    "markdown",
+    "git",
+    "import",
+    "presence",
+    "checkout",
+    "store",
+    "api",
+    "render",
+    "operations",
+    "host",
+    "setup",
+    "hooks",
+    "mcp",
+    "web",
+    "cli",
 ];
+/// These do I/O for the api, and only it may use them.
+const ROOMS: [&str; 4] = ["git", "presence", "checkout", "store"];
 
 /// Each source file's module, path and text, without its tests.
 fn sources() -> Vec<(String, String, String)> {
@@ -24,7 +41,8 @@ fn sources() -> Vec<(String, String, String)> {
             found.push((name.split(['/', '.']).next().unwrap().to_owned(), name, text));
         }
     }
-    found.retain(|(module, ..)| !["lib", "main", "build"].contains(&&**module));
+    found.retain(|(module, ..)| !["lib", "main"].contains(&&**module));
+    found.retain(|(_, path, _)| path != "operations/ui_types.rs");
     assert!(found.len() > LAYERS.len());
     found
 }
@@ -43,9 +61,10 @@ fn imports_run_one_way() {
             let imported = import.split(|c: char| !c.is_alphanumeric()).next().unwrap();
             assert!(rank(imported) <= rank(&module), "{path} imports {imported}");
             assert!(
-                imported != "store" || rank(&module) <= rank("api"),
+                !ROOMS.contains(&imported) || ROOMS.contains(&&*module) || module == "api",
                 "{path} goes around the api"
             );
+            assert!(imported != "presence" || ["presence", "api"].contains(&&*module), "{path}");
         }
     }
 }
@@ -58,15 +77,43 @@ fn each_layer_keeps_to_its_own_tools() {
                 assert!(!(applies && text.contains(word)), "{path} uses {word}");
             }
         };
-        forbid(module != "store", &["gix::", "gix_fs::", "fd_lock::"]);
+        let is_room = ROOMS.contains(&&*module);
+        forbid(!is_room || module == "presence", &["gix::"]);
+        forbid(module != "git", &["gix_fs::", "fd_lock::"]);
+        forbid(module == "checkout" || module == "presence", &["refs/padlog", "PREFIX"]);
+        forbid(module == "git", &["model::pad", "model::fact", "model::audit", "model::journal"]);
+        forbid(true, &["Deref for", ".message.contains(", ".message.split"]);
         forbid(module != "mcp", &["rmcp::"]);
         forbid(module != "web", &["axum::"]);
         forbid(module != "mcp" && module != "web", &["tokio::"]);
         forbid(path != "markdown/front_matter.rs", &["serde_yaml::"]);
-        forbid(module != "store" && rank(&module) <= rank("render"), &["std::fs", "std::process"]);
+        forbid(!is_room && rank(&module) <= rank("operations"), &["std::fs", "std::process"]);
         forbid(
-            rank(&module) <= rank("render"),
+            rank(&module) <= rank("operations"),
             &["std::env", "println!", "io::stdout", "io::stderr", "clap::"],
         );
+    }
+}
+
+#[test]
+fn no_two_files_import_each_other() {
+    let all = sources();
+    let imports = |text: &str, name: &str| {
+        let uses = text.split("use super::").skip(1).map(|rest| rest.split(';').next().unwrap());
+        let mut words = uses.flat_map(|names| names.split(['{', '}', ',', ' ', '\n']));
+        words.any(|word| word.split("::").next() == Some(name))
+            || text.contains(&format!("super::{name}::"))
+    };
+    for (_, path, text) in &all {
+        for (_, other, other_text) in &all {
+            let [path, other] = [path, other].map(Path::new);
+            let [name, other_name] =
+                [path, other].map(|path| path.file_stem().unwrap().to_str().unwrap());
+            let is_circle = imports(text, other_name) && imports(other_text, name);
+            assert!(
+                path == other || path.parent() != other.parent() || !is_circle,
+                "{path:?} and {other:?}"
+            );
+        }
     }
 }

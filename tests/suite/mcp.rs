@@ -12,28 +12,49 @@ pub struct Client(Child, BufReader<ChildStdout>);
 
 impl Client {
     pub fn start(repo: &Sandbox) -> Self {
-        let mut child = repo.command(BINARY, &["mcp"]).spawn().unwrap();
+        Self::start_with(repo, &["mcp"])
+    }
+
+    pub fn compact(repo: &Sandbox) -> Self {
+        Self::start_with(repo, &["mcp", "--compact"])
+    }
+
+    fn start_with(repo: &Sandbox, arguments: &[&str]) -> Self {
+        let mut child = repo.command(BINARY, arguments).spawn().unwrap();
         let stdout = BufReader::new(child.stdout.take().unwrap());
         Self(child, stdout)
     }
 
-    pub fn request(&mut self, method: &str, mut params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(1, method, params);
+        self.receive()
+    }
+
+    pub fn send(&mut self, id: usize, method: &str, mut params: Value) {
         params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!("2026-07-28");
         params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
         writeln!(
             self.0.stdin.as_mut().unwrap(),
             "{}",
-            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+            json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})
         )
         .unwrap();
+    }
+
+    pub fn receive(&mut self) -> Value {
         let mut line = String::new();
         self.1.read_line(&mut line).unwrap();
         serde_json::from_str::<Value>(&line).unwrap()["result"].clone()
     }
 
+    /// The whole result, whether or not it is an error.
+    pub fn try_call(&mut self, name: &str, arguments: Value) -> Value {
+        self.request("tools/call", json!({"name": name, "arguments": arguments}))
+    }
+
     #[track_caller]
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
-        let result = self.request("tools/call", json!({"name": name, "arguments": arguments}));
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
+        let result = self.try_call(name, arguments);
         assert_eq!(result["isError"], false, "{result}");
         result["structuredContent"].clone()
     }

@@ -36,7 +36,10 @@ fn a_fresh_project_and_a_fresh_home_are_restored() {
         assert!(read(&repo, "AGENTS.md").len() < 2_000);
         assert_has(&read(&repo, "CLAUDE.md"), &["\n@AGENTS.md\n"]);
         let gemini: Value = serde_json::from_str(&read(&repo, ".gemini/settings.json")).unwrap();
-        assert_eq!(gemini["mcpServers"]["padlog"], json!({"command": "padlog", "args": ["mcp"]}));
+        assert_eq!(
+            gemini["mcpServers"]["padlog"],
+            json!({"command": "padlog", "args": ["mcp", "--compact"]})
+        );
     });
     let home = repo.at("../home");
     std::fs::create_dir(home.dir.join(".claude")).unwrap();
@@ -193,4 +196,26 @@ fn a_handler_that_the_user_adds_to_our_group_is_theirs() {
     let left: Value = serde_json::from_str(&read(&repo, path)).unwrap();
     assert_eq!(left["hooks"]["SessionStart"][0]["hooks"], json!([theirs]));
     assert!(!left.to_string().contains("padlog"), "{left}");
+}
+
+#[test]
+fn an_earlier_release_s_mcp_entry_is_upgraded_and_removed() {
+    let repo = Sandbox::new();
+    let earlier = || {
+        repo.write(
+            ".mcp.json",
+            r#"{"mcpServers": {"padlog": {"command": "padlog", "args": ["mcp"]}}}"#,
+        );
+        repo.write(
+            ".codex/config.toml",
+            "a = 1\n\n[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\"]\n",
+        );
+    };
+    let both = || repo.shell("cat .mcp.json .codex/config.toml 2>/dev/null || true").ok();
+    earlier();
+    repo.ok("deinit");
+    assert!(!both().contains("padlog"), "{}", both());
+    earlier();
+    repo.ok("init --mcp --harness claude,codex");
+    assert_eq!((both().matches("\"mcp\"").count(), both().matches("--compact").count()), (2, 2));
 }

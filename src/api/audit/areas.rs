@@ -8,15 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::notes::Stamper;
 use super::workers::{FILES_SHOWN, LEASE_TTL, lease};
-use super::{RunSummary, area, save};
+use super::{RunSummary, area, save, steps};
 use crate::api::{Api, Listing};
-use crate::error::{Error, Result};
+use crate::error::{Advice, Code, Error, Result, advice};
 use crate::import::areas::AreaDraft;
-use crate::import::at_line;
 use crate::model::activity::Kind;
 use crate::model::audit::{Area, AreaStatus, GLOBAL, Lease, MOST_AREAS, Note, NoteKind, Notes};
 use crate::model::secrets::SecretPolicy;
-use crate::model::text::{abbreviate, counted, shell_word};
+use crate::model::text::{abbreviate, counted};
 use crate::model::words::fold;
 use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
@@ -36,11 +35,27 @@ pub struct SetAreaRequest {
     /// Asks for more than one note before `done`.
     #[serde(rename = "require_min_notes")]
     pub min_notes: Option<usize>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct FilesRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    #[serde(rename = "area_id")]
+    pub area: String,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct AddAreaRequest {
+    pub run: Option<String>,
+    pub area: AreaDraft,
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct AreaView {
     pub id: String,
     pub path: String,
@@ -53,6 +68,7 @@ pub struct AreaView {
     pub worker: Option<String>,
     /// For an area in progress: when it is offered again. That may be in the past.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub lease_expires_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub abandoned: bool,
@@ -70,14 +86,10 @@ pub struct AreaChanged {
 }
 
 impl Api {
-    pub fn add_area(
-        &self,
-        run: Option<&str>,
-        draft: &AreaDraft,
-        secrets: SecretPolicy,
-    ) -> Result<AreaChanged> {
+    pub fn add_area(&self, request: &AddAreaRequest) -> Result<AreaChanged> {
+        let (draft, secrets) = (&request.area, request.secrets);
         self.act(|turn| {
-            let run = self.run(run)?;
+            let run = self.run(request.run.as_deref())?;
             let mut inventory = run.inventory.clone();
             self.extend_areas(&mut inventory.areas, std::slice::from_ref(draft), secrets)?;
             let place = inventory.areas.len() - 1;
@@ -102,7 +114,7 @@ impl Api {
         let target = &before.inventory.areas[area(&before.inventory, &request.area)?];
         // Saying `done` again must not pass off later changes as reviewed.
         let reviewed = (request.status == AreaStatus::Done && target.status != AreaStatus::Done)
-            .then(|| self.store.checkout.files(true))
+            .then(|| self.checkout.all_files())
             .transpose()?;
         let reviewed =
             reviewed.map(|files| (target.id.clone(), self.digests(target, &files).known));
@@ -158,13 +170,9 @@ impl Api {
     }
 
     /// The files that an area holds in this checkout.
-    pub fn area_files(
-        &self,
-        run: Option<&str>,
-        name: &str,
-        limit: Option<usize>,
-    ) -> Result<Listing<String>> {
-        let (inventory, files) = (self.run(run)?.inventory, self.store.checkout.files(true)?);
+    pub fn area_files(&self, request: &FilesRequest) -> Result<Listing<String>> {
+        let FilesRequest { run, area: name, limit } = request;
+        let (inventory, files) = (self.run(run.as_deref())?.inventory, self.checkout.all_files()?);
         let own: Vec<_> = inventory.areas[area(&inventory, name)?].files_among(&files).collect();
         let shown =
             own.iter().take(limit.unwrap_or(FILES_SHOWN)).map(|place| files[*place].clone());
@@ -205,8 +213,8 @@ impl Api {
             let mut checked = || {
                 let id = text::single_line("area id", &draft.id, limits::NAME)?;
                 if !taken.insert(fold(&id)) {
-                    return Err(Error::refused(
-                        "area_exists",
+                    return Err(Error::new(
+                        Code::AreaExists,
                         format!("the area id {id} is taken"),
                         "give each area an id of its own",
                     ));
@@ -221,15 +229,13 @@ impl Api {
                     &format!("{id} {} {}", draft.path, notes.as_deref().unwrap_or_default()),
                     "",
                 )?;
-                let located = self.store.checkout.locate(&draft.path)?;
+                let located = self.checkout.locate(&draft.path)?;
                 let exists = located.exists || located.at_root.is_some();
                 let path = located.into_place().file;
                 absent.extend((!exists && !path.contains(['*', '?', '{'])).then(|| path.clone()));
                 Ok(Area { id, path, notes, ..Area::default() })
             };
-            areas.push(checked().map_err(|error| {
-                draft.input_line.into_iter().fold(error, |error, line| at_line(line, error))
-            })?);
+            areas.push(checked().map_err(|error| error.at_line(draft.input_line))?);
         }
         if !absent.is_empty() {
             self.warn(format!("this checkout has no {}", abbreviate(&absent.join(", "), 300)));
@@ -246,15 +252,14 @@ fn check_gates(
     all: &Notes,
     has_reason: bool,
 ) -> Result<()> {
-    let gate = |message: String, hint: String| Err(Error::refused("audit_gate", message, hint));
-    let quoted = shell_word(id);
+    let gate = |message: String, hint: Advice| Err(Error::new(Code::AuditGate, message, hint));
     if request.status == AreaStatus::Deferred {
         if has_reason || notes.iter().any(|note| note.kind == NoteKind::Meta) {
             return Ok(());
         }
         return gate(
             format!("{id} cannot be deferred without a reason"),
-            format!("run `padlog audit set-area {quoted} deferred --reason WHY`"),
+            advice!["run ", steps::defer(id)],
         );
     }
     let needed = request.min_notes.unwrap_or(1).max(1);
@@ -264,9 +269,7 @@ fn check_gates(
                 "{id} cannot be done: it has {} and needs {needed}",
                 counted(notes.len(), "note")
             ),
-            format!(
-                "record a finding, or what you checked: `padlog audit append --area {quoted} --kind cleared --claim TEXT`"
-            ),
+            advice!["record a finding, or what you checked: ", steps::clear(id)],
         );
     }
     let twins = all.twin_ids();
@@ -278,8 +281,6 @@ fn check_gates(
             "{id} cannot be done while HIGH or BLOCKER findings are open: {}",
             abbreviate(&open.join(", "), 300)
         ),
-        format!(
-            "run `padlog audit verify-note {first}`, or dismiss it with `padlog audit append --kind cleared --supersedes {first} --claim WHY`"
-        ),
+        advice!["run ", steps::verify(first), ", or dismiss it with ", steps::dismiss(first)],
     )
 }

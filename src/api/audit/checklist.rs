@@ -1,10 +1,11 @@
 //! The checklist: a second track beside the inventory, which never stands in for it.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{area, save};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::audit::{ChecklistItem, Inventory};
 use crate::model::secrets::SecretPolicy;
 use crate::model::words::fold;
@@ -13,7 +14,7 @@ use crate::store::audits::{Run, RunEdit};
 
 const MOST_ITEMS: usize = 500;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Checklist {
     pub run_id: String,
     pub completed: usize,
@@ -24,22 +25,33 @@ pub struct Checklist {
     pub items: Vec<ChecklistItem>,
 }
 
+#[derive(Debug)]
+pub struct WriteChecklistRequest {
+    pub run: Option<String>,
+    pub items: Vec<ChecklistItem>,
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug)]
+pub struct CheckItemsRequest {
+    pub run: Option<String>,
+    /// Each is an item's number, its text, or the area that it names.
+    pub items: Vec<String>,
+    pub undo: bool,
+}
+
 impl Api {
-    pub fn checklist(&self, run: Option<&str>) -> Result<Checklist> {
-        let run = self.run(run)?;
+    pub fn checklist(&self, request: &super::RunRequest) -> Result<Checklist> {
+        let run = self.run(request.run.as_deref())?;
         Ok(self.checklist_of(&run, self.store.checklist(&run)?))
     }
 
     /// Replaces the checklist. An item that stays the same stays checked.
-    pub fn write_checklist(
-        &self,
-        run: Option<&str>,
-        items: &[ChecklistItem],
-        secrets: SecretPolicy,
-    ) -> Result<Checklist> {
+    pub fn write_checklist(&self, request: &WriteChecklistRequest) -> Result<Checklist> {
+        let (run, items, secrets) = (request.run.as_deref(), &request.items, request.secrets);
         if items.is_empty() {
-            return Err(Error::usage(
-                "empty_input",
+            return Err(Error::new(
+                Code::EmptyInput,
                 "the checklist has no items",
                 "give them as arguments, or one a line",
             ));
@@ -72,13 +84,8 @@ impl Api {
         })
     }
 
-    /// Each of `names` is an item's number, its text, or the area that it names.
-    pub fn check_items(
-        &self,
-        run: Option<&str>,
-        names: &[String],
-        done: bool,
-    ) -> Result<Checklist> {
+    pub fn check_items(&self, request: &CheckItemsRequest) -> Result<Checklist> {
+        let (run, names, done) = (request.run.as_deref(), &request.items, !request.undo);
         self.change_checklist(run, if done { "check" } else { "uncheck" }, |_, mut items| {
             for name in names {
                 let wanted = fold(name.trim());
@@ -92,8 +99,8 @@ impl Api {
                     .filter(|place| *place < items.len());
                 let place =
                     by_number.or_else(|| items.iter().position(is_named)).ok_or_else(|| {
-                        Error::not_found(
-                            "item_not_found",
+                        Error::new(
+                            Code::ItemNotFound,
                             format!("the checklist has no item {name}"),
                             "see the numbers with `padlog audit checklist show`",
                         )
@@ -130,7 +137,7 @@ impl Api {
     ) -> Result<Checklist> {
         self.act(|turn| {
             let run = self.run(run)?;
-            let items = change(&run.inventory, turn.checklist(&run)?)?;
+            let items = change(&run.inventory, turn.store.checklist(&run)?)?;
             let run = save(
                 turn,
                 run,

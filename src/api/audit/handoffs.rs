@@ -1,5 +1,8 @@
 //! The blackboard beside a run: what explorer, implementer and reviewer pass on about a task.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
+
 use super::save;
 use crate::api::{Api, Listing, bounds};
 use crate::error::Result;
@@ -18,6 +21,14 @@ pub struct HandoffRequest {
     /// It may be empty beside a verdict.
     pub text: String,
     pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct HandoffsRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    pub task_id: Option<String>,
+    pub limit: Option<usize>,
 }
 
 impl Api {
@@ -49,12 +60,8 @@ impl Api {
     }
 
     /// The newest for one task or for all, in the order in which they were written.
-    pub fn handoffs(
-        &self,
-        run: Option<&str>,
-        task_id: Option<&str>,
-        limit: Option<usize>,
-    ) -> Result<Listing<Handoff>> {
+    pub fn handoffs(&self, request: &HandoffsRequest) -> Result<Listing<Handoff>> {
+        let (run, task_id) = (request.run.as_deref(), request.task_id.as_deref());
         let mut problems = Vec::new();
         let mut handoffs = self.store.handoffs(&self.run(run)?, &mut problems)?;
         self.warn_of_lines(&problems);
@@ -63,7 +70,7 @@ impl Api {
         if total == 0 {
             self.hint("there is no such handoff; add one with `padlog audit handoff TASK_ID --role ROLE TEXT`");
         }
-        let shown = limit.unwrap_or_else(|| {
+        let shown = request.limit.unwrap_or_else(|| {
             bounds::DOCUMENT.count(handoffs.iter().rev().take(50).map(|handoff| handoff.text.len()))
         });
         Ok(self.listing(handoffs.split_off(total.saturating_sub(shown)), total, "older handoff"))

@@ -5,47 +5,57 @@ mod checklist;
 mod handoffs;
 mod note_views;
 mod notes;
+mod pinning;
 mod refresh;
 mod report;
 mod runs;
 mod status;
+mod steps;
 mod verify;
 mod workers;
 
-pub use areas::{AreaChanged, AreaView, SetAreaRequest};
-pub use checklist::Checklist;
-pub use handoffs::HandoffRequest;
+pub use areas::{AddAreaRequest, AreaChanged, AreaView, FilesRequest, SetAreaRequest};
+pub use checklist::{CheckItemsRequest, Checklist, WriteChecklistRequest};
+pub use handoffs::{HandoffRequest, HandoffsRequest};
 pub use note_views::{ListNotesRequest, NoteView};
-pub use notes::Appended;
+pub use notes::{AppendRequest, Appended, NoteInput};
 pub use refresh::Refreshed;
-pub use report::{Finding, Report};
-pub use runs::{InitRequest, RunRevision, RunSummary, Template};
-pub use status::RunStatus;
+pub use report::{Finding, Report, ReportRequest};
+pub use runs::{
+    InitRequest, JoinRequest, RunHistoryRequest, RunRevision, RunSummary, RunsRequest, Template,
+};
+pub use status::{RunStatus, RunStatusRequest};
 pub use verify::VerifyRequest;
-pub use workers::Leased;
+pub use workers::{AssignRequest, Leased, NextRequest};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::Api;
 use super::turn::Turn;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::audit::{Inventory, Notes};
-use crate::model::text::{abbreviate, shell_word};
+use crate::model::text::abbreviate;
 use crate::store::audits::{Run, RunEdit};
 
 const RUNS_OFFERED: usize = 5;
 
+/// The request of an operation that takes only a run.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RunRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+}
+
 impl Api {
     fn run(&self, id: Option<&str>) -> Result<Run> {
-        self.run_around(id, None)
-    }
-
-    fn run_around(&self, id: Option<&str>, only_area: Option<&str>) -> Result<Run> {
         let bound = self.session.as_ref().and_then(|session| session.run.as_deref());
         let Some(id) = id.map(str::trim).or(bound) else {
-            return Err(self.no_run("no_run", "no audit run is bound to this session"));
+            return Err(self.no_run(Code::NoRun, "no audit run is bound to this session"));
         };
-        let found = if id.is_empty() { None } else { self.store.run_around(id, only_area)? };
+        let found = if id.is_empty() { None } else { self.store.run(id)? };
         let run = found.ok_or_else(|| {
-            self.no_run("run_not_found", &format!("there is no audit run \"{id}\""))
+            self.no_run(Code::RunNotFound, &format!("there is no audit run \"{id}\""))
         })?;
         if run.inventory.run_id == id {
             let twins = self.or_warn(self.store.twins_of_run(&run));
@@ -56,11 +66,11 @@ impl Api {
         Ok(run)
     }
 
-    fn no_run(&self, code: &'static str, problem: &str) -> Error {
-        let start = "start one with `padlog audit init --template workspace_audit`";
+    fn no_run(&self, code: Code, problem: &str) -> Error {
+        let start = steps::start();
         let unfinished = self.unfinished_runs();
         let Some(newest) = unfinished.first() else {
-            return Error::not_found(code, problem, start);
+            return Error::new(code, problem, start);
         };
         let line = |run: &RunSummary| {
             let resume = run.resume_area_id.as_deref().unwrap_or_default();
@@ -70,10 +80,10 @@ impl Api {
             )
         };
         let offers: String = unfinished.iter().take(RUNS_OFFERED).map(line).collect();
-        Error::not_found(
+        Error::new(
             code,
             format!("{problem}; unfinished runs:{offers}"),
-            format!("join one with `padlog audit use {}`, or {start}", shell_word(&newest.label)),
+            advice!["join one with ", steps::join(&newest.label), ", or ", start],
         )
     }
 
@@ -97,17 +107,24 @@ fn save(
         inventory.completed_at =
             inventory.is_report_ready().then(|| inventory.completed_at.unwrap_or(turn.moment.now));
     }
-    turn.update_run(run, edit, &turn.change(action, summary))
+    turn.transaction.update_run(run, edit, &turn.change(action, summary))
 }
 
 /// The place of the area `name`.
 fn area(inventory: &Inventory, name: &str) -> Result<usize> {
     inventory.position(name).ok_or_else(|| {
         let ids: Vec<_> = inventory.areas.iter().map(|area| &*area.id).collect();
-        Error::not_found(
-            "area_not_found",
-            format!("the run has no area \"{}\"; it has {}", abbreviate(name, 100), abbreviate(&ids.join(", "), 1_000)),
-            "use one of those, _global for a note about the whole run, or add it with `padlog audit add-area ID=PATH`",
+        Error::new(
+            Code::AreaNotFound,
+            format!(
+                "the run has no area \"{}\"; it has {}",
+                abbreviate(name, 100),
+                abbreviate(&ids.join(", "), 1_000)
+            ),
+            advice![
+                "use one of those, _global for a note about the whole run, or add it with ",
+                command("audit add-area ID=PATH", "padlog audit add-area ID=PATH"),
+            ],
         )
     })
 }

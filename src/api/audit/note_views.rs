@@ -27,7 +27,7 @@ pub struct ListNotesRequest {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct NoteView {
     #[serde(flatten)]
     pub note: Note,

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::{NoteView, area, save, verify};
+use super::pinning::{check_lines, pinned};
+use super::{NoteView, area, save};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Error, Result};
-use crate::import::at_line;
-use crate::import::notes::Draft;
+use crate::checkout::Located;
+use crate::error::{Advice, Code, Error, Result, advice, command, option, option_with};
+use crate::import::notes::{self, Draft};
 use crate::model::audit::{
     AreaStatus, GLOBAL, Inventory, Note, NoteKind, NoteStatus, Notes, note_id,
 };
@@ -17,7 +19,36 @@ use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted};
 use crate::model::{limits, text};
 use crate::store::audits::{Run, RunEdit};
-use crate::store::{Located, random_id};
+use crate::store::random_id;
+use serde_json::Value;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct AppendRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    #[serde(rename = "line")]
+    #[schemars(with = "Draft")]
+    pub notes: NoteInput,
+    /// The area and source of the notes that name none.
+    #[serde(skip)]
+    pub defaults: Draft,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(from = "Value")]
+pub enum NoteInput {
+    One(Box<Draft>),
+    /// JSON, JSONL or a sub-agent's message.
+    Text(String),
+}
+
+impl From<Value> for NoteInput {
+    fn from(value: Value) -> Self {
+        Self::Text(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    }
+}
 
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
@@ -34,7 +65,7 @@ pub(super) struct Stamper<'t> {
 
 impl<'t> Stamper<'t> {
     pub fn new(turn: &'t Turn<'t>, run: &Run) -> Result<Self> {
-        Ok(Self { turn, last_number: turn.last_note_number(run)? })
+        Ok(Self { turn, last_number: turn.store.last_note_number(run)? })
     }
 
     pub fn stamp(&mut self, note: Note) -> Result<Note> {
@@ -52,21 +83,16 @@ impl<'t> Stamper<'t> {
 }
 
 impl Api {
-    /// All of `drafts` land in one commit, or none does.
-    pub fn append_notes(
-        &self,
-        run: Option<&str>,
-        drafts: &[Draft],
-        is_batch: bool,
-        secrets: SecretPolicy,
-    ) -> Result<Appended> {
+    /// All of the notes land in one commit, or none does.
+    pub fn append_notes(&self, request: &AppendRequest) -> Result<Appended> {
+        let (drafts, is_batch) = match &request.notes {
+            NoteInput::One(draft) => (vec![Draft::clone(draft)], false),
+            NoteInput::Text(text) => notes::read(text)?,
+        };
+        let drafts: Vec<_> = drafts.into_iter().map(|draft| draft.or(&request.defaults)).collect();
         let mut checker = self.checker();
         let (run, added) = self.act(|turn| {
-            let only_area = match drafts {
-                [only] => only.area_id.as_deref(),
-                _ => None,
-            };
-            let run = self.run_around(run, only_area)?;
+            let run = self.run(request.run.as_deref())?;
             // Only a note that supersedes another needs the log, so a plain append stays quick.
             let mut notes = if drafts.iter().any(|draft| draft.supersedes.is_some()) {
                 self.notes(&run)?
@@ -75,8 +101,8 @@ impl Api {
             };
             let (stored, mut stamper) = (notes.all.len(), Stamper::new(turn, &run)?);
             let mut renumbered: HashMap<&str, String> = HashMap::new();
-            for draft in drafts {
-                let mut add = || {
+            for draft in &drafts {
+                let mut add = || -> Result<()> {
                     let old = draft
                         .supersedes
                         .as_deref()
@@ -92,12 +118,12 @@ impl Api {
                         draft,
                         &run.inventory,
                         old.map(|old| &notes.all[old]),
-                        secrets,
+                        request.secrets,
                     )?;
                     let needs_check = note.status == NoteStatus::Verified
                         && (note.kind == NoteKind::Finding || note.file.is_some());
                     let note = stamper.stamp(if needs_check {
-                        verify::pinned(note, &mut checker)?
+                        pinned(note, &mut checker)?
                     } else {
                         note
                     })?;
@@ -106,9 +132,7 @@ impl Api {
                     notes.push(note, old);
                     Ok(())
                 };
-                add().map_err(|error| {
-                    draft.input_line.into_iter().fold(error, |error, line| at_line(line, error))
-                })?;
+                add().map_err(|error| error.at_line(draft.input_line))?;
             }
             let added = notes.all.split_off(stored);
             let summary = match &added[..] {
@@ -142,7 +166,7 @@ impl Api {
         old: Option<&Note>,
         secrets: SecretPolicy,
     ) -> Result<Note> {
-        let bad = |message: &str, hint: &str| Error::usage("bad_note", message, hint);
+        let bad = |message: &str, hint: Advice| Error::new(Code::BadNote, message, hint);
         let clean = |noun: &str, typed: &Option<String>| {
             let typed = typed
                 .as_deref()
@@ -164,24 +188,34 @@ impl Api {
             .reduce(|first, second| first.or_else(|error| second.map_err(|_| error)))
         {
             Some(found) => found?,
-            None => old
-                .map(|old| old.area_id.clone())
-                .ok_or_else(|| bad("the note has no area", "give --area, or `area_id` in JSON"))?,
+            None => old.map(|old| old.area_id.clone()).ok_or_else(|| {
+                bad(
+                    "the note has no area",
+                    advice![
+                        "name one with ",
+                        option("area_id"),
+                        ", or as `area_id` in the note's JSON"
+                    ],
+                )
+            })?,
         };
         let title = clean("title", &draft.title)?;
-        let locate = |file: String| self.store.checkout.locate(file.trim());
+        let locate = |file: String| self.checkout.locate(file.trim());
         let place = clean("file", &draft.file)?.map(locate).transpose()?.map(Located::into_place);
         // Lines that are given apart from the file count first.
         let lines = place.as_ref().and_then(|place| place.lines).filter(|_| draft.line.is_none());
         let mut note = Note {
             area_id,
             kind: draft.kind.or(draft.severity.map(|_| NoteKind::Finding)).ok_or_else(|| {
-                bad("the note has no kind", "give --kind finding, cleared, meta or todo")
+                bad(
+                    "the note has no kind",
+                    advice!["give ", option_with("kind", "finding"), ", cleared, meta or todo"],
+                )
             })?,
             severity: draft.severity,
-            claim: clean("claim", &draft.claim)?
-                .or_else(|| title.clone())
-                .ok_or_else(|| bad("the note has no claim", "say what you found with --claim"))?,
+            claim: clean("claim", &draft.claim)?.or_else(|| title.clone()).ok_or_else(|| {
+                bad("the note has no claim", advice!["say what you found with ", option("claim")])
+            })?,
             title,
             file: place.map(|place| place.file),
             line: draft.line.or(lines.map(|lines| lines.from)),
@@ -210,7 +244,7 @@ impl Api {
         if note.kind == NoteKind::Finding && note.is_high() && note.line.is_none() {
             return Err(bad(
                 "a HIGH or BLOCKER finding needs a file and a line",
-                "give --file and --line",
+                advice!["give ", option("file"), " and ", option("line")],
             ));
         }
         if let Some(old) = old {
@@ -219,10 +253,10 @@ impl Api {
             {
                 let message =
                     format!("a {} note cannot supersede the finding {}", note.kind, old.id);
-                return Err(Error::refused(
-                    "audit_gate",
+                return Err(Error::new(
+                    Code::AuditGate,
                     message,
-                    "resolve or dismiss a finding with --kind cleared",
+                    advice!["resolve or dismiss a finding with ", option_with("kind", "cleared")],
                 ));
             }
             note.supersede(old);
@@ -234,10 +268,13 @@ impl Api {
     pub(super) fn note_named(&self, run: &Run, notes: &Notes, id: &str) -> Result<usize> {
         match notes.named(id)[..] {
             [place] => Ok(place),
-            [] => Err(Error::not_found(
-                "note_not_found",
+            [] => Err(Error::new(
+                Code::NoteNotFound,
                 format!("the run has no note {id}"),
-                "see the notes with `padlog audit list-notes AREA`",
+                advice![
+                    "see the notes with ",
+                    command("audit list-notes AREA", "scratchpad_list_notes")
+                ],
             )),
             ref places => {
                 let first = self.store.note_known_first(run, id).map(|key| notes.named(&key));
@@ -273,17 +310,6 @@ impl Api {
             ));
         }
     }
-}
-
-pub(super) fn check_lines(note: &Note) -> Result<()> {
-    let problem = match (&note.file, note.line, note.line_end) {
-        (None, Some(_), _) => "a line needs a file",
-        (_, None, Some(_)) => "an end line needs a first line",
-        (_, Some(0), _) => "lines count from 1",
-        (_, Some(line), Some(end)) if end < line => "the end line is before the first line",
-        _ => return Ok(()),
-    };
-    Err(Error::usage("bad_note", problem, "give --file, --line, and if needed --line-end"))
 }
 
 pub(super) fn area_id(inventory: &Inventory, name: &str) -> Result<String> {

@@ -7,12 +7,12 @@ use serde::Serialize;
 use super::notes::Stamper;
 use super::{RunSummary, save};
 use crate::api::Api;
+use crate::checkout::Digest;
 use crate::error::Result;
 use crate::model::audit::{Area, AreaStatus, Note, NoteStatus};
 use crate::model::evidence::Freshness;
 use crate::model::pattern;
 use crate::model::text::{abbreviate, counted};
-use crate::store::Digest;
 use crate::store::audits::{Reviewed, Run, RunEdit};
 
 const FILES_SHOWN: usize = 50;
@@ -46,9 +46,9 @@ pub struct ReopenedFinding {
 }
 
 impl Api {
-    pub fn refresh_run(&self, run: Option<&str>) -> Result<Refreshed> {
+    pub fn refresh_run(&self, request: &super::RunRequest) -> Result<Refreshed> {
         // Reading every file can be slow, so it happens before the lock is taken.
-        let before = self.run(run)?;
+        let before = self.run(request.run.as_deref())?;
         let changed = self.changed_areas(&before)?;
         let mut checker = self.checker();
         self.act(|turn| {
@@ -60,7 +60,7 @@ impl Api {
                     inventory.position(&change.area_id).map(|place| &mut inventory.areas[place]);
                 // A worker may have reviewed it again meanwhile.
                 if let Some(area) = area.filter(|area| area.status == AreaStatus::Done)
-                    && turn.reviewed(&run, &area.id)?.as_ref() == Some(&change.reviewed)
+                    && turn.store.reviewed(&run, &area.id)?.as_ref() == Some(&change.reviewed)
                 {
                     (area.status, area.reopened_at) = (AreaStatus::Pending, Some(turn.moment.now));
                     reopened_areas.push(change.clone());
@@ -108,7 +108,7 @@ impl Api {
 
     /// The done areas whose files differ, in this checkout, from what was reviewed.
     pub(super) fn changed_areas(&self, run: &Run) -> Result<Vec<ChangedArea>> {
-        let files = self.store.checkout.files(true)?;
+        let files = self.checkout.all_files()?;
         let (mut changed, mut unknown, mut absent) = (Vec::new(), Vec::new(), Vec::new());
         for area in run.inventory.areas.iter().filter(|area| area.status == AreaStatus::Done) {
             let Some(reviewed) = self.store.reviewed(run, &area.id)? else {
@@ -157,7 +157,7 @@ impl Api {
             .find_map(|outer| files.binary_search_by(|file| file.as_str().cmp(outer)).ok());
         let mut digests = Digests::default();
         for file in area.files_among(files).chain(submodule).map(|place| files[place].clone()) {
-            match self.store.checkout.digest(&file) {
+            match self.checkout.digest(&file) {
                 Digest::Of(digest) => drop(digests.known.insert(file, digest)),
                 Digest::Unknown => drop(digests.unknown.insert(file)),
                 Digest::Gone => {}

@@ -2,18 +2,32 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::RunSummary;
 use crate::api::Api;
 use crate::api::evidence::Checker;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::audit::{AreaStatus, Note, NoteKind, NoteStatus, Severity};
-use crate::model::evidence::{Lines, Place, sha256};
+use crate::model::digest::sha256;
+use crate::model::evidence::{Lines, Place};
 use crate::model::text::{abbreviate, counted};
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReportRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    pub partial: bool,
+    pub sarif: bool,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Report {
+    /// It was asked for as SARIF rather than as Markdown.
+    #[serde(skip)]
+    pub is_sarif: bool,
     #[serde(flatten)]
     pub run: RunSummary,
     /// Some areas are neither done nor deferred.
@@ -67,24 +81,29 @@ pub struct DeferredArea {
 }
 
 impl Api {
-    pub fn report(&self, run: Option<&str>, allow_partial: bool) -> Result<Report> {
-        let run = self.run(run)?;
+    pub fn report(&self, request: &ReportRequest) -> Result<Report> {
+        let run = self.run(request.run.as_deref())?;
         let areas = &run.inventory.areas;
         let unfinished_areas: Vec<_> = areas
             .iter()
             .filter(|area| !area.status.is_closed())
             .map(|area| area.id.clone())
             .collect();
-        if !unfinished_areas.is_empty() && !allow_partial {
+        if !unfinished_areas.is_empty() && !request.partial {
             let names = abbreviate(&unfinished_areas.join(", "), 400);
-            return Err(Error::refused(
-                "audit_gate",
+            return Err(Error::new(
+                Code::AuditGate,
                 format!(
                     "the audit is not finished: {} of {} still open: {names}",
                     unfinished_areas.len(),
                     counted(areas.len(), "area")
                 ),
-                "go on with `padlog audit next`, defer areas with a reason, or pass --partial",
+                advice![
+                    "go on with ",
+                    command("audit next", "audit_next"),
+                    ", defer areas with a reason, or pass ",
+                    option("partial")
+                ],
             ));
         }
         let notes = self.notes(&run)?;
@@ -103,8 +122,7 @@ impl Api {
             .iter()
             .zip(verified.iter().map(standing))
             .filter_map(|(note, finding)| {
-                let real_file =
-                    note.file.as_ref().map(|file| self.store.checkout.without_links(file));
+                let real_file = note.file.as_ref().map(|file| self.checkout.without_links(file));
                 Some(Finding { label: note.label(&twins), real_file, ..finding? })
             })
             .collect();
@@ -138,12 +156,12 @@ impl Api {
         let changed_areas: Vec<_> =
             self.changed_areas(&run)?.into_iter().map(|changed| changed.area_id).collect();
         if !changed_areas.is_empty() {
-            self.warn(format!(
-                "{} changed after review; `padlog audit refresh` reopens them",
-                counted(changed_areas.len(), "area")
-            ));
+            let (changed, refresh) =
+                (counted(changed_areas.len(), "area"), command("audit refresh", "audit_refresh"));
+            self.warn(advice![changed, " changed after review; ", refresh, " reopens them"]);
         }
         Ok(Report {
+            is_sarif: request.sarif,
             run: self.run_summary(&run),
             partial: !unfinished_areas.is_empty(),
             findings_unverified: notes

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::RunStatus;
 use crate::api::turn::Turn;
 use crate::api::{Api, Listing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, option};
 use crate::import::areas::AreaDraft;
 use crate::import::workspace;
 use crate::model::activity::Kind;
@@ -19,6 +19,9 @@ use crate::model::words::fold;
 use crate::model::{ids, limits, pattern, text};
 use crate::store::audits::Run;
 use crate::store::{Snapshot, random_id};
+
+use super::steps;
+use crate::api::bounds::Bounds;
 
 const DEFAULT_LIMIT: usize = 30;
 const EARLIER_RUNS_KEPT: usize = 100;
@@ -37,21 +40,33 @@ pub struct InitRequest {
     pub scope: Option<String>,
     pub areas: Vec<AreaDraft>,
     pub template: Option<Template>,
-    #[serde(skip)]
+    /// The id of the session to bind, if that is not the caller's. It stays as live or as gone as it was.
+    pub session: Option<String>,
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
-/// A run that a person starts on a session's behalf.
-#[derive(Debug, Deserialize)]
-pub struct InitForRequest {
-    /// The session to bind. By default, the caller's.
-    pub session: Option<String>,
-    #[serde(flatten)]
-    pub init: InitRequest,
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct JoinRequest {
+    #[serde(rename = "run_id")]
+    pub run: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RunsRequest {
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RunHistoryRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    pub since: Option<String>,
+    pub limit: Option<usize>,
 }
 
 /// What the inventory alone says of a run.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct RunSummary {
     pub run_id: String,
     pub key: String,
@@ -76,36 +91,29 @@ pub struct RunSummary {
     /// The caller started it or was bound to it, and has moved on.
     pub previous: bool,
     pub revision: u64,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
+    #[schemars(with = "String")]
     pub updated_at: Timestamp,
+    #[schemars(with = "Option<String>")]
     pub completed_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RunRevision {
     pub revision: u64,
     pub commit: String,
     pub action: String,
     pub summary: String,
     pub actor: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
 }
 
 impl Api {
     /// Starts a run and binds the caller to it.
     pub fn init_run(&self, request: &InitRequest) -> Result<RunStatus> {
-        self.start_run(request, None)
-    }
-
-    /// The revision is the caller's, and the other session stays as live or as gone as it was.
-    pub fn init_run_for(&self, request: &InitForRequest) -> Result<RunStatus> {
-        self.start_run(
-            &request.init,
-            request.session.as_deref().filter(|id| *id != self.identity.id),
-        )
-    }
-
-    fn start_run(&self, request: &InitRequest, for_session: Option<&str>) -> Result<RunStatus> {
+        let for_session = request.session.as_deref().filter(|id| *id != self.identity.id);
         let asked_id = request
             .run
             .as_deref()
@@ -130,14 +138,15 @@ impl Api {
         }
         let run = self.act(|turn| {
             let unknown = |id| {
-                Error::not_found(
-                    "session_not_found",
+                Error::new(
+                    Code::SessionNotFound,
                     format!("there is no session {id}"),
                     "choose one that `padlog status` lists",
                 )
             };
-            let mut other =
-                for_session.map(|id| turn.session(id).ok_or_else(|| unknown(id))).transpose()?;
+            let mut other = for_session
+                .map(|id| turn.presence.session(id).ok_or_else(|| unknown(id)))
+                .transpose()?;
             let owner = other.as_ref().unwrap_or(&turn.session);
             let run_id = unused_id(turn, owner, asked_id.as_deref())?;
             let change = turn.change("init", &text::counted(areas.len(), "area"));
@@ -151,7 +160,7 @@ impl Api {
                 areas: areas.clone(),
                 ..Inventory::default()
             };
-            let run = turn.create_run(inventory, &change)?;
+            let run = turn.transaction.create_run(inventory, &change)?;
             bind(other.as_mut().unwrap_or(&mut turn.session), &run);
             other.iter().try_for_each(|session| turn.save_session(session))?;
             turn.log(Kind::Audit, None, &format!("started {}", run.inventory.run_id));
@@ -160,8 +169,8 @@ impl Api {
         self.bound_status(&run)
     }
 
-    pub fn use_run(&self, id: &str) -> Result<RunStatus> {
-        let run = self.run(Some(id))?;
+    pub fn use_run(&self, request: &JoinRequest) -> Result<RunStatus> {
+        let run = self.run(Some(&request.run))?;
         self.act(|turn| {
             bind(&mut turn.session, &run);
             turn.log(Kind::Audit, None, &format!("joined {}", run.inventory.run_id));
@@ -171,24 +180,20 @@ impl Api {
     }
 
     /// Most recently changed first.
-    pub fn list_runs(&self, limit: Option<usize>) -> Result<Listing<RunSummary>> {
+    pub fn list_runs(&self, RunsRequest { limit }: &RunsRequest) -> Result<Listing<RunSummary>> {
         let mut runs = self.all_runs()?;
         let total = runs.len();
         if total == 0 {
-            self.hint("there are no audit runs; start one with `padlog audit init --template workspace_audit`");
+            self.hint(advice!["there are no audit runs; ", steps::start()]);
         }
         runs.truncate(limit.unwrap_or(DEFAULT_LIMIT));
         Ok(self.listing(runs, total, "run"))
     }
 
     /// Newest first.
-    pub fn run_history(
-        &self,
-        run: Option<&str>,
-        since: Option<&str>,
-        limit: Option<usize>,
-    ) -> Result<Listing<RunRevision>> {
-        let tip = self.run(run)?.snapshot;
+    pub fn run_history(&self, request: &RunHistoryRequest) -> Result<Listing<RunRevision>> {
+        let RunHistoryRequest { run, since, limit } = request;
+        let tip = self.run(run.as_deref())?.snapshot;
         let revision =
             |Snapshot { revision, commit, action, summary, actor, time, .. }| RunRevision {
                 revision,
@@ -198,7 +203,7 @@ impl Api {
                 actor,
                 created_at: time,
             };
-        let (revisions, total) = self.revisions(&tip, since)?;
+        let (revisions, total) = self.revisions(&tip, since.as_deref())?;
         let shown: Vec<_> = revisions
             .take(limit.unwrap_or(DEFAULT_LIMIT))
             .map(|found| found.map(revision))
@@ -260,15 +265,14 @@ impl Api {
     }
 
     fn bound_status(&self, run: &Run) -> Result<RunStatus> {
-        let mut status = self.status_of(run, false)?;
+        let mut status = self.status_of(run, Bounds::Kept)?;
         (status.run.bound, status.run.previous) = (true, false);
         Ok(status)
     }
 
     fn workspace_areas(&self) -> Result<Vec<Area>> {
-        let files = self.store.checkout.files(false)?;
+        let files = self.checkout.tracked_files()?;
         let manifest = self
-            .store
             .checkout
             .read_file("Cargo.toml")
             .ok()
@@ -289,18 +293,20 @@ fn unused_id(
     let stem = asked.unwrap_or(if fold(name) == *id { name } else { id });
     let mut candidate = stem.to_owned();
     for number in 2_u64.. {
-        match turn.run(&candidate) {
+        match turn.store.run(&candidate) {
             Ok(None) => break,
-            Err(error) if error.code != "ambiguous_id" => return Err(error),
+            Err(error) if error.code != Code::AmbiguousId => return Err(error),
             _ => {}
         }
         if asked.is_some() {
-            let hint = format!(
-                "join it with `padlog audit use {}`, or choose another --run",
-                text::shell_word(stem)
-            );
-            return Err(Error::refused(
-                "run_exists",
+            let hint = advice![
+                "join it with ",
+                steps::join(stem),
+                ", or choose another ",
+                option("run_id")
+            ];
+            return Err(Error::new(
+                Code::RunExists,
                 format!("the run {stem} exists already"),
                 hint,
             ));

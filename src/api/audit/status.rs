@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::workers::{LastNotes, lease_end};
 use super::{AreaView, Checklist, RunSummary};
 use crate::api::Api;
-use crate::error::Result;
+use crate::api::bounds::Bounds;
+use crate::error::{Result, Voice};
 use crate::model::audit::{
     Area, AreaStatus, Assignment, Inventory, Note, NoteStatus, Notes, Severity,
 };
@@ -16,8 +18,18 @@ use crate::model::words::fold;
 use crate::store::audits::Run;
 
 const UNCOVERED_SHOWN: usize = 20;
+/// How many areas a model is shown. Programs get all.
+const AREAS_FOR_A_MODEL: usize = 200;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct RunStatusRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    pub full: bool,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct RunStatus {
     #[serde(flatten)]
     pub run: RunSummary,
@@ -44,28 +56,18 @@ pub struct RunStatus {
     pub full: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Warning {
     pub code: &'static str,
     pub message: String,
 }
 
-impl RunStatus {
-    /// Keeps at most `most` areas in the table, the open ones first. The counts stay exact.
-    pub fn keep_areas(&mut self, most: usize) {
-        if self.areas.len() > most {
-            self.areas.sort_by_key(|area| area.status.is_closed());
-            self.areas.truncate(most);
-        }
-    }
-}
-
 impl Api {
-    pub fn run_status(&self, run: Option<&str>, full: bool) -> Result<RunStatus> {
-        self.status_of(&self.run(run)?, full)
+    pub fn run_status(&self, request: &RunStatusRequest) -> Result<RunStatus> {
+        self.status_of(&self.run(request.run.as_deref())?, Bounds::lifted_if(request.full))
     }
 
-    pub(super) fn status_of(&self, run: &Run, full: bool) -> Result<RunStatus> {
+    pub(super) fn status_of(&self, run: &Run, bounds: Bounds) -> Result<RunStatus> {
         let (inventory, moment) = (&run.inventory, self.moment()?);
         let (notes, checklist) =
             (self.notes(run)?, self.checklist_of(run, self.store.checklist(run)?));
@@ -102,10 +104,14 @@ impl Api {
                 abandoned: area.status == AreaStatus::InProgress && !is_held,
             }
         };
-        let areas = inventory.areas.iter().map(&mut view).collect();
+        let mut areas: Vec<_> = inventory.areas.iter().map(&mut view).collect();
+        if self.context.voice == Voice::Tools && areas.len() > bounds.most(AREAS_FOR_A_MODEL) {
+            areas.sort_by_key(|area| area.status.is_closed());
+            areas.truncate(AREAS_FOR_A_MODEL);
+        }
         let mut uncovered = self.or_warn(self.uncovered(inventory));
         let uncovered_total = uncovered.len();
-        uncovered.truncate(if full { uncovered_total } else { UNCOVERED_SHOWN });
+        uncovered.truncate(bounds.most(UNCOVERED_SHOWN));
         Ok(RunStatus {
             run: self.run_summary(run),
             notes_total: notes.current().count(),
@@ -127,12 +133,12 @@ impl Api {
             areas,
             uncovered_total,
             uncovered_files: uncovered,
-            full,
+            full: bounds == Bounds::Lifted,
         })
     }
 
     pub(super) fn uncovered(&self, inventory: &Inventory) -> Result<Vec<String>> {
-        let files = self.store.checkout.files(false)?;
+        let files = self.checkout.tracked_files()?;
         let mut covered = vec![false; files.len()];
         inventory
             .areas

@@ -1,17 +1,15 @@
-//! Verifying a finding: checking it against the checkout, and pinning its evidence.
+//! Verifying a finding: adding a copy of it whose evidence is pinned.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::notes::{self, Stamper};
+use super::notes::Stamper;
+use super::pinning::{check_lines, pinned};
 use super::{NoteView, save};
 use crate::api::Api;
-use crate::api::evidence::Checker;
-use crate::error::{Error, Result};
-use crate::model::audit::{Note, NoteKind, NoteStatus};
-use crate::model::evidence::{Lines, Source};
+use crate::error::{Code, Error, Result, advice, command};
+use crate::model::audit::NoteKind;
 use crate::model::secrets::SecretPolicy;
-use crate::model::text::squeeze;
 use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
 
@@ -25,7 +23,7 @@ pub struct VerifyRequest {
     pub line: Option<usize>,
     pub line_end: Option<usize>,
     pub quote: Option<String>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
@@ -48,10 +46,16 @@ impl Api {
                     "{} is a {} note, and only a finding can be verified",
                     old.id, old.kind
                 );
-                return Err(Error::refused(
-                    "wrong_state",
+                return Err(Error::new(
+                    Code::WrongState,
                     message,
-                    "see the findings with `padlog audit list-notes --kind finding`",
+                    advice![
+                        "see the findings with ",
+                        command(
+                            "audit list-notes --kind finding",
+                            "scratchpad_list_notes(kind: finding)"
+                        )
+                    ],
                 ));
             }
             // The view has the lines where they are now, if they only moved.
@@ -60,7 +64,7 @@ impl Api {
                 (note.line, note.line_end) = (request.line.or(note.line), request.line_end);
             }
             note.quote = quote.clone().or(note.quote);
-            notes::check_lines(&note)?;
+            check_lines(&note)?;
             let mut note = pinned(note, &mut checker)?;
             if note == *old {
                 return Ok(note);
@@ -78,47 +82,4 @@ impl Api {
         })?;
         Ok(NoteView::new(note, None, &mut checker))
     }
-}
-
-/// `note` as verified, if its file and lines exist and its quote stands there.
-pub(super) fn pinned(mut note: Note, checker: &mut Checker<'_>) -> Result<Note> {
-    let refuse = |cause: String| {
-        let hint = "look at the code again, then pass --line or --quote to verify-note, or supersede the note with a corrected or cleared one";
-        Error::refused("not_verified", format!("the finding cannot be verified: {cause}"), hint)
-    };
-    let mut place = note.place().ok_or_else(|| refuse("it cites no file".into()))?;
-    let mut citation = checker.cite(&place).map_err(|error| refuse(error.message))?;
-    if let Some(quote) = &note.quote {
-        let source = checker.source(&place.file)?;
-        // A quote of several lines may start at the one line that is cited.
-        let reach = quote.trim().lines().count().saturating_sub(1);
-        let widened = place.lines.map(|Lines { from, to }| Lines {
-            from,
-            to: to.max(from + reach).min(source.line_count()),
-        });
-        let has_quote = |lines| {
-            squeeze(&String::from_utf8_lossy(source.text(lines).unwrap_or_default()))
-                .contains(&squeeze(quote))
-        };
-        if !has_quote(place.lines) {
-            if note.line_end.is_some() || !has_quote(widened) {
-                let elsewhere = first_line_with(source, quote)
-                    .filter(|_| has_quote(None))
-                    .map(|line| format!(", but it is at line {line}"));
-                return Err(refuse(format!(
-                    "the quote is not at {place}{}",
-                    elsewhere.unwrap_or_default()
-                )));
-            }
-            (place.lines, note.line_end) = (widened, widened.map(|lines| lines.to));
-            citation = checker.cite(&place)?;
-        }
-    }
-    Ok(Note { status: NoteStatus::Verified, citation: Some(Box::new(citation)), ..note })
-}
-
-fn first_line_with(source: &Source, quote: &str) -> Option<usize> {
-    let start = squeeze(quote.trim().lines().next()?);
-    let text = String::from_utf8_lossy(source.text(None)?);
-    text.lines().position(|line| squeeze(line).contains(&start)).map(|index| index + 1)
 }

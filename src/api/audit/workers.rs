@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{AreaChanged, RunSummary, area, save};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::activity::Kind;
 use crate::model::audit::{Area, AreaStatus, Assignment, Lease, Notes};
 use crate::model::secrets::SecretPolicy;
@@ -21,6 +22,26 @@ use crate::store::audits::RunEdit;
 
 pub(super) const LEASE_TTL: Duration = Duration::from_secs(30 * 60);
 pub(super) const FILES_SHOWN: usize = 100;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct NextRequest {
+    #[serde(rename = "run_id")]
+    pub run: Option<String>,
+    pub worker: Option<String>,
+    #[serde(default, deserialize_with = "crate::model::wire::duration")]
+    #[schemars(with = "Option<String>")]
+    pub ttl: Option<Duration>,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug)]
+pub struct AssignRequest {
+    pub run: Option<String>,
+    pub area: String,
+    pub to: String,
+    pub secrets: SecretPolicy,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Leased {
@@ -54,16 +75,11 @@ impl<'n> LastNotes<'n> {
 
 impl Api {
     /// Leases the next area under the lock, so no two calls ever get the same one.
-    pub fn next_area(
-        &self,
-        run: Option<&str>,
-        worker: Option<&str>,
-        ttl: Option<Duration>,
-        secrets: SecretPolicy,
-    ) -> Result<Leased> {
-        let named = worker.map(|worker| secrets.name("worker name", worker)).transpose()?;
-        let ttl = ttl.unwrap_or(LEASE_TTL);
-        let files = self.or_warn(self.store.checkout.files(true));
+    pub fn next_area(&self, request: &NextRequest) -> Result<Leased> {
+        let (run, worker) = (request.run.as_deref(), request.worker.as_deref());
+        let named = worker.map(|worker| request.secrets.name("worker name", worker)).transpose()?;
+        let ttl = request.ttl.unwrap_or(LEASE_TTL);
+        let files = self.or_warn(self.checkout.all_files());
         self.act(|turn| {
             let run = self.run(run)?;
             let worker = named.clone().unwrap_or_else(|| turn.session.name.clone());
@@ -113,10 +129,13 @@ impl Api {
             }
             let own: Vec<_> = chosen.iter().flat_map(|area| area.files_among(&files)).collect();
             if own.len() > FILES_SHOWN {
-                self.hint(format!(
-                    "{} left out; `padlog audit files AREA --limit N` lists more",
-                    counted(own.len() - FILES_SHOWN, "file")
-                ));
+                let more = command("audit files AREA --limit N", "audit_files(area_id, limit)");
+                self.hint(advice![
+                    counted(own.len() - FILES_SHOWN, "file"),
+                    " left out; ",
+                    more,
+                    " lists more"
+                ]);
             }
             Ok(Leased {
                 lease_expires_at: chosen.as_ref().and_then(|area| lease_end(area, None)),
@@ -133,26 +152,20 @@ impl Api {
     }
 
     /// Announces a worker. The status warns until it shows.
-    pub fn assign_area(
-        &self,
-        run: Option<&str>,
-        name: &str,
-        to: &str,
-        secrets: SecretPolicy,
-    ) -> Result<AreaChanged> {
-        let to = secrets.name("worker name", to)?;
+    pub fn assign_area(&self, request: &AssignRequest) -> Result<AreaChanged> {
+        let to = request.secrets.name("worker name", &request.to)?;
         self.act(|turn| {
-            let run = self.run(run)?;
+            let run = self.run(request.run.as_deref())?;
             let mut inventory = run.inventory.clone();
-            let place = area(&inventory, name)?;
+            let place = area(&inventory, &request.area)?;
             let area = &mut inventory.areas[place];
             if area.status.is_closed() {
                 let hint = format!(
                     "reopen it with `padlog audit set-area {} pending`",
                     text::shell_word(&area.id)
                 );
-                return Err(Error::refused(
-                    "wrong_state",
+                return Err(Error::new(
+                    Code::WrongState,
                     format!("{} is {}", area.id, area.status),
                     hint,
                 ));
@@ -186,7 +199,7 @@ impl Api {
             !session.is_live(moment)
                 && !last_note.is_some_and(|time| time > session.last_seen && moment.is_recent(time))
         };
-        moment.now < end && !self.store.session(&lease.session).is_some_and(is_gone)
+        moment.now < end && !self.presence.session(&lease.session).is_some_and(is_gone)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Checking every document, and saying what a repair keeps and loses.
 
 use super::{FIX, Finding, Health};
-use crate::api::transfer::Kind;
 use crate::api::{Api, Progress};
 use crate::error::Result;
 use crate::model::ids;
@@ -34,7 +33,7 @@ impl Api {
                     CHECK,
                     Health::Problem,
                     format!("{name}: {cause}"),
-                    &cause.hint,
+                    cause.hint.to_string(),
                 );
             }
             Remedy::ByHand { readable } => {
@@ -61,7 +60,7 @@ impl Api {
                 CHECK,
                 Health::Problem,
                 format!("{name} could not be repaired: {error}"),
-                error.hint,
+                error.hint.to_string(),
             ),
             _ => Finding::new(
                 CHECK,
@@ -79,7 +78,7 @@ impl Api {
         let mut warn =
             |message, hint| findings.push(Finding::new(CHECK, Health::Warning, message, hint));
         let doubled = ids::twins(documents.iter().map(|document| (document.kind, &document.uid)));
-        for document in documents.iter().filter(|document| document.kind != Kind::Journal) {
+        for document in documents.iter().filter(|document| document.kind.is_shared()) {
             let name = &document.name;
             if let Err(error) = self.store.check_document(document) {
                 let hint = format!(

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Api, Progress};
+use crate::checkout::{Direction, Exposure, settings};
 use crate::error::{Error, Result};
 use crate::model::identity::Caller;
 use crate::model::keyword::keywords;
 use crate::model::text::{abbreviate, counted, shell_word};
+use crate::store::Kind;
 use crate::store::health::Crowding;
-use crate::store::settings::{self, Exposure};
 
 /// The first that flushes refs when asked to.
 const OLDEST_GIT: (u32, u32) = (2, 36);
@@ -57,7 +58,7 @@ impl Finding {
     }
 
     fn problem(check: &'static str, error: Error) -> Self {
-        Self::new(check, Health::Problem, error.message, error.hint)
+        Self::new(check, Health::Problem, error.message, error.hint.to_string())
     }
 
     fn fixed(check: &'static str, message: String) -> Self {
@@ -74,13 +75,13 @@ impl From<Vec<Finding>> for Diagnosis {
 
 impl Api {
     /// Without `fix` only caches change. With it, git's config and the working tree still do not.
-    pub fn doctor(&self, caller: &Caller, fix: bool, progress: Progress<'_>) -> Vec<Finding> {
+    pub fn doctor(&self, fix: bool, progress: Progress<'_>) -> Vec<Finding> {
         let or_ok = |check, message: &str, found: Result<Vec<Finding>>| match found {
             Ok(found) if found.is_empty() => vec![Finding::ok(check, message)],
             Ok(found) => found,
             Err(error) => vec![Finding::problem(check, error)],
         };
-        let mut findings = vec![self.check_identity(caller), self.check_git()];
+        let mut findings = vec![self.check_identity(), self.check_git()];
         findings.extend(self.check_store());
         findings.extend(or_ok(
             "settings",
@@ -105,8 +106,8 @@ impl Api {
         findings
     }
 
-    fn check_identity(&self, caller: &Caller) -> Finding {
-        let known_by = match caller {
+    fn check_identity(&self) -> Finding {
+        let known_by = match &self.context.caller {
             Caller::Named(_) => "as named".to_owned(),
             Caller::HarnessSession { harness, .. } => format!("by the session id from {harness}"),
             Caller::HarnessProcess { harness, pid, .. } => {
@@ -177,7 +178,7 @@ impl Api {
     }
 
     fn check_settings(&self) -> Vec<Finding> {
-        let checkout = &self.store.checkout;
+        let checkout = &self.checkout;
         let durations =
             settings::DURATIONS.into_iter().filter_map(|key| checkout.duration(key).err());
         let remote = checkout.setting(settings::REMOTE).and_then(|_| checkout.remote(None).err());
@@ -199,11 +200,10 @@ impl Api {
     }
 
     fn check_refspecs(&self) -> Vec<Finding> {
-        let describe = |Exposure { key, value, overwrites }| {
-            let harm = if overwrites {
-                "a fetch overwrite or delete padlog's refs"
-            } else {
-                "a push publish padlog's refs, journals included"
+        let describe = |Exposure { key, value, direction }| {
+            let harm = match direction {
+                Direction::Fetch => "a fetch overwrite or delete padlog's refs",
+                Direction::Push => "a push publish padlog's refs, journals included",
             };
             let change = match key.ends_with(".mirror") {
                 true => format!("git config --unset {}", shell_word(&key)),
@@ -214,13 +214,16 @@ impl Api {
             );
             Finding::new("refspecs", Health::Problem, format!("{key} = {value} lets {harm}"), hint)
         };
-        let exposures =
-            if self.store.is_separate() { Vec::new() } else { self.store.checkout.exposures() };
-        exposures.into_iter().map(describe).collect()
+        if self.store.is_separate() {
+            return Vec::new();
+        }
+        let ours: Vec<_> = Kind::ALL.iter().map(|kind| kind.sample_ref()).collect();
+        self.checkout.exposures(&ours).into_iter().map(describe).collect()
     }
 
     fn check_leftovers(&self, fix: bool) -> Result<Vec<Finding>> {
-        let found = self.store.leftovers();
+        let mut found = self.store.leftovers();
+        found.unreadable.extend(self.presence.unreadable_files());
         let listed = |paths: &[PathBuf]| {
             let shown = paths.iter().map(|path| {
                 path.strip_prefix(self.store.directory()).unwrap_or(path).display().to_string()

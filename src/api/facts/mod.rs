@@ -5,25 +5,25 @@ mod write;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub use write::FactRequest;
 pub(super) use write::checked_tags;
+pub use write::{ConfirmRequest, FactRequest, ForgetRequest};
 
 use super::evidence::{Checked, Checker};
 use super::{Api, Listing, bounds};
-use crate::error::Result;
+use crate::error::{Result, advice, command};
 use crate::model::evidence::Freshness;
 use crate::model::fact::Fact;
 use crate::model::ids;
 use crate::model::pattern::Pattern;
 use crate::model::text::{counted, shell_word};
 use crate::model::words::{Query, fold};
-use crate::store::facts::StoredFacts;
+use crate::store::facts::{Pinned, StoredFacts};
 
 const DEFAULT_LIMIT: usize = 20;
 const FILTERED_LIMIT: usize = 100;
 const BESIDE_A_CLAIM: usize = 10;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct FactView {
     pub id: u64,
     pub key: String,
@@ -42,6 +42,7 @@ pub struct FactView {
     pub freshness: Freshness,
     pub citations: Vec<Checked>,
     pub by: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
 }
 
@@ -50,7 +51,6 @@ pub struct FactView {
 pub struct FactsRequest {
     pub query: Option<String>,
     pub path: Option<String>,
-    #[serde(deserialize_with = "crate::model::wire::list")]
     pub tags: Vec<String>,
     /// Includes forgotten and superseded facts.
     pub all: bool,
@@ -94,10 +94,18 @@ impl Api {
         };
         match total {
             0 if is_filtered => self.hint("no fact matches"),
-            0 => self.hint("there are no facts yet; record one with `padlog fact TEXT`"),
-            _ if request.stale => self.hint(
-                "if one still holds, run `padlog fact --confirm ID`; if not, update or forget it",
-            ),
+            0 => self.hint(advice![
+                "there are no facts yet; record one with ",
+                command("fact TEXT", "fact")
+            ]),
+            _ if request.stale => {
+                let confirm = command("fact --confirm ID", "fact_confirm");
+                self.hint(advice![
+                    "if one still holds, run ",
+                    confirm,
+                    "; if not, update or forget it"
+                ]);
+            }
             _ => {}
         }
         let views = facts.into_iter().take(shown).map(|fact| view(fact, &mut checker)).collect();
@@ -108,14 +116,13 @@ impl Api {
     pub(super) fn facts_on(&self, patterns: &[Pattern]) -> Vec<FactView> {
         let is_wanted = self.touching(patterns);
         let (mut facts, total) =
-            self.or_warn(self.store.facts_about(is_wanted, false, BESIDE_A_CLAIM));
+            self.or_warn(self.store.facts_about(is_wanted, Pinned::LikeOthers, BESIDE_A_CLAIM));
         facts.truncate(fitting(&facts, BESIDE_A_CLAIM));
         if let Some(first) = patterns.first().filter(|_| total > facts.len()) {
             let more = counted(total - facts.len(), "more fact");
-            self.hint(format!(
-                "{more} left out; see `padlog facts --path {}`",
-                shell_word(&first.text)
-            ));
+            let path = shell_word(&first.text);
+            let all = command(format!("facts --path {path}"), format!("facts(path: {path})"));
+            self.hint(advice![more, " left out; see ", all]);
         }
         self.fact_views(facts)
     }

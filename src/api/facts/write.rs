@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{FactView, split_tags, view};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Code, Error, Result, advice, command};
 use crate::model::activity::Kind;
 use crate::model::evidence::{Citation, Freshness};
 use crate::model::fact::{Action, Event, Fact, Statement};
@@ -18,7 +18,6 @@ use crate::store::random_id;
 
 const MOST_TAGS: usize = 50;
 const MOST_CITATIONS: usize = 50;
-const EVIDENCE_NOT_INHERITED: &str = "the old fact's evidence is not inherited; pin new evidence with `padlog fact --confirm ID --cite FILE:FROM-TO`";
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 pub struct FactRequest {
@@ -26,15 +25,28 @@ pub struct FactRequest {
     pub body: String,
     pub path: Option<String>,
     #[serde(default)]
-    #[serde(deserialize_with = "crate::model::wire::list")]
     pub tags: Vec<String>,
     pub pin: Option<bool>,
     /// FILE:FROM-TO
     #[serde(default)]
-    #[serde(deserialize_with = "crate::model::wire::list")]
     pub cite: Vec<String>,
     /// The fact that this one supersedes, and inherits its path, tags and pin from.
     pub update: Option<ItemId>,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ConfirmRequest {
+    pub id: ItemId,
+    #[serde(default)]
+    pub cite: Vec<String>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct ForgetRequest {
+    pub id: ItemId,
+    pub reason: String,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
@@ -52,19 +64,25 @@ impl Api {
         let citations = self.citations(&request.cite)?;
         self.hint_at_escapes(&body);
         let fact = self.act(|turn| {
-            let stored =
-                if request.update.is_some() { self.stored_facts()? } else { turn.unread_facts()? };
+            let stored = if request.update.is_some() {
+                self.stored_facts()?
+            } else {
+                turn.store.unread_facts()?
+            };
             let old = request.update.as_ref().map(|id| require_current(self.fact(&stored, id)?));
             let old = old.transpose()?;
             let inherited = old.map(|old| old.statement.clone()).unwrap_or_default();
             request.secrets.check("fact", &body, &inherited.body)?;
             if !inherited.citations.is_empty() && citations.is_empty() {
-                self.hint(EVIDENCE_NOT_INHERITED);
+                self.hint(advice![
+                    "the old fact's evidence is not inherited; pin new evidence with ",
+                    confirm("ID")
+                ]);
             }
             // A fact that was only known by its evidence stays about that file.
             let cited = || old.filter(|_| citations.is_empty())?.subjects().next();
             let statement = Statement {
-                id: turn.highest_fact_id(&stored)?.saturating_add(1),
+                id: turn.store.highest_fact_id(&stored)?.saturating_add(1),
                 body: body.clone(),
                 path: path.clone().or(inherited.path).or_else(cited),
                 tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
@@ -79,9 +97,9 @@ impl Api {
         Ok(view(fact, &mut self.checker()))
     }
 
-    /// Pins a fact to `places`, or if there are none, to where its citations stand now.
-    pub fn confirm_fact(&self, id: &ItemId, places: &[String]) -> Result<FactView> {
-        let given = self.citations(places)?;
+    /// Pins a fact to what is cited, or if nothing is, to where its citations stand now.
+    pub fn confirm_fact(&self, ConfirmRequest { id, cite }: &ConfirmRequest) -> Result<FactView> {
+        let given = self.citations(cite)?;
         self.change_facts(|turn, stored| {
             let fact = require_current(self.fact(&stored, id)?)?;
             let citations = if given.is_empty() { self.pinned_anew(fact)? } else { given.clone() };
@@ -93,12 +111,8 @@ impl Api {
         })
     }
 
-    pub fn forget_fact(
-        &self,
-        id: &ItemId,
-        reason: &str,
-        secrets: SecretPolicy,
-    ) -> Result<FactView> {
+    pub fn forget_fact(&self, request: &ForgetRequest) -> Result<FactView> {
+        let ForgetRequest { id, reason, secrets } = request;
         let reason = text::required("reason", reason, limits::REASON)?;
         secrets.check("reason", &reason, "")?;
         self.change_facts(|turn, stored| match self.fact(&stored, id)? {
@@ -134,10 +148,10 @@ impl Api {
         let described = |fact: &&'s Fact| (ids::key(id.number, &fact.uid), &*fact.statement.body);
         match found[..] {
             [fact] => Ok(fact),
-            [] => Err(Error::not_found(
-                "fact_not_found",
+            [] => Err(Error::new(
+                Code::FactNotFound,
                 format!("there is no fact {id}"),
-                "see the facts with `padlog facts --all`",
+                advice!["see the facts with ", command("facts --all", "facts(all: true)")],
             )),
             _ => {
                 let first = self.store.fact_known_first(id);
@@ -156,18 +170,15 @@ impl Api {
             "split the fact",
         )?;
         let mut checker = self.checker();
-        let cite = |typed: &String| checker.cite(&self.store.checkout.locate(typed)?.into_place());
+        let cite = |typed: &String| checker.cite(&self.checkout.locate(typed)?.into_place());
         typed.iter().map(cite).collect()
     }
 
     fn pinned_anew(&self, fact: &Fact) -> Result<Vec<Citation>> {
-        let hint = format!(
-            "say where the evidence is now: `padlog fact --confirm {} --cite FILE:FROM-TO`",
-            fact.label()
-        );
+        let hint = advice!["say where the evidence is now: ", confirm(&fact.label())];
         if fact.statement.citations.is_empty() {
-            return Err(Error::usage(
-                "uncited",
+            return Err(Error::new(
+                Code::Uncited,
                 format!("fact {} cites nothing", fact.statement.id),
                 hint,
             ));
@@ -184,10 +195,8 @@ impl Api {
                 let lines = String::from_utf8_lossy(
                     checker.source(&place.file)?.text(place.lines).unwrap_or_default(),
                 );
-                self.hint(format!(
-                    "{place} now reads \"{}\"; if that is not it, {hint}",
-                    text::abbreviate(&lines, 120)
-                ));
+                let reads = format!("{place} now reads \"{}\"", text::abbreviate(&lines, 120));
+                self.hint(advice![reads, "; if that is not it, ", hint.clone()]);
             }
         }
         Ok(citations)
@@ -205,9 +214,16 @@ fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &st
     let change = turn.change(name, summary);
     let event =
         Event { uid: random_id()?, time: change.time, actor: change.actor.name.clone(), action };
-    let fact = turn.add_fact_event(stored, event, &change)?;
+    let fact = turn.transaction.add_fact_event(stored, event, &change)?;
     turn.log(kind, fact.subjects().next().as_ref(), summary);
     Ok(fact)
+}
+
+fn confirm(id: &str) -> Advice {
+    command(
+        format!("fact --confirm {id} --cite FILE:FROM-TO"),
+        format!("fact_confirm(id: {id}, cite: FILE:FROM-TO)"),
+    )
 }
 
 fn require_current(fact: &Fact) -> Result<&Fact> {
@@ -215,14 +231,19 @@ fn require_current(fact: &Fact) -> Result<&Fact> {
     let (problem, hint) = match fact.superseded_by {
         Some(newer) => (
             format!("is superseded by fact {newer}"),
-            format!("look at fact {newer} with `padlog facts`, and change that one"),
+            advice![
+                format!("look at fact {newer} with "),
+                command("facts", "facts"),
+                ", and change that one"
+            ],
         ),
         None if fact.retired.is_some() => {
-            ("is forgotten".into(), format!("bring it back with `padlog forget --undo {id}`"))
+            let undo = command(format!("forget --undo {id}"), "fact(text)");
+            ("is forgotten".into(), advice!["bring it back with ", undo])
         }
         None => return Ok(fact),
     };
-    Err(Error::refused("wrong_state", format!("fact {id} {problem}"), hint))
+    Err(Error::new(Code::WrongState, format!("fact {id} {problem}"), hint))
 }
 
 pub(in crate::api) fn checked_tags(typed: &[String]) -> Result<Vec<String>> {

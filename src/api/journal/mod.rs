@@ -7,28 +7,35 @@ mod upkeep;
 mod write;
 
 pub use lint::{Lint, LintTarget};
-pub use read::{JournalReading, JournalRow, ReadJournalRequest};
+pub use read::{JournalReading, JournalRow, JournalsRequest, ReadJournalRequest};
 pub use recovery::{Past, RecoveryCue};
 pub use upkeep::{Archived, Cleared, Swept};
-pub use write::Added;
+pub use write::{Added, EntryRequest, PingRequest};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use super::Api;
-use crate::error::{Error, Result};
+use crate::error::{Advice, Code, Error, Result, advice, command};
 use crate::model::identity::Identity;
 use crate::model::journal::Journal;
 use crate::model::session::Session;
-use crate::model::text::abbreviate;
+use crate::model::text::{abbreviate, shell_word};
 use crate::model::words::fold;
 use crate::store::journals::{Shelf, shelf_key};
 
-/// Whose journal is meant.
-#[derive(Clone, Debug, Default)]
-pub enum Whose {
-    #[default]
-    Mine,
-    Name(String),
-    /// A session's id.
-    Owner(String),
+/// Whose journal is meant. By default it is the caller's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+pub struct Whose {
+    pub name: Option<String>,
+    /// A session's id, which counts before a name.
+    pub owner: Option<String>,
+}
+
+/// How to reach the session `name`.
+pub(super) fn ping(name: &str) -> Advice {
+    let name = shell_word(name);
+    command(format!("ping {name} TEXT"), format!("ping(name: {name}, text)"))
 }
 
 /// A session as far as it is still known: by its record, by its journals, or by both.
@@ -60,21 +67,15 @@ impl Api {
 
     fn myself_with(&self, shelf: Shelf) -> Peer {
         let Identity { id, name } = self.identity.clone();
-        Peer { session: self.store.session(&id), shelf, id, name }
+        Peer { session: self.presence.session(&id), shelf, id, name }
     }
 
     pub(super) fn peer(&self, whose: &Whose) -> Result<Peer> {
-        let (typed, session) = match whose {
-            Whose::Mine => return Ok(self.myself_with(self.own_shelf()?)),
-            Whose::Name(name) => (name.trim(), self.store.session_named(name.trim())),
-            Whose::Owner(id) => (
-                id.trim(),
-                self.store
-                    .session(&fold(id.trim()))
-                    .or_else(|| self.store.session_named(id.trim())),
-            ),
+        let Some(typed) = whose.owner.as_deref().or(whose.name.as_deref()).map(str::trim) else {
+            return Ok(self.myself_with(self.own_shelf()?));
         };
-        if let Some(session) = session {
+        let by_id = whose.owner.as_ref().and_then(|_| self.presence.session(&fold(typed)));
+        if let Some(session) = by_id.or_else(|| self.presence.session_named(typed)) {
             return self.peer_of(session);
         }
         // Records are dropped sooner than journals, which know their owners' names too.
@@ -92,15 +93,15 @@ impl Api {
             }
         }
         named.ok_or_else(|| {
-            known.extend(self.store.sessions().into_iter().map(|session| session.name));
+            known.extend(self.presence.sessions().into_iter().map(|session| session.name));
             known.sort();
             known.dedup();
             let known =
                 if known.is_empty() { "none".into() } else { abbreviate(&known.join(", "), 400) };
-            Error::not_found(
-                "session_not_found",
+            Error::new(
+                Code::SessionNotFound,
                 format!("there is no session {typed}; known sessions: {known}"),
-                "see who is here with `padlog status` or `padlog journal list`",
+                advice!["see who is here with ", command("status", "status")],
             )
         })
     }
@@ -124,7 +125,7 @@ impl Api {
         };
         Ok(newest.map(|volume| {
             let Journal { session_id: id, name, .. } = volume.journal;
-            Peer { session: self.store.session(&id), id, name, shelf }
+            Peer { session: self.presence.session(&id), id, name, shelf }
         }))
     }
 }

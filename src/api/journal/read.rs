@@ -1,11 +1,12 @@
 //! Reading, listing and following journals.
 
 use jiff::Timestamp;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Peer, Whose};
 use crate::api::{Api, Listing};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::journal::{Category, Entry};
 use crate::model::session::Moment;
 use crate::model::text::{counted, shell_word};
@@ -14,8 +15,18 @@ use crate::store::journals::{Archive, Shelf, Volume};
 const DEFAULT_LIMIT: usize = 50;
 const FOLLOW_FROM: usize = 10;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct JournalsRequest {
+    /// Lists the archives instead.
+    pub archives: bool,
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
 pub struct ReadJournalRequest {
+    #[serde(flatten)]
     pub whose: Whose,
     /// The name of an archive to read instead.
     pub archive: Option<String>,
@@ -24,7 +35,7 @@ pub struct ReadJournalRequest {
     pub all: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct JournalReading {
     pub name: String,
     /// The archive that the entries come from.
@@ -36,7 +47,7 @@ pub struct JournalReading {
     pub entries: Listing<Entry>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct JournalRow {
     pub name: String,
     pub owner: String,
@@ -44,6 +55,7 @@ pub struct JournalRow {
     pub entries: usize,
     pub bytes: usize,
     pub last_category: Option<Category>,
+    #[schemars(with = "Option<String>")]
     pub last_entry_at: Option<Timestamp>,
     /// Whether its owner is live.
     pub live: bool,
@@ -52,6 +64,7 @@ pub struct JournalRow {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub basename: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
     pub archived_at: Option<Timestamp>,
 }
 
@@ -95,10 +108,15 @@ impl Api {
         entries.truncate(request.limit.unwrap_or(if request.all { total } else { DEFAULT_LIMIT }));
         let omitted = total - entries.len();
         if omitted > 0 {
-            self.hint(format!(
-                "{} left out; --all without --limit shows them",
-                counted(omitted, "older entry")
-            ));
+            let left_out = counted(omitted, "older entry");
+            self.hint(advice![
+                left_out,
+                " left out; ",
+                option("all"),
+                " without ",
+                option("limit"),
+                " shows them"
+            ]);
         }
         Ok(JournalReading {
             name,
@@ -109,11 +127,8 @@ impl Api {
     }
 
     /// Live journals or archives, most recently written first.
-    pub fn list_journals(
-        &self,
-        archived: bool,
-        limit: Option<usize>,
-    ) -> Result<Listing<JournalRow>> {
+    pub fn list_journals(&self, request: &JournalsRequest) -> Result<Listing<JournalRow>> {
+        let JournalsRequest { archives: archived, limit } = *request;
         let moment = self.moment()?;
         let (mut rows, mut archive_count) = (Vec::new(), 0);
         for (_, shelf) in self.store.shelves()? {
@@ -140,11 +155,13 @@ impl Api {
         rows.sort_by_key(|row| std::cmp::Reverse(row.archived_at.or(row.last_entry_at)));
         let total = rows.len();
         if !archived {
-            self.hint(format!(
-                "{} and {} (list those with --archives)",
-                counted(total, "active journal"),
-                counted(archive_count, "archive")
-            ));
+            let (active, archives) =
+                (counted(total, "active journal"), counted(archive_count, "archive"));
+            self.hint(advice![
+                format!("{active} and {archives} (list those with "),
+                option("archives"),
+                ")"
+            ]);
         } else if total == 0 {
             self.hint("there are no archives");
         }
@@ -215,13 +232,17 @@ impl Api {
         let newest = archives.iter().find(is_own).or(archives.first()).cloned();
         match &newest {
             Some(Archive { basename, .. }) if peer.id == self.identity.id => {
-                self.hint(format!(
-                    "your last journal is archived: `padlog journal read --archive {}`",
-                    shell_word(basename)
-                ));
+                let name = shell_word(basename);
+                let read = command(
+                    format!("journal read --archive {name}"),
+                    format!("journal_read(archive: {name})"),
+                );
+                self.hint(advice!["your last journal is archived: ", read]);
             }
-            None if live.is_none() => self
-                .hint("the journal is empty; entries come from `padlog journal add CATEGORY TEXT`"),
+            None if live.is_none() => {
+                let add = command("journal add CATEGORY TEXT", "journal_add");
+                self.hint(advice!["the journal is empty; entries come from ", add]);
+            }
             _ => return Ok(newest),
         }
         Ok(None)
@@ -231,10 +252,13 @@ impl Api {
         let name = typed.rsplit('/').next().unwrap_or(typed);
         self.store.archive_named(&format!("{}.md", name.trim_end_matches(".md")))?.ok_or_else(
             || {
-                Error::not_found(
-                    "archive_not_found",
+                Error::new(
+                    Code::ArchiveNotFound,
                     format!("there is no archive {typed}"),
-                    "list them with `padlog journal list --archives`",
+                    advice![
+                        "find its name with ",
+                        command("journal list --archives", "journal_read(name)")
+                    ],
                 )
             },
         )
@@ -249,7 +273,7 @@ impl Api {
     ) -> JournalRow {
         JournalRow {
             live: self
-                .store
+                .presence
                 .session(&journal.session_id)
                 .is_some_and(|session| session.is_live(moment)),
             last_category: journal.entries.first().map(|entry| entry.category),

@@ -95,7 +95,7 @@ impl Api {
     pub(in crate::api) fn unfinished_here(&self, moment: Moment) -> Result<Vec<(Peer, Past)>> {
         let mut shelves: BTreeMap<_, _> = self.store.shelves()?.into_iter().collect();
         let mut peers = Vec::new();
-        for session in self.store.sessions() {
+        for session in self.presence.sessions() {
             let key = shelf_key(&session.id);
             let shelf = shelves.remove(&key).unwrap_or(Ok(Shelf { key, snapshot: None }));
             // Reading the journal of everyone who is simply at work would be slow.
@@ -192,7 +192,7 @@ impl Api {
     /// Whether someone else has announced the same task since.
     fn was_taken_over(&self, session: &Session) -> bool {
         let Some(intent) = &session.intent else { return false };
-        let mut since = self.store.activity().take_while(|event| event.time > session.last_seen);
+        let mut since = self.presence.activity().take_while(|event| event.time > session.last_seen);
         since.any(|event| {
             event.kind == Kind::Task && event.summary == abbreviate(intent, LONGEST_SUMMARY)
         })

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::Whose;
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::journal::Journal;
 use crate::model::text::counted;
 use crate::store::journals::{Archive, Shelf};
@@ -58,11 +58,11 @@ impl Api {
     pub fn clear_journal(&self, confirmed: bool) -> Result<Cleared> {
         if !confirmed {
             let hint = "confirm with --yes, or keep it readable with `padlog journal archive`";
-            return Err(Error::usage("needs_yes", "clear deletes your journal", hint));
+            return Err(Error::new(Code::NeedsYes, "clear deletes your journal", hint));
         }
         self.store.write(|transaction| {
             let shelf = self.own_shelf()?;
-            let live = transaction.live_journal(&shelf)?;
+            let live = self.store.live_journal(&shelf)?;
             if let Some(volume) = &live {
                 transaction.clear_journal(&shelf, &volume.journal, &self.upkeep("clear", ""))?;
             }
@@ -87,7 +87,7 @@ impl Api {
                     .write(|transaction| self.sweep(transaction, &key, retention, &mut swept)),
             });
             match outcome {
-                Err(error) if ["damaged", "newer_format"].contains(&error.code) => {
+                Err(error) if [Code::Damaged, Code::NewerFormat].contains(&error.code) => {
                     self.warn(format!("skipped the journal {key}: {error}"))
                 }
                 outcome => outcome?,
@@ -99,7 +99,7 @@ impl Api {
         spent.retain(|(shelf, _)| dropped.contains(&shelf.key));
         swept.archives_pruned += spent.iter().map(|(_, archives)| archives).sum::<usize>();
         if let Some(transaction) = self.store.try_write() {
-            transaction.prune_presence(self.moment()?);
+            self.presence.prune(&transaction.lock, self.moment()?);
         }
         Ok(swept)
     }
@@ -110,7 +110,7 @@ impl Api {
         shelf: &Shelf,
         swept_by: Option<&str>,
     ) -> Result<Option<String>> {
-        let Some(volume) = transaction.live_journal(shelf)? else { return Ok(None) };
+        let Some(volume) = self.store.live_journal(shelf)? else { return Ok(None) };
         let journal = Journal { swept_by: swept_by.map(str::to_owned), ..volume.journal };
         let change = self.upkeep("archive", &counted(journal.entries.len(), "entry"));
         transaction.archive_journal(shelf, &journal, &change).map(Some)
@@ -123,13 +123,13 @@ impl Api {
         retention: Duration,
         swept: &mut Swept,
     ) -> Result<()> {
-        let mut shelf = transaction.shelf(key)?;
+        let mut shelf = self.store.shelf(key)?;
         let Chores { expired, orphan, .. } = self.chores(&shelf, retention)?;
         if !expired.is_empty() {
             let change = self.upkeep("prune", &counted(expired.len(), "archive"));
             transaction.remove_archives(&shelf, &expired, &change)?;
             swept.archives_pruned += expired.len();
-            shelf = transaction.shelf(key)?;
+            shelf = self.store.shelf(key)?;
         }
         if let Some(name) = orphan {
             self.archive_shelf(transaction, &shelf, Some("janitor"))?;
@@ -150,7 +150,7 @@ impl Api {
             });
         let live = self.store.live_journal(shelf)?.map(|volume| volume.journal);
         let written = shelf.snapshot.as_ref().map(|tip| tip.time).unwrap_or_default();
-        let is_gone = |journal: &Journal| match self.store.session(&journal.session_id) {
+        let is_gone = |journal: &Journal| match self.presence.session(&journal.session_id) {
             Some(session) => !session.is_live(moment),
             None => !moment.is_recent(written),
         };

@@ -1,11 +1,12 @@
 //! Adding to one's own journal, and to a peer's.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Peer, Whose};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::Result;
+use crate::error::{Result, advice, command};
 use crate::model::activity::Kind;
 use crate::model::journal::{Category, Entry, Journal, checked_text};
 use crate::model::secrets::SecretPolicy;
@@ -23,14 +24,25 @@ pub struct Added {
     pub bytes: usize,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct EntryRequest {
+    pub category: Category,
+    pub text: String,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct PingRequest {
+    pub name: String,
+    pub text: String,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
 impl Api {
-    pub fn add_entry(
-        &self,
-        category: Category,
-        text: &str,
-        secrets: SecretPolicy,
-    ) -> Result<Added> {
-        let text = checked_text(text, secrets)?;
+    pub fn add_entry(&self, request: &EntryRequest) -> Result<Added> {
+        let (category, text) = (request.category, checked_text(&request.text, request.secrets)?);
         self.act(|turn| {
             if matches!(
                 category,
@@ -47,11 +59,11 @@ impl Api {
         })
     }
 
-    /// Adds a handoff to the journal of the session `name`.
-    pub fn ping(&self, name: &str, text: &str, secrets: SecretPolicy) -> Result<Added> {
-        let text = checked_text(text, secrets)?;
+    /// Adds a handoff to a peer's journal.
+    pub fn ping(&self, request: &PingRequest) -> Result<Added> {
+        let text = checked_text(&request.text, request.secrets)?;
         self.act(|turn| {
-            let peer = self.peer(&Whose::Name(name.to_owned()))?;
+            let peer = self.peer(&Whose { name: Some(request.name.clone()), owner: None })?;
             let from = Some(turn.session.name.clone());
             let added = self.add_to(
                 turn,
@@ -76,10 +88,10 @@ impl Api {
 
     fn add_to(&self, turn: &Turn<'_>, owner: &Peer, mut entry: Entry) -> Result<Added> {
         self.hint_at_escapes(&entry.text);
-        let mut journal = match turn.live_journal(&owner.shelf)? {
+        let mut journal = match turn.store.live_journal(&owner.shelf)? {
             Some(volume) => volume.journal,
             None => Journal {
-                started: turn.unused_time(&owner.shelf, entry.created_at)?,
+                started: turn.transaction.unused_time(&owner.shelf, entry.created_at)?,
                 ..Journal::default()
             },
         };
@@ -98,12 +110,15 @@ impl Api {
             if entry.is_ping() { "ping" } else { "add" },
             &format!("[{}] {}", entry.category, entry.text),
         );
-        let saved = turn.save_journal(&owner.shelf, journal, &change)?;
+        let saved = turn.transaction.save_journal(&owner.shelf, journal, &change)?;
         if saved.journal.pruned > pruned_before && !entry.is_ping() {
             let moved = text::counted(saved.journal.pruned - pruned_before, "old entry");
-            self.hint(format!(
-                "the size cap moved {moved} out; `padlog journal read --all` still shows them"
-            ));
+            let all = command("journal read --all", "journal_read(all: true)");
+            self.hint(advice![
+                format!("the size cap moved {moved} out; "),
+                all,
+                " still shows them"
+            ]);
         }
         Ok(Added {
             name: owner.name.clone(),

@@ -1,17 +1,17 @@
 //! Attaching a session to a pad.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Summary;
-use super::revise::wrong_state;
+use super::state::wrong_state;
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice};
 use crate::model::activity::Kind;
 use crate::model::ids::ItemId;
 use crate::model::pad::State;
 use crate::model::session::{Attachment, PadLink};
-use crate::model::text::shell_word;
 use crate::store::pads::StoredPad;
 
 #[derive(Debug, Serialize)]
@@ -22,17 +22,22 @@ pub struct Attached {
     pub attached: bool,
 }
 
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct UseRequest {
+    pub id: ItemId,
+}
+
 impl Api {
     /// Attaches the caller in this worktree, in place of any earlier attachment here.
-    pub fn use_pad(&self, id: &ItemId) -> Result<Attached> {
+    pub fn use_pad(&self, UseRequest { id }: &UseRequest) -> Result<Attached> {
         self.act(|turn| {
             let tip = self.pad(id)?;
             if tip.pad.header.state != State::Active {
                 return Err(wrong_state(&tip, "only active pads can be used"));
             }
             let pad = link(&tip);
-            if turn.read_mark(&turn.session.id, &pad.uid).is_none() {
-                turn.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
+            if turn.presence.read_mark(&turn.session.id, &pad.uid).is_none() {
+                turn.presence.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
             }
             if turn.attached_pad().as_ref() != Some(&pad) {
                 turn.session
@@ -57,20 +62,20 @@ pub(super) fn log(turn: &mut Turn<'_>, stored: &StoredPad, action: &str) {
 
 /// Refuses to put away a pad that another live session is working from.
 pub(super) fn require_unattended(turn: &Turn<'_>, tip: &StoredPad) -> Result<()> {
-    let others =
-        turn.live_sessions(turn.moment).into_iter().filter(|session| session.id != turn.session.id);
+    let others = turn
+        .presence
+        .live_sessions(turn.moment)
+        .into_iter()
+        .filter(|session| session.id != turn.session.id);
     let names: Vec<_> = others
         .filter(|session| session.is_attached_to(&tip.pad.header.uid))
         .map(|session| session.name)
         .collect();
     let Some(first) = names.first() else { return Ok(()) };
-    Err(Error::refused(
-        "pad_in_use",
+    Err(Error::new(
+        Code::PadInUse,
         format!("pad {} is in use by {}", tip.id, names.join(", ")),
-        format!(
-            "wait until they run `padlog done`, or ask with `padlog ping {} TEXT`",
-            shell_word(first)
-        ),
+        advice!["wait until they are done, or ask with ", crate::api::journal::ping(first)],
     ))
 }
 
@@ -78,7 +83,9 @@ pub(super) fn require_unattended(turn: &Turn<'_>, tip: &StoredPad) -> Result<()>
 /// put away only sees its state in `resume`, so this is a best effort.
 pub(super) fn detach_all(turn: &mut Turn<'_>, uid: &str) {
     turn.session.attachments.retain(|attachment| attachment.pad.uid != uid);
-    for mut session in turn.sessions().into_iter().filter(|session| session.is_attached_to(uid)) {
+    for mut session in
+        turn.presence.sessions().into_iter().filter(|session| session.is_attached_to(uid))
+    {
         session.attachments.retain(|attachment| attachment.pad.uid != uid);
         let _ = turn.save_session(&session);
     }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::{Api, Listing, bounds};
-use crate::error::Result;
+use crate::error::{Result, advice, option};
 use crate::markdown::diff;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::State;
@@ -28,7 +28,7 @@ pub struct HistoryRequest {
     pub patch: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct HistoryEntry {
     pub revision: u64,
     pub commit: String,
@@ -40,6 +40,7 @@ pub struct HistoryEntry {
     pub reason: Option<String>,
     pub state: State,
     pub title: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
@@ -47,7 +48,7 @@ pub struct HistoryEntry {
     pub patch: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct DiffRequest {
     pub id: ItemId,
     /// By default, the parent of `to`.
@@ -58,7 +59,7 @@ pub struct DiffRequest {
     pub full: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Diff {
     pub id: u64,
     pub key: String,
@@ -97,7 +98,8 @@ impl Api {
                 let patch = describe_change(parent.as_ref(), &loaded);
                 let from = parent.map_or("r0".into(), |parent| parent.snapshot.name_within(&tip));
                 let to = snapshot.name_within(&tip);
-                let rest = format!("see `padlog pad diff {id} {from} {to} --full`");
+                let rest = self
+                    .say(advice!["see ", super::steps::diff(&id, &format!("{from} {to} --full"))]);
                 Ok(bounds::EXCERPT.unless(request.full).excerpt(&patch, &rest))
             };
             let patch = (request.patch && is_readable).then(patch).transpose()?;
@@ -135,10 +137,8 @@ impl Api {
         let shown = bounds::DOCUMENT.unless(request.full).head(&whole);
         let truncated = shown.len() < whole.len();
         if truncated {
-            self.hint(format!(
-                "{} left out; add --full to see all",
-                bounds::size(&whole[shown.len()..])
-            ));
+            let rest = bounds::size(&whole[shown.len()..]);
+            self.hint(advice![rest, " left out; add ", option("full"), " to see all"]);
         } else if whole.is_empty() {
             self.hint("those revisions do not differ");
         }

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::revise::{Edited, Rules, Target, Written, wrong_state};
+use super::revise::{Edited, Rules, Target, Written};
+use super::state::wrong_state;
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, option_with};
 use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::{Pad, Transition};
 use crate::model::secrets::SecretPolicy;
@@ -18,7 +19,7 @@ pub struct TransitionRequest {
     #[serde(rename = "action")]
     pub transition: Transition,
     pub reason: Option<String>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
 
@@ -32,10 +33,10 @@ impl Api {
             .map(|reason| text::required("reason", reason, limits::REASON))
             .transpose()?;
         if is_trash && reason.is_none() {
-            return Err(Error::usage(
-                "reason_required",
+            return Err(Error::new(
+                Code::ReasonRequired,
                 "trash needs a reason",
-                "say why with --reason WHY",
+                advice!["say why with ", option_with("reason", "WHY")],
             ));
         }
         let reason = reason.as_deref();
@@ -46,6 +47,7 @@ impl Api {
             needs_revision: is_trash,
             needs_active: false,
             commutes: true,
+            ignores_header: false,
         };
         // A change of state is about the whole pad, so it collides with every other change.
         let target =

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Summary;
 use crate::api::{Api, Listing};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, advice, command, option_with};
 use crate::markdown::lines;
 use crate::markdown::selector::Sections;
 use crate::model::pad::StateFilter;
@@ -22,41 +22,56 @@ const FAILURES_SHOWN: usize = 5;
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ListRequest {
+    pub query: Option<String>,
     pub state: StateFilter,
     pub limit: Option<usize>,
 }
 
-/// A pad that matches, with its best line. There is none when only the title matches.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Found {
     #[serde(flatten)]
     pub pad: Summary,
+    /// Absent without a query.
+    #[serde(flatten)]
+    pub hit: Option<Hit>,
+}
+
+/// A pad's best line. There is none when only the title matches.
+#[derive(Debug, Default, Serialize, JsonSchema)]
+pub struct Hit {
     pub section: Option<String>,
     pub line: Option<usize>,
     pub snippet: Option<String>,
 }
 
 impl Api {
-    pub fn list_pads(&self, request: &ListRequest) -> Result<Listing<Summary>> {
+    pub fn list_pads(&self, request: &ListRequest) -> Result<Listing<Found>> {
+        if let Some(query) = &request.query {
+            return self.find_pads(query, request);
+        }
         let mut pads = self.all_pads()?;
         let elsewhere = pads.len();
         pads.retain(|pad| request.state.admits(pad.header.state));
         let total = pads.len();
         match (total, elsewhere) {
             (0, 0) if self.store.highest_pad_number()? > 0 => {}
-            (0, 0) => self.hint("there are no pads yet; start one with `padlog pad create TITLE`"),
-            (0, _) => self.hint(format!(
-                "none in that state; --state all shows {}",
-                counted(elsewhere, "pad")
-            )),
+            (0, 0) => self.hint(advice![
+                "there are no pads yet; start one with ",
+                command("pad create TITLE", "pad_create")
+            ]),
+            (0, _) => self.hint_at_other_states("shows", elsewhere),
             _ => {}
         }
         let shown = pads.into_iter().take(request.limit.unwrap_or(DEFAULT_LIMIT));
-        Ok(self.listing(shown.map(Summary::from).collect(), total, "pad"))
+        Ok(self.listing(
+            shown.map(|pad| Found { pad: pad.into(), hit: None }).collect(),
+            total,
+            "pad",
+        ))
     }
 
     /// Pads that hold every word of `query`: those with more of them in the title first.
-    pub fn find_pads(&self, query: &str, request: &ListRequest) -> Result<Listing<Found>> {
+    fn find_pads(&self, query: &str, request: &ListRequest) -> Result<Listing<Found>> {
         let query = Query::parse(query)?;
         // All states are scanned, so that one cache serves every filter.
         let pads = self.all_pads()?;
@@ -73,14 +88,14 @@ impl Api {
         hits.sort_unstable();
         match (hits.len(), elsewhere) {
             (0, 0) => self.hint("no pad holds all of those words"),
-            (0, _) => self.hint(format!(
-                "none in that state; --state all finds {}",
-                counted(elsewhere, "pad")
-            )),
+            (0, _) => self.hint_at_other_states("finds", elsewhere),
             _ => {}
         }
         let shown = hits.iter().take(request.limit.unwrap_or(DEFAULT_LIMIT));
-        let found = shown.map(|(_, place)| self.locate(&query, &pads[*place])).collect();
+        let found = shown.map(|(_, place)| &pads[*place]);
+        let found = found
+            .map(|pad| Found { pad: pad.clone().into(), hit: Some(self.locate(&query, pad)) })
+            .collect();
         Ok(self.listing(found, hits.len(), "pad"))
     }
 
@@ -90,9 +105,14 @@ impl Api {
         Ok(index.pads)
     }
 
+    fn hint_at_other_states(&self, verb: &str, count: usize) {
+        let result = format!(" {verb} {}", counted(count, "pad"));
+        self.hint(advice!["none in that state; ", option_with("state", "all"), result]);
+    }
+
     fn warn_of(&self, failures: &[Error]) {
         for failure in failures.iter().take(FAILURES_SHOWN) {
-            self.warn(format!("{}; {}", failure.message, failure.hint));
+            self.warn(advice![format!("{failure}; "), failure.hint.clone()]);
         }
         if failures.len() > FAILURES_SHOWN {
             self.warn(format!(
@@ -102,9 +122,8 @@ impl Api {
         }
     }
 
-    fn locate(&self, query: &Query, listed: &Listed) -> Found {
-        let mut found =
-            Found { pad: listed.clone().into(), section: None, line: None, snippet: None };
+    fn locate(&self, query: &Query, listed: &Listed) -> Hit {
+        let mut found = Hit::default();
         let body = match self.store.listed_pad(listed) {
             Ok(stored) => stored.pad.body,
             Err(failure) => {

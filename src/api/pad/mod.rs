@@ -7,9 +7,11 @@ mod list;
 mod read;
 mod revise;
 mod stale;
+mod state;
+mod steps;
 mod write;
 
-pub use attach::Attached;
+pub use attach::{Attached, UseRequest};
 pub(super) use history::describe_change;
 pub use history::{Diff, DiffRequest, HistoryEntry, HistoryRequest};
 use jiff::Timestamp;
@@ -17,17 +19,18 @@ pub use lifecycle::TransitionRequest;
 pub use list::{Found, ListRequest};
 pub use read::{Mode, ReadRequest, Reading};
 pub use revise::{Target, Written};
+use schemars::JsonSchema;
 use serde::Serialize;
-pub use write::{CreateRequest, TextRequest};
+pub use write::{CreateRequest, RenameRequest, RevertRequest, TextRequest};
 
 use super::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice};
 use crate::model::ids::{self, ItemId, Revision};
 use crate::model::pad::State;
 use crate::store::pad_index::Listed;
 use crate::store::pads::StoredPad;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Summary {
     pub id: u64,
     pub key: String,
@@ -36,7 +39,9 @@ pub struct Summary {
     pub state: State,
     pub revision: u64,
     pub commit: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
+    #[schemars(with = "String")]
     pub updated_at: Timestamp,
     /// A sync left a collision in it that no edit has resolved.
     pub conflicted: bool,
@@ -87,13 +92,13 @@ impl Api {
     /// The pad of `tip` as it was at `revision`.
     fn pad_at(&self, tip: &StoredPad, revision: &Revision) -> Result<StoredPad> {
         let snapshot = self.store.find_revision(&tip.snapshot, revision)?.ok_or_else(|| {
-            Error::not_found(
-                "revision_not_found",
+            Error::new(
+                Code::RevisionNotFound,
                 format!(
                     "pad {} has no revision {revision}; its newest is r{}",
                     tip.id, tip.snapshot.revision
                 ),
-                format!("see its revisions with `padlog pad history {}`", tip.id),
+                advice!["see its revisions with ", steps::history(&tip.id)],
             )
         })?;
         self.store.pad_at(&tip.id, snapshot)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Summary;
 use crate::api::Api;
 use crate::api::bounds::{self, Bound};
-use crate::error::Result;
+use crate::error::{Result, advice, option, option_with};
 use crate::markdown::selector::Sections;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::keyword::keywords;
@@ -58,7 +58,7 @@ keywords! {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Reading {
     #[serde(flatten)]
     pub pad: Summary,
@@ -73,7 +73,7 @@ pub struct Reading {
     pub guidance: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct OutlineEntry {
     pub level: usize,
     pub text: String,
@@ -90,8 +90,9 @@ impl Api {
         let (id, body) = (&stored.id, &stored.pad.body);
         let bound = bounds::DOCUMENT.unless(request.full);
         let left_out = |rest: &str| {
-            (!rest.is_empty())
-                .then(|| format!("{} left out; add --full to read all", bounds::size(rest)))
+            let advice =
+                || advice![bounds::size(rest), " left out; add ", option("full"), " to read all"];
+            (!rest.is_empty()).then(|| self.say(advice()))
         };
         let mut headings = None;
         let (mode, content, guidance) = match &request.part() {
@@ -99,25 +100,31 @@ impl Api {
             Part::Body | Part::Headings => {
                 let (entries, content, omitted) = outline(body, bound);
                 headings = Some(entries);
-                let at = request
-                    .at
-                    .as_ref()
-                    .map(|revision| format!(" --at {revision}"))
-                    .unwrap_or_default();
-                let too_long = matches!(request.part(), Part::Body).then(|| {
-                    format!(
-                        "the pad has {}, so this is its outline; read on with `padlog pad read {id}{at}` and --section S, --tail N or --full",
-                        bounds::size(body)
-                    )
-                });
-                let cut = (omitted > 0).then(|| {
-                    format!("{} left out; --headings --full lists all", counted(omitted, "heading"))
-                });
-                (
-                    Mode::Headings,
-                    content,
-                    too_long.into_iter().chain(cut).reduce(|a, b| format!("{a}; {b}")),
-                )
+                let mut guidance = Vec::new();
+                if matches!(request.part(), Part::Body) {
+                    guidance.push(self.say(advice![
+                        format!(
+                            "the pad has {}, so this is its outline; read on with ",
+                            bounds::size(body)
+                        ),
+                        super::steps::read(id, request.at.as_ref()),
+                        " and ",
+                        option_with("section", "S"),
+                        ", ",
+                        option_with("tail", "N"),
+                        " or ",
+                        option("full"),
+                    ]));
+                }
+                if omitted > 0 {
+                    let all = advice![option("headings"), " ", option("full"), " lists all"];
+                    guidance.push(self.say(advice![
+                        counted(omitted, "heading"),
+                        " left out; ",
+                        all
+                    ]));
+                }
+                (Mode::Headings, content, (!guidance.is_empty()).then(|| guidance.join("; ")))
             }
             Part::Section(selector) => {
                 let sections = Sections::of(body);
@@ -132,7 +139,7 @@ impl Api {
             }
         };
         if let Some(guidance) = &guidance {
-            self.hint(guidance);
+            self.hint(guidance.as_str());
         }
         if request.at.is_none() {
             if stored.pad.header.conflicted {
@@ -164,9 +171,9 @@ impl Api {
                 then.pad.body.strip_prefix(above).is_some_and(|rest| rest.ends_with(below))
             })
         };
-        match self.store.read_mark(&session.id, uid) {
+        match self.presence.read_mark(&session.id, uid) {
             Some(mark) if mark == revision || (seen != body && !has_seen_all_since(mark)) => {}
-            _ => self.store.mark_read(&session.id, uid, revision),
+            _ => self.presence.mark_read(&session.id, uid, revision),
         }
     }
 }

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Summary, attach};
+use super::state::require_active;
+use super::{Summary, attach, steps};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, Voice, advice, option};
 use crate::markdown::collision;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::limits;
@@ -24,7 +25,7 @@ pub struct Target {
     pub merge: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Written {
     #[serde(flatten)]
     pub pad: Summary,
@@ -49,11 +50,20 @@ pub(super) struct Rules<'a> {
     pub needs_active: bool,
     /// It overwrites nothing, so merging is doing it to the tip.
     pub commutes: bool,
+    /// Revisions that left the body alone do not make it stale.
+    pub ignores_header: bool,
 }
 
 impl Rules<'_> {
     pub fn overwrite(action: &'static str) -> Self {
-        Self { action, reason: None, needs_revision: true, needs_active: true, commutes: false }
+        Self {
+            action,
+            reason: None,
+            needs_revision: true,
+            needs_active: true,
+            commutes: false,
+            ignores_header: false,
+        }
     }
 }
 
@@ -92,19 +102,26 @@ impl Api {
             let tip = self.pad(&target.id)?;
             let mut base = None;
             if let Some(seen) = target.revision.as_ref().filter(|seen| !tip.snapshot.is(seen)) {
-                let found =
-                    if target.merge { turn.find_revision(&tip.snapshot, seen)? } else { None };
-                let Some(found) = found else {
-                    missed = Some((tip, seen));
-                    return Err(Error::stale("stale_revision", "", ""));
+                if target.merge || rules.ignores_header {
+                    let found = self.store.find_revision(&tip.snapshot, seen)?;
+                    base = found.map(|found| self.store.pad_at(&tip.id, found)).transpose()?;
+                }
+                let has_missed_no_text = |base: &StoredPad| {
+                    base.pad.body == tip.pad.body
+                        || edit(&tip).is_ok_and(|edited| edited.pad == tip.pad)
                 };
-                base = Some(turn.pad_at(&tip.id, found)?);
+                if rules.ignores_header && base.as_ref().is_some_and(has_missed_no_text) {
+                    base = None;
+                } else if !target.merge || base.is_none() {
+                    missed = Some((tip, seen));
+                    return Err(Error::new(Code::StaleRevision, "", ""));
+                }
             }
             if rules.needs_active {
                 require_active(&tip)?;
             }
             if rules.needs_revision && target.revision.is_none() {
-                return Err(revision_required(rules.action, &tip));
+                return Err(revision_required(rules.action, &tip, self.context.voice));
             }
             let mut edited = match &base {
                 None => edit(&tip)?,
@@ -122,7 +139,9 @@ impl Api {
             } else {
                 commit(turn, &tip, edited.pad, rules, &edited.summary)?
             };
-            edited.warning.into_iter().for_each(|warning| self.warn(warning));
+            if let Some(warning) = edited.warning {
+                self.warn(warning);
+            }
             let dropped_sections = edited.dropped_sections;
             Ok(Written {
                 pad: (&stored).into(),
@@ -143,9 +162,8 @@ impl Api {
         if !written.dropped_sections.is_empty() && !written.unchanged {
             let names = crate::model::text::abbreviate(&written.dropped_sections.join(", "), 400);
             let (id, before) = (&written.pad.label, written.pad.revision - 1);
-            self.warn(format!(
-                "this dropped {names}; `padlog pad read {id} --at r{before}` has the old text"
-            ));
+            let read = steps::read(id, Some(format!("r{before}")));
+            self.warn(advice![format!("this dropped {names}; "), read, " has the old text"]);
         }
     }
 }
@@ -166,7 +184,7 @@ fn commit(
     }
     let change =
         Change { reason: rules.reason.map(str::to_owned), ..turn.change(rules.action, summary) };
-    let stored = turn.update_pad(tip, pad, &change)?;
+    let stored = turn.transaction.update_pad(tip, pad, &change)?;
     attach::log(turn, &stored, rules.action);
     if is_put_away {
         attach::detach_all(turn, &stored.pad.header.uid);
@@ -174,32 +192,17 @@ fn commit(
     Ok(stored)
 }
 
-pub(super) fn require_active(tip: &StoredPad) -> Result<()> {
-    match tip.pad.header.state {
-        State::Active => Ok(()),
-        _ => Err(wrong_state(tip, "only active pads can be written")),
-    }
-}
-
-pub(super) fn wrong_state(tip: &StoredPad, consequence: &str) -> Error {
-    let id = &tip.id;
-    let (state, hint) = match tip.pad.header.state {
-        State::Active => ("active", "it is writable as it is".to_owned()),
-        State::Archived => ("archived", format!("make it active with `padlog pad restore {id}`")),
-        State::Trash => ("in the trash", format!("get it back with `padlog pad recover {id}`")),
-    };
-    Error::refused("wrong_state", format!("pad {id} is {state}, and {consequence}"), hint)
-}
-
-fn revision_required(action: &str, tip: &StoredPad) -> Error {
-    Error::usage(
-        "revision_required",
+fn revision_required(action: &str, tip: &StoredPad, voice: Voice) -> Error {
+    let revision = option("revision").to(voice);
+    Error::new(
+        Code::RevisionRequired,
         format!(
-            "{action} needs --revision, so that it cannot undo a change that you have not seen"
+            "{action} needs {revision}, so that it cannot undo a change that you have not seen"
         ),
-        format!(
-            "pass the revision that `padlog pad read {}` showed you (the pad is now at r{})",
-            tip.id, tip.snapshot.revision
-        ),
+        advice![
+            "pass the revision that ",
+            steps::read_newest(&tip.id),
+            format!(" showed you (the pad is now at r{})", tip.snapshot.revision),
+        ],
     )
 }

@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use super::history::describe_change;
 use super::revise::Edited;
+use super::steps;
 use crate::api::{Api, bounds};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, option, option_with};
 use crate::markdown::merge::{Collision, merge};
 use crate::markdown::selector::Sections;
 use crate::model::ids::Revision;
@@ -22,27 +23,35 @@ impl Api {
         let (id, now) = (&tip.id, tip.snapshot.revision);
         let base = match self.pad_at(tip, seen) {
             Ok(base) => base,
-            Err(error) if error.code == "revision_not_found" => {
-                return Error::stale(
-                    "stale_revision",
+            Err(error) if error.code == Code::RevisionNotFound => {
+                return Error::new(
+                    Code::StaleRevision,
                     format!("pad {id} is at r{now} and never had a revision {seen}"),
-                    format!("read it with `padlog pad read {id}`, then pass --revision {now}"),
+                    advice![
+                        "read it with ",
+                        steps::read_newest(id),
+                        ", then pass ",
+                        option_with("revision", now)
+                    ],
                 );
             }
             Err(error) => return error,
         };
         let then = base.snapshot.name_within(&tip.snapshot);
-        let rest = format!("see `padlog pad diff {id} {then} r{now}`");
+        let rest = self.say(advice!["see ", steps::diff(id, &format!("{then} r{now}"))]);
         let diff = bounds::EXCERPT.excerpt(&describe_change(Some(&base), tip), &rest);
-        let or_merge = if can_merge { ", or keep it as it is and add --merge" } else { "" };
-        Error::stale(
-            "stale_revision",
+        let mut hint = advice!["fit your change to that and pass ", option_with("revision", now)];
+        if can_merge {
+            hint = advice![hint, ", or keep it as it is and add ", option("merge")];
+        }
+        Error::new(
+            Code::StaleRevision,
             format!(
                 "pad {id} is at r{now}, not {then}; nothing was written\n{}{diff}",
                 self.writes_since(&base, tip)
             )
             .trim_end(),
-            format!("fit your change to that and pass --revision {now}{or_merge}"),
+            hint,
         )
     }
 
@@ -82,16 +91,19 @@ impl Api {
         }
         let (id, then, now) =
             (&tip.id, base.snapshot.name_within(&tip.snapshot), tip.snapshot.revision);
-        Err(Error::stale(
-            "merge_conflict",
+        Err(Error::new(
+            Code::MergeConflict,
             format!(
                 "your change to {then} of pad {id} collides with r{now}; nothing was written\n{}{}",
                 self.writes_since(base, tip),
                 report.trim_end()
             ),
-            format!(
-                "join the two yourself (`padlog pad diff {id} {then}` shows all that changed) and pass --revision {now}"
-            ),
+            advice![
+                "join the two yourself (",
+                steps::diff(id, &then),
+                " shows all that changed) and pass ",
+                option_with("revision", now)
+            ],
         ))
     }
 

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::revise::{Edited, Rules, Target, Written, require_active};
+use super::revise::{Edited, Rules, Target, Written};
+use super::state::require_active;
 use super::{ReadRequest, Reading};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result, advice, option};
 use crate::markdown::selector::Sections;
 use crate::markdown::splice::{self, Operation};
 use crate::markdown::{lines, outline};
@@ -40,8 +41,27 @@ pub struct TextRequest {
     pub create: bool,
     #[serde(default)]
     pub allow_empty: bool,
+    /// A revision that only renamed or moved the pad, or that has this very text, is no conflict.
+    #[serde(default)]
+    pub text_only: bool,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RenameRequest {
+    #[serde(flatten)]
+    pub target: Target,
+    pub title: String,
+    #[serde(flatten)]
+    pub secrets: SecretPolicy,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct RevertRequest {
+    #[serde(flatten)]
+    pub target: Target,
+    pub to: Revision,
 }
 
 impl Api {
@@ -60,7 +80,8 @@ impl Api {
                 created_at: change.time,
                 conflicted: false,
             };
-            let stored = turn.create_pad(Pad { header, body: body.clone() }, &change)?;
+            let stored =
+                turn.transaction.create_pad(Pad { header, body: body.clone() }, &change)?;
             super::attach::log(turn, &stored, "create");
             Ok(stored)
         })?;
@@ -76,7 +97,8 @@ impl Api {
     /// Replaces the section if the request names one, or else the whole body.
     pub fn replace_in_pad(&self, request: &TextRequest) -> Result<Written> {
         let action = if request.section.is_some() { "edit-section" } else { "replace" };
-        self.write_text(request, Rules::overwrite(action), Operation::Replace)
+        let rules = Rules { ignores_header: request.text_only, ..Rules::overwrite(action) };
+        self.write_text(request, rules, Operation::Replace)
     }
 
     pub fn append_to_pad(&self, request: &TextRequest) -> Result<Written> {
@@ -87,13 +109,8 @@ impl Api {
         self.write_text(request, rules, Operation::Append)
     }
 
-    pub fn rename_pad(
-        &self,
-        target: &Target,
-        title: &str,
-        secrets: SecretPolicy,
-    ) -> Result<Written> {
-        let title = checked_title(title, secrets)?;
+    pub fn rename_pad(&self, request: &RenameRequest) -> Result<Written> {
+        let (target, title) = (&request.target, checked_title(&request.title, request.secrets)?);
         self.revise(target, Rules { needs_revision: false, ..Rules::overwrite("rename") }, |base| {
             let mut pad = base.pad.clone();
             pad.header.title.clone_from(&title);
@@ -102,7 +119,7 @@ impl Api {
     }
 
     /// Brings back the title and body of the revision `to`, as a new revision.
-    pub fn revert_pad(&self, target: &Target, to: &Revision) -> Result<Written> {
+    pub fn revert_pad(&self, RevertRequest { target, to }: &RevertRequest) -> Result<Written> {
         let old = self.pad_at(&self.pad(&target.id)?, to)?;
         self.revise(target, Rules::overwrite("revert"), |base| {
             let Header { title, conflicted, .. } = old.pad.header.clone();
@@ -153,10 +170,10 @@ impl Api {
             if erased && !request.allow_empty {
                 let what = if request.section.is_some() { "section" } else { "pad" };
                 let message = format!("the input is empty, and would erase the {what}");
-                return Err(Error::usage(
-                    "empty_input",
+                return Err(Error::new(
+                    Code::EmptyInput,
                     message,
-                    "check what produced it, or pass --allow-empty",
+                    advice!["check what produced it, or pass ", option("allow_empty")],
                 ));
             }
             if operation == Operation::Replace {

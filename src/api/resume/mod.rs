@@ -12,11 +12,13 @@ use super::Api;
 use super::audit::RunSummary;
 use super::evidence::Checked;
 use super::journal::{Past, Peer, Whose};
-use crate::error::Result;
+use crate::error::{Result, advice, command};
 use crate::model::evidence::Freshness;
 use crate::model::journal::{self, Category, Entry};
 use crate::model::session::{Moment, Session};
 use crate::model::text::shell_word;
+
+use crate::store::facts::Pinned;
 
 const MOST_FACTS: usize = 10;
 
@@ -95,7 +97,7 @@ impl Api {
     /// It changes nothing, and as text or JSON it has at most [`MOST_CHARACTERS`].
     pub fn resume(&self, whose: &Whose) -> Result<Resume> {
         let moment = self.moment()?;
-        let peer = if matches!(whose, Whose::Mine) { self.myself() } else { self.peer(whose)? };
+        let peer = if *whose == Whose::default() { self.myself() } else { self.peer(whose)? };
         let past = self.or_warn(self.past(&peer));
         let session = peer.session.clone().unwrap_or_default();
         let mine = peer.id == self.identity.id;
@@ -148,9 +150,9 @@ impl Api {
         let is_claimed = &self.touching(session.claims.iter().map(|claim| &claim.pattern));
         // Those about the claims come first, so that many pins cannot crowd them out.
         let (mut facts, _) =
-            self.or_warn(self.store.facts_about(is_claimed, false, MOST_FACTS - 3));
+            self.or_warn(self.store.facts_about(is_claimed, Pinned::LikeOthers, MOST_FACTS - 3));
         let (rest, total) =
-            self.store.facts_about(is_claimed, true, MOST_FACTS).unwrap_or_default();
+            self.store.facts_about(is_claimed, Pinned::Always, MOST_FACTS).unwrap_or_default();
         for fact in rest {
             if facts.len() < MOST_FACTS && facts.iter().all(|known| known.uid != fact.uid) {
                 facts.push(fact);
@@ -174,12 +176,11 @@ impl Api {
         let is_neighbour =
             |other: &Session| other.worktree.is(&self.worktree) && other.id != self.identity.id;
         if let Some(Session { name, .. }) =
-            self.store.live_sessions(moment).into_iter().find(is_neighbour)
+            self.presence.live_sessions(moment).into_iter().find(is_neighbour)
         {
-            self.hint(format!(
-                "{name} was here just now; if that session has died, see `padlog resume --name {}`",
-                shell_word(&name)
-            ));
+            let word = shell_word(&name);
+            let resume = command(format!("resume --name {word}"), format!("resume(name: {word})"));
+            self.hint(advice![name, " was here just now; if that session has died, see ", resume]);
         }
     }
 
@@ -217,7 +218,7 @@ impl Api {
         let patterns: Vec<_> = session
             .claims
             .iter()
-            .map(|claim| shell_word(&self.store.checkout.as_typed_here(&claim.pattern.text)))
+            .map(|claim| shell_word(&self.checkout.as_typed_here(&claim.pattern.text)))
             .collect();
         let claim = match patterns.join(" ") {
             none if none.is_empty() => None,

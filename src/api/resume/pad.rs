@@ -50,7 +50,7 @@ impl Api {
             session.attached_pad(&self.worktree).or_else(|| Some(&session.attachments.last()?.pad));
         let Some(link) = link else { return Ok(None) };
         let tip = self.store.pad(&link.item_id())?;
-        let mark = self.store.read_mark(&session.id, &link.uid);
+        let mark = self.presence.read_mark(&session.id, &link.uid);
         let read = mark.and_then(|commit| self.store.snapshot(commit).ok());
         let read = read.unwrap_or_else(|| tip.snapshot.clone());
         let mut unread: Vec<_> =

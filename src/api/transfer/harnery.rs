@@ -7,13 +7,14 @@ use jiff::Timestamp;
 
 use super::{ImportRequest, Kind, Moved, Progress, Transfer};
 use crate::api::Api;
+use crate::checkout::foreign;
 use crate::error::Result;
 use crate::import::harnery;
 use crate::model::journal::{Entry, Journal};
 use crate::model::limits;
 use crate::model::text::counted;
 use crate::store::journals::{Shelf, shelf_key};
-use crate::store::{Change, Store, foreign};
+use crate::store::{Change, Store};
 
 /// A journal, with the time of its archiving unless it is live.
 type Found = (Option<Timestamp>, Journal);
@@ -32,14 +33,14 @@ impl Api {
         request: &ImportRequest,
         progress: Progress<'_>,
     ) -> Result<Transfer> {
-        let files = foreign::harnery_files(&self.store.checkout.absolute(&request.path))?;
+        let files = foreign::harnery_files(&self.checkout.absolute(&request.path))?;
         let mut transfer = Transfer::from(request.path.display(), request.dry_run);
         let mut by_owner: BTreeMap<String, Vec<Found>> = BTreeMap::new();
         for (done, file) in files.iter().enumerate() {
             progress("reading journals", done, files.len());
             match self.read_harnery(file, request, &mut transfer) {
                 Ok(found) => by_owner.entry(found.1.session_id.clone()).or_default().push(found),
-                Err(error) => transfer.skip_record(self.shown(file), None, &error.message),
+                Err(error) => transfer.skip_record(self.shown(file), &error),
             }
         }
         for (done, (owner, found)) in by_owner.iter().enumerate() {
@@ -64,7 +65,7 @@ impl Api {
         let text = foreign::read_text(file, limits::JOURNAL_FILE)?.unwrap_or_default();
         let (journal, problems) = harnery::read(&text, &owner, request.secrets)?;
         for problem in problems {
-            transfer.skip_record(self.shown(file), Some(problem.line), &problem.message);
+            transfer.skip_record(self.shown(file), &problem);
         }
         let is_archived = file.parent().is_some_and(|folder| folder.ends_with("archived"));
         let last_write =
@@ -94,8 +95,8 @@ impl Api {
             return Ok(report(&shelf, &missing(&self.store, &shelf, found)?));
         }
         self.store.write(|transaction| {
-            let shelf = transaction.shelf(&key)?;
-            let missing = missing(transaction, &shelf, found)?;
+            let shelf = self.store.shelf(&key)?;
+            let missing = missing(&self.store, &shelf, found)?;
             let moved = report(&shelf, &missing);
             if moved.is_some() {
                 let summary = format!("{} from Harnery", counted(missing.entries, "entry"));

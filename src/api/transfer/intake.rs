@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Moved, Progress, Transfer};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::ids;
 use crate::model::text::shell_word;
 use crate::store::Change;
@@ -18,19 +18,19 @@ impl Api {
         dry_run: bool,
         progress: Progress<'_>,
     ) -> Result<Transfer> {
-        let bundle = self.store.bundle(&self.store.checkout.absolute(path))?;
+        let bundle = self.store.bundle(&self.checkout.absolute(path))?;
         let _alone = self.store.begin_transfer()?;
         let mut transfer = Transfer::from(path.display(), dry_run);
         progress("reading the backup", 0, 0);
         let hint = "check the file with `git bundle verify FILE`; it must come from a repository with the same hash";
         let fetched = self.store.fetch(&bundle).map_err(|error| match error.code {
-            "remote_failed" => Error::usage("bad_input", error.message, hint),
+            Code::RemoteFailed => Error::new(Code::BadInput, error.message, hint),
             _ => error,
         })?;
         if fetched.offers.is_empty() && fetched.refused.is_empty() {
             let message = format!("{} holds nothing of padlog's", path.display());
-            return Err(Error::not_found(
-                "nothing_to_import",
+            return Err(Error::new(
+                Code::NothingToImport,
                 message,
                 "name a file that `padlog backup` wrote",
             ));
@@ -63,10 +63,10 @@ impl Api {
     ) -> Result<usize> {
         let (mut arrivals, mut known) = (Vec::new(), 0);
         let mut refuse = |name: &str, error: &Error| {
-            let hint = if error.code == "newer_format" {
+            let hint = if error.code == Code::NewerFormat {
                 error.hint.clone()
             } else {
-                advice(&shell_word(name))
+                advice(&shell_word(name)).into()
             };
             transfer.skip(name, &Error { hint, ..error.clone() });
         };

@@ -14,10 +14,10 @@ use serde::Serialize;
 pub use sync::SyncRequest;
 
 use super::{Api, Progress};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::secrets::SecretPolicy;
+pub use crate::store::Kind;
 use crate::store::exchange::Document;
-pub use crate::store::exchange::Kind;
 
 #[derive(Debug)]
 pub struct ImportRequest {
@@ -69,7 +69,7 @@ pub struct Skipped {
 impl Api {
     /// A source file's path, as short as it can be from the current directory.
     fn shown(&self, file: &Path) -> String {
-        file.strip_prefix(self.store.checkout.absolute(Path::new("")))
+        file.strip_prefix(self.checkout.absolute(Path::new("")))
             .unwrap_or(file)
             .display()
             .to_string()
@@ -95,14 +95,15 @@ impl Transfer {
 
     fn skip(&mut self, name: &str, error: &Error) {
         if !self.skipped.iter().any(|known| known.name == name) {
-            let (name, reason, hint) = (name.to_owned(), error.message.clone(), error.hint.clone());
+            let (name, reason, hint) =
+                (name.to_owned(), error.message.clone(), error.hint.to_string());
             self.skipped.push(Skipped { name, line: None, reason, hint });
         }
     }
 
     /// Reports trouble with one document, and passes on trouble with the store as a whole.
     fn skip_or_fail(&mut self, name: &str, error: Error) -> Result<()> {
-        if !["too_large", "damaged", "newer_format"].contains(&error.code) {
+        if ![Code::TooLarge, Code::Damaged, Code::NewerFormat].contains(&error.code) {
             return Err(error);
         }
         self.skip(name, &error);
@@ -110,14 +111,12 @@ impl Transfer {
     }
 
     /// For a record of another tool, whose file may hold many.
-    fn skip_record(&mut self, file: impl std::fmt::Display, line: Option<usize>, message: &str) {
-        let (named_line, reason) = crate::import::split_line(message);
-        let hint = if reason.ends_with("history is permanent") {
-            "take the credential out, or pass --allow-secret, and import again"
-        } else {
-            "correct the record and import again, which adds only what is missing"
+    fn skip_record(&mut self, file: impl std::fmt::Display, error: &Error) {
+        let hint = match error.code {
+            Code::Secret => "take the credential out, or pass --allow-secret, and import again",
+            _ => "correct the record and import again, which adds only what is missing",
         };
-        let (name, reason, hint) = (file.to_string(), reason.to_owned(), hint.to_owned());
-        self.skipped.push(Skipped { name, line: line.or(named_line), reason, hint });
+        let (name, reason, hint) = (file.to_string(), error.message.clone(), hint.to_owned());
+        self.skipped.push(Skipped { name, line: error.line, reason, hint });
     }
 }

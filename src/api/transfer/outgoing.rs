@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Kind, Progress, Skipped, Transfer};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::store::exchange::{Catalogue, Document};
 
 #[derive(Debug, Serialize)]
@@ -24,7 +24,7 @@ pub struct Saved {
 
 impl Api {
     pub fn export(&self, directory: &Path, progress: Progress<'_>) -> Result<Saved> {
-        let destination = self.store.destination(&self.store.checkout.absolute(directory))?;
+        let destination = self.store.destination(&self.checkout.absolute(directory))?;
         let Catalogue { documents, mut damaged, .. } = self.store.catalogue()?;
         let (total, mut written, mut bytes) = (documents.len(), Vec::new(), 0);
         for (done, document) in documents.into_iter().enumerate() {
@@ -44,18 +44,18 @@ impl Api {
     pub fn backup(&self, file: &Path, progress: Progress<'_>) -> Result<Saved> {
         let Catalogue { mut documents, mut damaged, .. } = self.store.catalogue()?;
         if documents.is_empty() {
-            let empty = Error::not_found(
-                "empty_store",
+            let empty = Error::new(
+                Code::EmptyStore,
                 "there is nothing to back up",
                 "start a pad with `padlog pad create TITLE`",
             );
             return Err(damaged.into_iter().next().map_or(empty, |(_, error)| error));
         }
         progress("writing the bundle", 0, 0);
-        let path = self.store.checkout.absolute(file);
+        let path = self.checkout.absolute(file);
         let write = |documents: &[Document], damaged: &[(String, Error)]| match damaged.first() {
-            Some((name, _)) if path.exists() => Err(Error::refused(
-                "file_exists",
+            Some((name, _)) if path.exists() => Err(Error::new(
+                Code::FileExists,
                 format!("{name} is damaged, and {} may have its last good copy", file.display()),
                 "name a new file, or run `padlog doctor --fix` and import that backup first",
             )),
@@ -63,7 +63,7 @@ impl Api {
         };
         let bytes = match write(&documents, &damaged) {
             // One missing object fails the whole bundle, just when a backup is needed most.
-            Err(error) if error.code == "git_failed" => {
+            Err(error) if error.code == Code::GitFailed => {
                 let broken =
                     self.store.broken_refs(&|done, total| progress("checking", done, total))?;
                 documents.retain(|document| broken.iter().all(|one| one.name != document.name));

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use super::{Kind, Moved, Progress, Transfer};
 use crate::api::Api;
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::git::Oid;
 use crate::model::text::shell_word;
 use crate::store::exchange::{Catalogue, Fetched};
-use crate::store::{Oid, random_id};
+use crate::store::random_id;
 
 /// How often a push that lost a race is merged and tried again.
 const ROUNDS: u32 = 20;
@@ -33,7 +34,7 @@ struct Update {
 
 impl Api {
     pub fn sync(&self, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
-        let remote = self.store.checkout.remote(request.remote.as_deref())?;
+        let remote = self.checkout.remote(request.remote.as_deref())?;
         let _alone = self.store.begin_transfer()?;
         let mut transfer =
             Transfer::from(request.remote.as_ref().unwrap_or(&remote.address), request.dry_run);
@@ -78,7 +79,7 @@ impl Api {
                     let hint = "check that you may push refs below refs/padlog/, and sync again";
                     transfer.skip(
                         &name,
-                        &Error::refused("push_refused", format!("the push failed: {reason}"), hint),
+                        &Error::new(Code::PushRefused, format!("the push failed: {reason}"), hint),
                     );
                 }
             }
@@ -100,8 +101,8 @@ impl Api {
         fetched: &Fetched,
         transfer: &mut Transfer,
     ) -> Result<Vec<Update>> {
-        for (name, error) in here.damaged.iter().filter(|(name, _)| !name.starts_with("journals/"))
-        {
+        let is_shared = |name: &str| Kind::of_ref(name).is_some_and(Kind::is_shared);
+        for (name, error) in here.damaged.iter().filter(|(name, _)| is_shared(name)) {
             transfer.skip(name, error);
         }
         let there: HashMap<_, _> = fetched
@@ -153,6 +154,6 @@ fn untouched(here: &Catalogue, transfer: &Transfer) -> usize {
     let lists = [&transfer.received, &transfer.merged, &transfer.conflicted, &transfer.sent];
     let touched: HashSet<_> =
         lists.into_iter().flatten().map(|moved| (moved.kind, &moved.uid)).collect();
-    let shared = here.documents.iter().filter(|document| document.kind != Kind::Journal);
+    let shared = here.documents.iter().filter(|document| document.kind.is_shared());
     shared.filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
 }

@@ -20,7 +20,7 @@ impl Api {
         request: &ImportRequest,
         progress: Progress<'_>,
     ) -> Result<Transfer> {
-        let database = Database::open(&self.store.checkout.absolute(&request.path))?;
+        let database = Database::open(&self.checkout.absolute(&request.path))?;
         let _alone = self.store.begin_transfer()?;
         let mut transfer = Transfer::from(request.path.display(), request.dry_run);
         let mut here = self.store.catalogue()?;
@@ -73,8 +73,8 @@ impl Api {
             missing_events(&self.store, &self.store.facts()?, &facts)?.1
         } else {
             self.store.write(|transaction| {
-                let stored = transaction.facts()?;
-                let (events, moved) = missing_events(transaction, &stored, &facts)?;
+                let stored = self.store.facts()?;
+                let (events, moved) = missing_events(&self.store, &stored, &facts)?;
                 if !events.is_empty() {
                     let summary = format!("{} from Weaver", counted(events.len(), "event"));
                     let change = Change::new(self.identity.clone(), self.now(), "import", &summary);
@@ -149,8 +149,7 @@ impl Api {
             "",
         )?;
         let from_root = |path: &String| {
-            self.store
-                .checkout
+            self.checkout
                 .literal_pattern(&self.root().join(path.trim_start_matches('/')).to_string_lossy())
         };
         let statement = Statement {
@@ -206,11 +205,7 @@ fn missing_events(
 fn usable<T>(rows: impl IntoIterator<Item = Found<T>>, transfer: &mut Transfer) -> Vec<T> {
     let file = transfer.source.clone();
     let mut check = |Found { place, value }: Found<T>| {
-        value
-            .inspect_err(|error| {
-                transfer.skip_record(format_args!("{file}, {place}"), None, &error.message)
-            })
-            .ok()
+        value.inspect_err(|error| transfer.skip_record(format_args!("{file}, {place}"), error)).ok()
     };
     rows.into_iter().filter_map(&mut check).collect()
 }

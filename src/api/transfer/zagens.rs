@@ -4,14 +4,16 @@ use std::path::Path;
 
 use super::{ImportRequest, Kind, Progress, Transfer};
 use crate::api::Api;
+use crate::checkout::foreign;
+use crate::error::Error;
 use crate::error::Result;
-use crate::import::{MOST_RECORDS, Problem, zagens};
+use crate::import::{self, MOST_RECORDS, zagens};
 use crate::model::audit::{Inventory, Note};
 use crate::model::identity::Identity;
 use crate::model::text::counted;
 use crate::model::{limits, text};
+use crate::store::Change;
 use crate::store::exchange::Document;
-use crate::store::{Change, foreign};
 
 impl Api {
     pub fn import_zagens(
@@ -19,7 +21,7 @@ impl Api {
         request: &ImportRequest,
         progress: Progress<'_>,
     ) -> Result<Transfer> {
-        let folders = foreign::zagens_runs(&self.store.checkout.absolute(&request.path))?;
+        let folders = foreign::zagens_runs(&self.checkout.absolute(&request.path))?;
         let _alone = self.store.begin_transfer()?;
         let mut transfer = Transfer::from(request.path.display(), request.dry_run);
         let mut here = self.store.catalogue()?;
@@ -69,11 +71,8 @@ impl Api {
             text.map(|text| zagens::inventory(&text, &name, request.secrets)).transpose()
         });
         if matches!(read, Ok(None)) {
-            transfer.skip_record(
-                self.shown(&file),
-                None,
-                "it is missing, so the run's notes are not imported",
-            );
+            let missing = import::invalid("it is missing, so the run's notes are not imported");
+            transfer.skip_record(self.shown(&file), &missing);
         }
         let mut inventory = self.reported(&file, read.transpose()?, transfer)?;
 
@@ -95,14 +94,13 @@ impl Api {
     fn reported<T>(
         &self,
         file: &Path,
-        read: Result<(T, Vec<Problem>)>,
+        read: Result<(T, Vec<Error>)>,
         transfer: &mut Transfer,
     ) -> Option<T> {
-        let (value, problems) = read
-            .inspect_err(|error| transfer.skip_record(self.shown(file), None, &error.message))
-            .ok()?;
-        for Problem { line, message } in problems {
-            transfer.skip_record(self.shown(file), Some(line), &message);
+        let (value, problems) =
+            read.inspect_err(|error| transfer.skip_record(self.shown(file), error)).ok()?;
+        for problem in problems {
+            transfer.skip_record(self.shown(file), &problem);
         }
         Some(value)
     }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::api::audit::SetAreaRequest;
+use crate::api::audit::{AddAreaRequest, AssignRequest, NextRequest, SetAreaRequest};
 use crate::cli::Call;
 use crate::cli::input::Secrets;
 use crate::error::Result;
@@ -27,17 +27,14 @@ pub struct AddArea {
 }
 
 impl AddArea {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
         let (id, path) = match self.path {
             Some(path) => (self.area, path),
             None => self.area.parse().map(|area: AreaDraft| (area.id, area.path))?,
         };
+        let area = AreaDraft { id, path, notes: self.notes, input_line: None };
         call.answer(|api| {
-            api.add_area(
-                run,
-                &AreaDraft { id, path, notes: self.notes, input_line: None },
-                self.secrets.policy(),
-            )
+            api.add_area(&AddAreaRequest { run, area, secrets: self.secrets.policy() })
         })
     }
 }
@@ -60,9 +57,10 @@ pub struct Next {
 }
 
 impl Next {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        let Self { worker, ttl, secrets } = self;
         call.answer(|api| {
-            api.next_area(run, self.worker.as_deref(), self.ttl, self.secrets.policy())
+            api.next_area(&NextRequest { run, worker, ttl, secrets: secrets.policy() })
         })
     }
 }
@@ -80,8 +78,11 @@ pub struct Assign {
 }
 
 impl Assign {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        call.answer(|api| api.assign_area(run, &self.area, &self.to, self.secrets.policy()))
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        let Self { area, to, secrets } = self;
+        call.answer(|api| {
+            api.assign_area(&AssignRequest { run, area, to, secrets: secrets.policy() })
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod tracks;
 use std::process::ExitCode;
 
 use super::{Call, positive};
+use crate::api::audit::{FilesRequest, RunHistoryRequest, RunRequest, RunsRequest};
 use crate::error::Result;
 
 #[derive(clap::Args)]
@@ -94,27 +95,28 @@ struct Limit {
 }
 
 pub fn run(call: &Call, Args { run, command }: Args) -> Result<ExitCode> {
-    let id = run.as_deref();
     match command {
         Command::Init(command) => command.run(call, run),
-        Command::Use(command) => command.run(call, id),
-        Command::List(Limit { limit }) => call.answer(|api| api.list_runs(limit)),
-        Command::Status(command) => command.run(call, id),
-        Command::AddArea(command) => command.run(call, id),
-        Command::Files { area, limit } => call.answer(|api| api.area_files(id, &area, limit)),
-        Command::Next(command) => command.run(call, id),
-        Command::Assign(command) => command.run(call, id),
+        Command::Use(command) => command.run(call, run),
+        Command::List(Limit { limit }) => call.answer(|api| api.list_runs(&RunsRequest { limit })),
+        Command::Status(command) => command.run(call, run),
+        Command::AddArea(command) => command.run(call, run),
+        Command::Files { area, limit } => {
+            call.answer(|api| api.area_files(&FilesRequest { run, area, limit }))
+        }
+        Command::Next(command) => command.run(call, run),
+        Command::Assign(command) => command.run(call, run),
         Command::SetArea(command) => command.run(call, run),
-        Command::Append(command) => command.run(call, id),
+        Command::Append(command) => command.run(call, run),
         Command::ListNotes(command) => command.run(call, run),
         Command::VerifyNote(command) => command.run(call, run),
-        Command::Checklist(command) => command.run(call, id),
+        Command::Checklist(command) => command.run(call, run),
         Command::Handoff(command) => command.run(call, run),
-        Command::Handoffs(command) => command.run(call, id),
-        Command::Refresh => call.answer(|api| api.refresh_run(id)),
-        Command::Report(command) => command.run(call, id),
+        Command::Handoffs(command) => command.run(call, run),
+        Command::Refresh => call.answer(|api| api.refresh_run(&RunRequest { run })),
+        Command::Report(command) => command.run(call, run),
         Command::History { limit: Limit { limit }, since } => {
-            call.answer(|api| api.run_history(id, since.as_deref(), limit))
+            call.answer(|api| api.run_history(&RunHistoryRequest { run, since, limit }))
         }
     }
 }

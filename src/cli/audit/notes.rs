@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use crate::api::audit::{ListNotesRequest, VerifyRequest};
+use crate::api::audit::{AppendRequest, ListNotesRequest, NoteInput, VerifyRequest};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, positive};
 use crate::error::Result;
-use crate::import::notes::{self, Draft};
+use crate::import::notes::Draft;
 use crate::model::audit::{NoteKind, NoteStatus, Severity};
 use crate::model::limits;
 
@@ -78,19 +78,19 @@ struct Cited {
 }
 
 impl Append {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        let shared = Draft {
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        let defaults = Draft {
             area_id: self.area,
             source: self.worker.map(|name| format!("agent:{name}")),
             ..Draft::default()
         };
         let secrets = self.secrets.policy();
+        let request =
+            |notes| AppendRequest { run: run.clone(), notes, defaults: defaults.clone(), secrets };
         if self.fields == Fields::default() {
             let sample = r#"{"area_id": "_global", "kind": "meta", "claim": "text"}"#;
             return self.input.such_as(sample).answer(call, limits::BATCH, |api, text| {
-                let (drafts, is_batch) = notes::read(&text)?;
-                let drafts: Vec<_> = drafts.into_iter().map(|draft| draft.or(&shared)).collect();
-                api.append_notes(run, &drafts, is_batch, secrets)
+                api.append_notes(&request(NoteInput::Text(text)))
             });
         }
         self.input.refuse_beside("the options that describe one note")?;
@@ -117,9 +117,9 @@ impl Append {
             evidence,
             status,
             supersedes,
-            ..shared
+            ..Draft::default()
         };
-        call.answer(|api| api.append_notes(run, &[draft], false, secrets))
+        call.answer(|api| api.append_notes(&request(NoteInput::One(Box::new(draft)))))
     }
 }
 

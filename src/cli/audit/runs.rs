@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::api::audit::{InitRequest, Template};
+use crate::api::audit::{InitRequest, JoinRequest, ReportRequest, RunStatusRequest, Template};
 use crate::cli::Call;
 use crate::cli::input::{self, Secrets};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 use crate::import::areas::{self, AreaDraft};
 use crate::model::limits;
 use crate::model::text::inert_json;
@@ -43,6 +43,7 @@ impl Init {
             scope: self.scope,
             areas: self.area,
             template: self.template,
+            session: None,
             secrets: self.secrets.policy(),
         };
         match self.areas {
@@ -68,11 +69,11 @@ pub struct Use {
 }
 
 impl Use {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        let id = self.id.as_deref().or(run).ok_or_else(|| {
-            Error::usage("usage", "use needs a run", "see them with `padlog audit list`")
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        let id = self.id.or(run).ok_or_else(|| {
+            Error::new(Code::Usage, "use needs a run", "see them with `padlog audit list`")
         })?;
-        call.answer(|api| api.use_run(id))
+        call.answer(|api| api.use_run(&JoinRequest { run: id }))
     }
 }
 
@@ -85,8 +86,8 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        call.answer(|api| api.run_status(run, self.full))
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        call.answer(|api| api.run_status(&RunStatusRequest { run, full: self.full }))
     }
 }
 
@@ -113,8 +114,13 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        let (api, report) = call.ask(|api| api.report(run, self.partial))?;
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        let request = ReportRequest {
+            run,
+            partial: self.partial,
+            sarif: matches!(self.format, Format::Sarif),
+        };
+        let (api, report) = call.ask(|api| api.report(&request))?;
         match self.format {
             Format::Md => call.ui.show(&api, &report),
             Format::Sarif => call.ui.print(&api, &inert_json(&format!("{:#}\n", sarif(&report)))),

@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use crate::api::Api;
-use crate::api::audit::HandoffRequest;
+use crate::api::audit::{
+    CheckItemsRequest, HandoffRequest, HandoffsRequest, RunRequest, WriteChecklistRequest,
+};
 use crate::cli::input::{Secrets, TextInput, Words};
 use crate::cli::{Call, positive};
 use crate::error::Result;
@@ -52,13 +54,19 @@ Example:
 }
 
 impl Checklist {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
         match self.action.unwrap_or(Action::Show) {
-            Action::Show => call.answer(|api| api.checklist(run)),
-            Action::Check { items, undo } => call.answer(|api| api.check_items(run, &items, !undo)),
+            Action::Show => call.answer(|api| api.checklist(&RunRequest { run })),
+            Action::Check { items, undo } => {
+                call.answer(|api| api.check_items(&CheckItemsRequest { run, items, undo }))
+            }
             Action::Write { items, input, secrets } => {
                 let write = |api: &Api, items: Vec<ChecklistItem>| {
-                    api.write_checklist(run, &items, secrets.policy())
+                    api.write_checklist(&WriteChecklistRequest {
+                        run: run.clone(),
+                        items,
+                        secrets: secrets.policy(),
+                    })
                 };
                 if items.is_empty() {
                     return input.answer(call, limits::PAD, |api, text| {
@@ -121,7 +129,9 @@ pub struct Handoffs {
 }
 
 impl Handoffs {
-    pub fn run(self, call: &Call, run: Option<&str>) -> Result<ExitCode> {
-        call.answer(|api| api.handoffs(run, self.task_id.as_deref(), self.limit))
+    pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
+        call.answer(|api| {
+            api.handoffs(&HandoffsRequest { run, task_id: self.task_id, limit: self.limit })
+        })
     }
 }

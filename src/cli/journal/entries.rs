@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::Peer;
-use crate::api::journal::ReadJournalRequest;
+use crate::api::journal::{EntryRequest, JournalsRequest, PingRequest, ReadJournalRequest};
 use crate::cli::input::{Secrets, Words};
 use crate::cli::{Call, follow, positive};
 use crate::error::Result;
@@ -29,7 +29,11 @@ pub struct Add {
 impl Add {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         self.words.into_input().answer(call, limits::ENTRY, |api, text| {
-            api.add_entry(self.category, &text, self.secrets.policy())
+            api.add_entry(&EntryRequest {
+                category: self.category,
+                text,
+                secrets: self.secrets.policy(),
+            })
         })
     }
 }
@@ -48,7 +52,7 @@ pub struct Ping {
 impl Ping {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         self.words.into_input().answer(call, limits::ENTRY, |api, text| {
-            api.ping(&self.name, &text, self.secrets.policy())
+            api.ping(&PingRequest { name: self.name.clone(), text, secrets: self.secrets.policy() })
         })
     }
 }
@@ -93,7 +97,9 @@ pub struct List {
 
 impl List {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.list_journals(self.archives, self.limit))
+        call.answer(|api| {
+            api.list_journals(&JournalsRequest { archives: self.archives, limit: self.limit })
+        })
     }
 }
 

@@ -72,7 +72,7 @@ struct Peer {
 }
 
 impl From<Peer> for Whose {
-    fn from(peer: Peer) -> Self {
-        peer.owner.map(Self::Owner).or(peer.name.map(Self::Name)).unwrap_or_default()
+    fn from(Peer { name, owner }: Peer) -> Self {
+        Self { name, owner }
     }
 }

@@ -9,7 +9,7 @@ use crate::api::pad::{Target, TextRequest};
 use crate::cli::editor::Editor;
 use crate::cli::input::{self, Secrets};
 use crate::cli::{Call, draft};
-use crate::error::{Error, Kind, Result};
+use crate::error::{Code, Error, Result};
 use crate::model::ids::Revision;
 use crate::model::limits;
 use crate::model::text::shell_word;
@@ -36,8 +36,8 @@ impl Edit {
         let (_, opened) = call.ask(|api| api.pad_for_editing(&target))?;
         let editor = Editor::from_environment()?;
         let path = draft::create(opened.content.as_bytes()).map_err(|error| {
-            Error::unavailable(
-                "no_draft",
+            Error::new(
+                Code::NoDraft,
                 format!("cannot make a draft: {error}"),
                 "point TMPDIR at a writable directory",
             )
@@ -58,6 +58,7 @@ impl Edit {
                 section: None,
                 text,
                 create: false,
+                text_only: false,
                 allow_empty: self.allow_empty,
                 secrets: self.secrets.policy(),
             };
@@ -69,12 +70,12 @@ impl Edit {
                 call.ui.show(&api, &written)
             }
             Err(mut error) => {
-                if error.kind == Kind::Stale && error.code != "merge_conflict" {
+                if error.code == Code::StaleRevision {
                     let (id, seen) = (opened.pad.label, opened.pad.revision);
                     error.hint = format!(
                         "merge it in with `padlog pad replace {id} --from {} --revision {seen} --merge`",
                         shell_word(&draft)
-                    );
+                    ).into();
                 }
                 Err(Error { draft: Some(draft), ..error })
             }

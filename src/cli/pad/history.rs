@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::Mergeable;
-use crate::api::pad::{DiffRequest, HistoryRequest};
+use crate::api::pad::{DiffRequest, HistoryRequest, RevertRequest};
 use crate::cli::{Call, positive};
 use crate::error::Result;
 use crate::model::ids::{ItemId, Revision};
@@ -67,6 +67,8 @@ pub struct Revert {
 
 impl Revert {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.revert_pad(&self.target.into(), &self.to))
+        call.answer(|api| {
+            api.revert_pad(&RevertRequest { target: self.target.into(), to: self.to })
+        })
     }
 }

@@ -9,7 +9,7 @@ mod write;
 use std::process::ExitCode;
 
 use super::Call;
-use crate::api::pad::Target;
+use crate::api::pad::{Target, UseRequest};
 use crate::error::Result;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::Transition;
@@ -85,7 +85,7 @@ pub fn run(call: &Call, arguments: Args) -> Result<ExitCode> {
         Command::List(command) => command.run(call),
         Command::Find(command) => command.run(call),
         Command::Read(command) => command.run(call),
-        Command::Use { id } => call.answer(|api| api.use_pad(&id)),
+        Command::Use { id } => call.answer(|api| api.use_pad(&UseRequest { id })),
         Command::Append(command) => command.run(call),
         Command::EditSection(command) => command.run(call),
         Command::Replace(command) => command.run(call),

@@ -20,7 +20,7 @@ struct Filter {
 
 impl From<Filter> for ListRequest {
     fn from(Filter { state, limit }: Filter) -> Self {
-        Self { state, limit }
+        Self { query: None, state, limit }
     }
 }
 
@@ -49,7 +49,8 @@ pub struct Find {
 
 impl Find {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.find_pads(&self.query.join(" "), &self.filter.into()))
+        let query = Some(self.query.join(" "));
+        call.answer(|api| api.list_pads(&ListRequest { query, ..self.filter.into() }))
     }
 }
 

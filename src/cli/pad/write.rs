@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::Mergeable;
 use crate::api::Api;
-use crate::api::pad::{CreateRequest, Target, TextRequest, Written};
+use crate::api::pad::{CreateRequest, RenameRequest, Target, TextRequest, Written};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, prose};
 use crate::error::Result;
@@ -67,7 +67,18 @@ impl NewText {
         let (target, secrets) = (Target::from(self.target), self.secrets.policy());
         self.input.answer(call, limits::PAD, |api, text| {
             let (target, section) = (target.clone(), section.clone());
-            write(api, &TextRequest { target, section, text, create, allow_empty, secrets })
+            write(
+                api,
+                &TextRequest {
+                    target,
+                    section,
+                    text,
+                    create,
+                    allow_empty,
+                    text_only: false,
+                    secrets,
+                },
+            )
         })
     }
 }
@@ -176,6 +187,7 @@ pub struct Rename {
 
 impl Rename {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.answer(|api| api.rename_pad(&self.target.into(), &self.title, self.secrets.policy()))
+        let (target, secrets) = (self.target.into(), self.secrets.policy());
+        call.answer(|api| api.rename_pad(&RenameRequest { target, title: self.title, secrets }))
     }
 }

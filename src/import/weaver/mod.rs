@@ -9,8 +9,8 @@ use rusqlite::{Connection, OpenFlags, Params};
 
 use self::row::Row;
 use super::records::invalid;
-use crate::error::{Error, Result};
-use crate::model::evidence::sha256;
+use crate::error::{Code, Error, Result};
+use crate::model::digest::sha256;
 use crate::model::identity::Identity;
 use crate::model::pad::{Header, Pad, State};
 use crate::model::{ids, limits, text, words};
@@ -80,7 +80,7 @@ impl Database {
     pub fn open(path: &Path) -> Result<Self> {
         let hint = "name Weaver's database, which is ~/.weaver/REPOID.db unless WEAVER_HOME is set";
         let refuse = |problem: String| {
-            Error::usage("bad_input", format!("{} {problem}", path.display()), hint)
+            Error::new(Code::BadInput, format!("{} {problem}", path.display()), hint)
         };
         if !path.is_file() {
             return Err(refuse(
@@ -99,8 +99,8 @@ impl Database {
         let sql = "SELECT value FROM weaver_meta WHERE key = 'schema_version'";
         match database.all("weaver_meta", sql, |row| row.number("value"))?.pop() {
             Some(Found { value: Ok(Some(version)), .. }) if version > NEWEST_SCHEMA => {
-                Err(Error::unavailable(
-                    "newer_format",
+                Err(Error::new(
+                    Code::NewerFormat,
                     format!(
                         "{} has schema {version}, and padlog knows up to {NEWEST_SCHEMA}",
                         path.display()
@@ -155,7 +155,7 @@ impl Database {
             let (number, created_at) = (row.id()?, row.required_time("created_at")?);
             let body = row.text("body")?.unwrap_or_default();
             let harness = row.text("harness")?;
-            let retirement = |time| {
+            let retirement = |time| -> Result<Retirement> {
                 let reason =
                     row.text("retire_reason")?.unwrap_or_else(|| "forgotten in Weaver".into());
                 let reason =
@@ -227,8 +227,8 @@ impl Database {
         }
         let failed = |error| {
             let hint = "check the database with `sqlite3 DB 'pragma integrity_check'`";
-            Error::usage(
-                "unreadable_input",
+            Error::new(
+                Code::UnreadableInput,
                 format!("cannot read Weaver's table {table}: {error}"),
                 hint,
             )

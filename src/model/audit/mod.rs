@@ -7,6 +7,7 @@ mod note;
 pub use inventory::{Area, AreaStatus, Assignment, FileRange, Inventory, Lease};
 use jiff::Timestamp;
 pub use note::{Note, NoteKind, NoteStatus, Notes, Severity, note_id, note_number};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::keyword::keywords;
@@ -19,12 +20,13 @@ pub const MOST_AREAS: usize = 10_000;
 /// Fields that this version does not know, and keeps.
 pub type Unknown = serde_json::Map<String, serde_json::Value>;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ChecklistItem {
     pub text: String,
     pub area_id: Option<String>,
     pub done: bool,
     #[serde(flatten)]
+    #[schemars(skip)]
     pub unknown: Unknown,
 }
 
@@ -44,7 +46,7 @@ keywords! {
 }
 
 /// What one role passes on about one task.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Handoff {
     pub uid: String,
     pub task_id: String,
@@ -52,5 +54,6 @@ pub struct Handoff {
     pub verdict: Option<Verdict>,
     pub text: String,
     pub by: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Unknown;
@@ -40,11 +41,12 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Note {
     pub id: String,
     pub uid: String,
+    #[schemars(with = "String")]
     pub ts: Timestamp,
     pub area_id: String,
     pub kind: NoteKind,
@@ -75,8 +77,10 @@ pub struct Note {
     pub supersedes_uid: Option<String>,
     /// The lines as they were when it was verified.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(skip)]
     pub citation: Option<Box<Citation>>,
     #[serde(flatten)]
+    #[schemars(skip)]
     pub unknown: Unknown,
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
 
 /// Bounds the work of comparing two globs, which grows with the product of their sizes.
 const MOST_EXPANDED_BYTES: usize = 4_096;
@@ -200,8 +200,8 @@ fn expand(text: &str) -> Result<Vec<String>> {
         if size > MOST_EXPANDED_BYTES || seen.len() > MOST_EXPANDED_BYTES {
             let message =
                 format!("the braces in that glob expand to more than {MOST_EXPANDED_BYTES} bytes");
-            return Err(Error::usage(
-                "too_large",
+            return Err(Error::new(
+                Code::TooLarge,
                 message,
                 "use `*`, or give several simpler globs",
             ));

@@ -89,6 +89,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::error::Code;
 
     fn pattern(text: &str) -> Pattern {
         let on_disk = (text == ROOT).then_some(Shape::Directory);
@@ -136,7 +137,7 @@ mod tests {
     fn braces_that_would_explode_are_refused() {
         for text in ["{a,b}".repeat(40), "{a,".repeat(200) + &"}".repeat(200) + &"{a,b}".repeat(9)]
         {
-            assert_eq!(Pattern::new(text, None, false).unwrap_err().code, "too_large");
+            assert_eq!(Pattern::new(text, None, false).unwrap_err().code, Code::TooLarge);
         }
     }
 

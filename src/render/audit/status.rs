@@ -3,6 +3,7 @@
 use crate::api::audit::{
     AreaChanged, AreaView, Checklist, Leased, Refreshed, RunRevision, RunStatus, RunSummary,
 };
+use crate::error::{Advice, advice, command};
 use crate::model::text::{abbreviate, counted, squeeze};
 use crate::render::{Page, Render, Style};
 
@@ -81,22 +82,23 @@ impl Render for RunStatus {
         for warning in &self.warnings {
             page.styled(Style::Warning, format_args!("! {}", warning.message)).end();
         }
-        table(&self.areas, self.full, page.end());
+        table(self, page.end());
         if self.uncovered_total > 0 {
             page.end().section(
                 &format!("{} in no area", counted(self.uncovered_total, "tracked file")),
                 &self.uncovered_files,
             );
             if self.uncovered_total > self.uncovered_files.len() {
-                page.styled(Style::Quiet, "  --full lists all").end();
+                page.advise(&advice!["  ", lists_all()]);
             }
         }
     }
 }
 
-fn table(areas: &[AreaView], full: bool, page: &mut Page) {
+fn table(status: &RunStatus, page: &mut Page) {
+    let (areas, total) = (&status.areas, status.run.areas_total);
     let mut shown: Vec<_> = areas.iter().collect();
-    if !full && shown.len() > AREAS_SHOWN {
+    if !status.full && shown.len() > AREAS_SHOWN {
         shown.sort_by_key(|area| area.status.is_closed());
         shown.truncate(AREAS_SHOWN);
     }
@@ -128,15 +130,8 @@ fn table(areas: &[AreaView], full: bool, page: &mut Page) {
         )
         .end();
     }
-    if shown.len() < areas.len() {
-        page.styled(
-            Style::Quiet,
-            format_args!(
-                "{} left out; --full lists all",
-                counted(areas.len() - shown.len(), "area")
-            ),
-        )
-        .end();
+    if shown.len() < total {
+        page.advise(&advice![counted(total - shown.len(), "area"), " left out; ", lists_all()]);
     }
 }
 
@@ -163,10 +158,12 @@ impl Render for Leased {
             .styled(Style::Name, &self.worker)
             .end();
         if self.retaken {
-            page.text(
-                "An earlier worker did not finish it; `padlog audit list-notes` has what it found.",
-            )
-            .end();
+            let notes = command("audit list-notes", "scratchpad_list_notes");
+            page.advise(&advice![
+                "An earlier worker did not finish it; ",
+                notes,
+                " has what it found."
+            ]);
         }
         if let Some(remark) = &self.notes {
             page.hanging(remark);
@@ -190,13 +187,8 @@ impl Render for Refreshed {
         let left_out = self.reopened_areas.len().saturating_sub(AREAS_SHOWN)
             + self.reopened_findings.len().saturating_sub(AREAS_SHOWN);
         if left_out > 0 {
-            page.styled(
-                Style::Quiet,
-                format_args!(
-                    "{left_out} more were reopened than are named here; see `padlog audit status`"
-                ),
-            )
-            .end();
+            let more = format!("{left_out} more were reopened than are named here; see ");
+            page.advise(&advice![more, command("audit status", "scratchpad_status")]);
         }
         for finding in self.reopened_findings.iter().take(AREAS_SHOWN) {
             page.styled(Style::Name, &finding.supersedes);
@@ -244,4 +236,8 @@ impl Render for RunRevision {
             &self.summary,
         );
     }
+}
+
+fn lists_all() -> Advice {
+    advice![command("audit status --full", "scratchpad_status(full: true)"), " lists all"]
 }

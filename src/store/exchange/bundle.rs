@@ -5,12 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use super::{Document, FETCHED, Remote};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::git::Git;
+use crate::git::disk::{self, Disk, Unflushed};
+use crate::git::failure::Output;
+use crate::git::refs::{self, PREFIX};
 use crate::store::Store;
-use crate::store::disk::{self, Disk, Unflushed};
-use crate::store::failure::Output;
-use crate::store::git::Git;
-use crate::store::refs::{self, PREFIX};
 
 const LONGEST_HEADER: u64 = 16_000_000;
 
@@ -19,7 +19,7 @@ impl Store {
     pub fn write_bundle(&self, path: &Path, documents: &[Document]) -> Result<u64> {
         if path.metadata().is_ok_and(|found| found.len() > 0) && !is_backup(path) {
             let message = format!("{} exists, and is not an earlier backup", path.display());
-            return Err(Error::refused("file_exists", message, "name a new file"));
+            return Err(Error::new(Code::FileExists, message, "name a new file"));
         }
         let directory = path.parent().unwrap_or(path);
         let mut unflushed = Unflushed::default();
@@ -44,7 +44,7 @@ impl Store {
         if refs_in(path).is_none() {
             let problem = if path.exists() { "is not a git bundle" } else { "does not exist" };
             let hint = "name a file that `padlog backup FILE` wrote";
-            return Err(Error::usage("bad_input", format!("{} {problem}", path.display()), hint));
+            return Err(Error::new(Code::BadInput, format!("{} {problem}", path.display()), hint));
         }
         let into = format!("{PREFIX}{FETCHED}+backup/");
         Ok(Remote { address: path.display().to_string(), from: PREFIX, into })

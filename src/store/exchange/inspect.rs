@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use serde::de::DeserializeOwned;
 
-use super::{Document, Kind, ref_name};
+use super::{Document, ref_name};
 use crate::error::Result;
+use crate::git::failure::damaged;
+use crate::git::{Oid, names};
 use crate::model::audit::{ChecklistItem, Handoff, Inventory, MOST_AREAS, Note};
 use crate::model::fact::{Action, Event};
-use crate::model::limits::{self, grouped};
-use crate::model::{ids, text};
-use crate::store::failure::damaged;
+use crate::model::limits::grouped;
+use crate::model::{ids, limits, text};
 use crate::store::jsonl::Log;
-use crate::store::{Oid, Snapshot, Store, audits, facts, journals, names, pads};
+use crate::store::{Kind, Snapshot, Store, audits, facts, journals, pads};
 
 /// No file of any revision is read before it is known to be at most this large.
 const LARGEST_FILE: usize = 64_000_000;

@@ -7,16 +7,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use super::{Kind, Outcome, Received};
+use super::{Outcome, Received};
 use crate::error::{Error, Result};
+use crate::git::Oid;
+use crate::git::objects::FileEdit;
 use crate::markdown::pad_merge;
 use crate::model::audit::{ChecklistItem, Notes, merge};
 use crate::model::limits;
 use crate::model::pad::Pad;
 use crate::model::three_way::pick;
 use crate::store::jsonl::Log;
-use crate::store::objects::FileEdit;
-use crate::store::{Oid, Snapshot, Store, audits, facts, journals, pads};
+use crate::store::{Kind, Snapshot, Store, audits, facts, journals, pads};
 
 #[derive(Clone, Copy)]
 pub struct Sides<'s> {

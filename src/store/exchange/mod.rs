@@ -11,21 +11,14 @@ use std::collections::{HashMap, HashSet};
 
 pub use remote::{Fetched, Remote};
 
-use super::lock::{self, Lock};
-use super::objects::BLOCK;
-use super::{Change, Oid, Snapshot, Store, Transaction, audits, facts, journals, names, pads};
+use super::Kind;
+use super::kind::Naming;
+use super::{Change, Snapshot, Store, Transaction, pads};
 use crate::error::{Error, Result};
+use crate::git::lock::{self, Lock};
+use crate::git::objects::BLOCK;
+use crate::git::{Oid, names};
 use crate::model::ids;
-use crate::model::keyword::keywords;
-
-keywords! {
-    Kind, "kind" {
-        Pad = "pad",
-        Facts = "facts",
-        Audit = "audit",
-        Journal = "journal",
-    }
-}
 
 /// The folder, below `refs/padlog/`, of our copies of remotes' refs.
 pub(super) const FETCHED: &str = "fetched/";
@@ -90,23 +83,12 @@ pub struct Received {
 enum Step {
     Stay,
     Point { old: Option<Oid> },
-    Merge { ours: Box<Snapshot>, edits: Vec<super::objects::FileEdit> },
+    Merge { ours: Box<Snapshot>, edits: Vec<crate::git::objects::FileEdit> },
 }
 
 impl Kind {
     fn name_for(self, label: &str) -> String {
         format!("{}/{}", self.folder(), names::encode(label))
-    }
-
-    pub(super) const ALL: [Self; 4] = [Self::Pad, Self::Facts, Self::Audit, Self::Journal];
-
-    pub(super) fn folder(self) -> &'static str {
-        match self {
-            Self::Pad => pads::FOLDER,
-            Self::Facts => facts::REF,
-            Self::Audit => audits::FOLDER,
-            Self::Journal => journals::FOLDER,
-        }
     }
 }
 
@@ -121,23 +103,23 @@ impl Document {
 
     /// What people call it here.
     pub fn label(&self) -> String {
-        match self.kind {
-            Kind::Journal => self.uid.clone(),
-            _ if self.name == self.bare_name() => self.id.clone(),
-            _ => ids::key(&self.id, &self.uid),
+        match self.kind.naming() {
+            Naming::BySession => self.uid.clone(),
+            Naming::ById if self.name != self.bare_name() => ids::key(&self.id, &self.uid),
+            Naming::ById | Naming::Single => self.id.clone(),
         }
     }
 
     fn bare_name(&self) -> String {
-        match self.kind {
-            Kind::Facts => facts::REF.to_owned(),
-            Kind::Journal => format!("{}/{}", journals::FOLDER, self.uid),
-            Kind::Pad | Kind::Audit => self.kind.name_for(&self.id),
+        match self.kind.naming() {
+            Naming::Single => ref_name(self.kind, None),
+            Naming::BySession => ref_name(self.kind, Some(&self.uid)),
+            Naming::ById => self.kind.name_for(&self.id),
         }
     }
 
     fn has_id(&self) -> bool {
-        matches!(self.kind, Kind::Pad | Kind::Audit)
+        self.kind.naming() == Naming::ById
     }
 
     /// Gives up the bare id, which another item has or wants too.
@@ -186,7 +168,7 @@ impl Store {
         let damaged = index.failures.into_iter().map(|(id, error)| (pads::ref_name(&id), error));
         catalogue.damaged.extend(damaged);
 
-        for kind in [Kind::Facts, Kind::Audit, Kind::Journal] {
+        for &kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Pad) {
             for (name, tip) in self.refs_of(kind)? {
                 match tip.and_then(|tip| self.identify(kind, leaf(&name), tip)) {
                     Ok(document) => catalogue.add(document),
@@ -199,9 +181,9 @@ impl Store {
 
     /// By their names below `refs/padlog/`.
     pub(super) fn refs_of(&self, kind: Kind) -> Result<Vec<(String, Result<Oid>)>> {
-        if kind == Kind::Facts {
-            let tip = self.tip(facts::REF).transpose();
-            return Ok(Vec::from_iter(tip.map(|tip| (facts::REF.to_owned(), tip))));
+        if kind.naming() == Naming::Single {
+            let tip = self.tip(kind.folder()).transpose();
+            return Ok(Vec::from_iter(tip.map(|tip| (ref_name(kind, None), tip))));
         }
         let tips = self.tips(kind.folder())?.into_iter();
         Ok(tips.map(|(leaf, tip)| (ref_name(kind, Some(&leaf)), tip)).collect())
@@ -225,7 +207,7 @@ impl Store {
         self.check_trees(&incoming)?;
         let document = self.inspect(offer.kind, offer.leaf.as_deref(), offer.tip)?;
         if document.uid != uid {
-            return Err(super::failure::damaged(format!("it holds the uid {}", document.uid)));
+            return Err(crate::git::failure::damaged(format!("it holds the uid {}", document.uid)));
         }
         Ok(Some(document))
     }
@@ -288,9 +270,9 @@ impl Store {
 impl Transaction<'_> {
     /// Takes `document` into the ref that it names. `change` describes a merge, if one is needed.
     pub fn receive(&self, document: &Document, is_new: bool, change: &Change) -> Result<Received> {
-        let (mut received, step) = self.plan(document, is_new, change)?;
+        let (mut received, step) = self.store.plan(document, is_new, change)?;
         let name = &received.document.name;
-        let has_numbered_records = matches!(document.kind, Kind::Facts | Kind::Audit);
+        let has_numbered_records = !document.kind.logs().is_empty();
         if has_numbered_records && !matches!(step, Step::Stay) {
             self.note_arrival(name)?;
         }
@@ -298,26 +280,25 @@ impl Transaction<'_> {
             Step::Stay => return Ok(received),
             Step::Point { old } => self.point(name, old, document.tip)?,
             Step::Merge { ours, edits } => {
-                let merged = Some((&self.snapshot(document.tip)?, received.revisions));
+                let merged = Some((&self.store.snapshot(document.tip)?, received.revisions));
                 received.document.tip =
                     self.commit_with(name, Some(&ours), merged, &edits, change)?.commit;
             }
         }
-        self.count_unpacked(received.revisions * self.revision_bytes(document.tip), false);
+        self.count_unpacked(received.revisions * self.store.revision_bytes(document.tip), false);
         Ok(received)
     }
 }
 
 /// The kind and last component of a ref below `refs/padlog/`, if a document can have that name.
 fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
-    let Some((folder, leaf)) = name.split_once('/') else {
-        return (name == facts::REF).then_some((Kind::Facts, None));
+    let (kind, leaf) = (Kind::of_ref(name)?, leaf(name));
+    let is_valid = match kind {
+        Kind::Facts => leaf.is_none(),
+        Kind::Pad => leaf.and_then(pads::id_of).is_some(),
+        Kind::Audit | Kind::Journal => leaf.is_some_and(names::is_encoded),
     };
-    let kind =
-        [Kind::Pad, Kind::Audit, Kind::Journal].into_iter().find(|kind| kind.folder() == folder)?;
-    let is_valid =
-        if kind == Kind::Pad { pads::id_of(leaf).is_some() } else { names::is_encoded(leaf) };
-    is_valid.then_some((kind, Some(leaf)))
+    is_valid.then_some((kind, leaf))
 }
 
 pub(super) fn leaf(name: &str) -> Option<&str> {

@@ -9,15 +9,18 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{Document, FETCHED, Kind, Offer, parse_name};
-use crate::error::{Error, Result};
+use super::{Document, FETCHED, Offer, parse_name};
+use crate::checkout::{Checkout, settings};
+use crate::error::{Code, Error, Result};
+use crate::git::disk::{self, Unflushed};
+use crate::git::failure::{At, WAIT_FOR_GIT, damaged};
+use crate::git::refs::PREFIX;
+use crate::git::{Git, Oid, names};
 use crate::model::ids;
 use crate::model::text::abbreviate;
-use crate::store::disk::{self, Unflushed};
-use crate::store::failure::{At, WAIT_FOR_GIT, damaged};
-use crate::store::git::Git;
-use crate::store::refs::PREFIX;
-use crate::store::{Checkout, Oid, Store, names, pads, settings};
+use crate::store::{Kind, Store, pads};
+
+use crate::git::{Complaint, Failure};
 
 const SHARED: &str = "refs/padlog/shared/";
 /// Keeps a command line within every system's limit.
@@ -37,9 +40,6 @@ const FETCH: [&str; 11] = [
     "--no-auto-gc",
     "--no-show-forced-updates",
 ];
-/// What a fetch tells the remote that we have. Without these git would start with the user's
-/// commits, as ours are backdated, and give up before it came to ours. Journals are never there.
-const SHARED_HERE: [&str; 4] = ["fetched/*", "pads/*", "facts*", "audits/*"];
 /// Below `padlog/`. It is there while a fetch runs, and after one was killed.
 const FETCHING: &str = "fetching";
 const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
@@ -72,11 +72,11 @@ impl Checkout {
                 "run `padlog sync {example}`, or set a default with `git config padlog.remote {example}`; write a path as ./PATH"
             );
             let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-            Error::usage(code, format!("{problem} (this repository's remotes: {known})"), hint)
+            Error::new(code, format!("{problem} (this repository's remotes: {known})"), hint)
         };
         let Some(name) = typed.or(setting.as_deref()) else {
             return Err(refuse(
-                "no_remote",
+                Code::NoRemote,
                 "no remote is named, and padlog never guesses one".into(),
             ));
         };
@@ -90,7 +90,7 @@ impl Checkout {
             let folder = format!("+{:.16}", ids::derived_uid(&[&address]));
             (address, folder)
         } else {
-            return Err(refuse("unknown_remote", format!("there is no remote \"{name}\"")));
+            return Err(refuse(Code::UnknownRemote, format!("there is no remote \"{name}\"")));
         };
         Ok(Remote { address, from: SHARED, into: format!("{PREFIX}{FETCHED}{folder}/") })
     }
@@ -118,17 +118,17 @@ impl Store {
             disk::unless_missing(fs::remove_file(&lock)).at(&lock)?;
         }
         match self.fetch_refs(remote, &all) {
-            Err(error) if is_malformed(&error) => {
+            Err(Failure { complaint: Complaint::Malformed(_), .. }) => {
                 let pattern = format!("{}*", remote.from);
                 let listed = self
                     .network(remote)
-                    .run(&["ls-remote", "--refs", "--", &remote.address, &pattern])
+                    .try_run(&["ls-remote", "--refs", "--", &remote.address, &pattern])
                     .map_err(|error| self.failed_transfer(remote, error))?;
                 let names: Vec<_> =
                     refs_in(&listed, remote.from).map(|(name, _)| name.to_owned()).collect();
                 sound = Some(self.fetch_sound(remote, &names, &mut fetched.refused)?);
             }
-            outcome => outcome?,
+            outcome => outcome.map_err(|failure| self.failed_transfer(remote, failure))?,
         }
         let listed = Git::at(&self.directory).run(&[
             "for-each-ref",
@@ -208,24 +208,26 @@ impl Store {
         let mut sound = HashSet::new();
         let mut pending: Vec<_> = names.chunks(REFS_AT_ONCE).collect();
         while let Some(names) = pending.pop() {
-            match (self.fetch_refs(remote, names), names) {
-                (Ok(()), _) => sound.extend(names.iter().cloned()),
-                (Err(error), _) if !is_malformed(&error) => return Err(error),
-                (Err(error), [name]) => {
-                    let cause = error.message.split_once("error: ").map_or("", |(_, cause)| cause);
-                    let cause = format!(
-                        "git finds it malformed: {}",
-                        cause.lines().next().unwrap_or_default()
-                    );
-                    refused.push((format!("{}{name}", remote.from), damaged(cause)));
+            let Err(failure) = self.fetch_refs(remote, names) else {
+                sound.extend(names.iter().cloned());
+                continue;
+            };
+            match (&failure.complaint, names) {
+                (Complaint::Malformed(cause), [name]) => {
+                    let error = damaged(format!("git finds it malformed: {cause}"));
+                    refused.push((format!("{}{name}", remote.from), error));
                 }
-                (Err(_), _) => pending.extend(<[_; 2]>::from(names.split_at(names.len() / 2))),
+                (Complaint::Malformed(_), _) => {
+                    let (first, second) = names.split_at(names.len() / 2);
+                    pending.extend([first, second]);
+                }
+                _ => return Err(self.failed_transfer(remote, failure)),
             }
         }
         Ok(sound)
     }
 
-    fn fetch_refs(&self, remote: &Remote, names: &[String]) -> Result<()> {
+    fn fetch_refs(&self, remote: &Remote, names: &[String]) -> Result<(), Failure> {
         // The plus and the pruning apply to our copy alone, which must mirror the remote.
         let specs: Vec<_> = names
             .iter()
@@ -233,22 +235,28 @@ impl Store {
             .collect();
         let target =
             ["--prune", "--", &remote.address].into_iter().chain(specs.iter().map(String::as_str));
-        let tips = SHARED_HERE.map(|refs| format!("--negotiation-tip={PREFIX}{refs}"));
+        // Left to itself git would offer the user's commits first, as ours are backdated, and give
+        // up before it came to ours.
+        let shared = Kind::ALL.iter().filter(|kind| kind.is_shared()).map(|kind| kind.folder());
+        let tips: Vec<_> = shared
+            .chain([FETCHED])
+            .map(|start| format!("--negotiation-tip={PREFIX}{start}*"))
+            .collect();
         let options = FETCH.into_iter().chain(tips.iter().map(String::as_str));
         let arguments: Vec<_> = options.chain(target).collect();
 
         let marker = self.local_dir().join(FETCHING);
         self.disk().replace(&marker, |_: &mut File| Ok(())).at(&marker)?;
-        let outcome = self.network(remote).run(&arguments);
-        if !outcome.as_ref().is_err_and(|error| error.code == "git_killed") {
+        let outcome = self.network(remote).try_run(&arguments);
+        if !outcome.as_ref().is_err_and(|failure| failure.error.code == Code::GitKilled) {
             fs::remove_file(&marker).at(&marker)?;
         }
-        outcome.map(drop).map_err(|error| self.failed_transfer(remote, error))
+        outcome.map(drop)
     }
 
     /// Git's words do not say which side refused, so the store is asked whether it was this one.
-    fn failed_transfer(&self, remote: &Remote, error: Error) -> Error {
-        self.check_writable().err().unwrap_or_else(|| unreachable_remote(remote, error))
+    fn failed_transfer(&self, remote: &Remote, failure: Failure) -> Error {
+        self.check_writable().err().unwrap_or_else(|| unreachable_remote(remote, failure))
     }
 
     fn network(&self, remote: &Remote) -> Git {
@@ -279,7 +287,7 @@ fn refs_in<'l>(listed: &'l str, prefix: &'l str) -> impl Iterator<Item = (&'l st
 fn offer(remote: &Remote, name: &str, tip: Oid) -> Option<Offer> {
     let (kind, leaf) = parse_name(name)?;
     let (uid, leaf) = match (kind, leaf) {
-        (_, None) => (Some(String::new()), None),
+        (Kind::Facts, _) => (Some(String::new()), None),
         // A backup has the names that its store had.
         (_, Some(leaf)) if remote.from != SHARED => (None, Some(leaf.to_owned())),
         (Kind::Pad, Some(leaf)) => {
@@ -287,29 +295,25 @@ fn offer(remote: &Remote, name: &str, tip: Oid) -> Option<Offer> {
             (Some(id.uid_prefix), Some(id.number.to_string()))
         }
         (Kind::Audit, Some(uid)) if ids::is_uid(uid) => (Some(uid.to_owned()), None),
-        _ => return None,
+        (Kind::Pad | Kind::Audit | Kind::Journal, _) => return None,
     };
     Some(Offer { source: format!("{}{name}", remote.from), kind, uid, leaf, tip })
 }
 
-fn is_malformed(error: &Error) -> bool {
-    error.message.contains("fsck error")
-}
-
-fn unreachable_remote(remote: &Remote, error: Error) -> Error {
-    if error.code == "git_missing" {
-        return error;
-    }
-    if let Some((_, rest)) = error.message.split_once(&format!("bad object {PREFIX}")) {
-        let name = rest.lines().next().unwrap_or_default();
-        return damaged(format!("git will not fetch while our ref {name} is broken"));
-    }
-    if error.message.contains(&format!("cannot lock ref '{}", remote.into)) {
-        return Error::unavailable("lock_timeout", error.message, WAIT_FOR_GIT);
+fn unreachable_remote(remote: &Remote, Failure { complaint, error }: Failure) -> Error {
+    match complaint {
+        Complaint::BrokenRef(ref name) if let Some(name) = name.strip_prefix(PREFIX) => {
+            return damaged(format!("git will not fetch while our ref {name} is broken"));
+        }
+        Complaint::LockedRef(name) if name.starts_with(&remote.into) => {
+            return Error::new(Code::LockTimeout, error.message, WAIT_FOR_GIT);
+        }
+        _ if !matches!(error.code, Code::GitFailed | Code::GitKilled) => return error,
+        _ => {}
     }
     let hint = format!(
         "check that `git ls-remote {}` works here, as a sandbox may block the network, and run the command again; it carries on from here",
         crate::model::text::shell_word(&abbreviate(&remote.address, 200))
     );
-    Error::unavailable("remote_failed", error.message, hint)
+    Error::new(Code::RemoteFailed, error.message, hint)
 }

@@ -6,16 +6,17 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::{Document, Kind};
+use super::Document;
+use crate::checkout::Head;
 use crate::error::Result;
+use crate::git::Oid;
+use crate::git::objects::{Batch, FileEdit};
 use crate::model::audit::{Inventory, Note};
-use crate::model::evidence::sha256;
+use crate::model::digest::sha256;
 use crate::model::pad::Pad;
-use crate::store::checkout::Head;
 use crate::store::message::{self, Position};
-use crate::store::objects::{Batch, FileEdit};
 use crate::store::transaction::add_commit;
-use crate::store::{Change, Oid, Snapshot, Store, audits, jsonl, pads};
+use crate::store::{Change, Kind, Snapshot, Store, audits, jsonl, pads};
 
 /// Each staged object is an open file.
 const REVISIONS_AT_ONCE: u64 = 50;

@@ -6,13 +6,13 @@ use std::fs::{self, File};
 use std::io::ErrorKind;
 
 use super::survey::{Survey, Surveyor};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Result};
+use crate::git::objects::FileEdit;
+use crate::git::refs::PREFIX;
+use crate::git::{Git, Oid, disk};
 use crate::model::text::shell_word;
-use crate::store::exchange::{FETCHED, Kind, leaf};
-use crate::store::git::Git;
-use crate::store::objects::FileEdit;
-use crate::store::refs::PREFIX;
-use crate::store::{Oid, Snapshot, Store, disk};
+use crate::store::exchange::{FETCHED, leaf};
+use crate::store::{Kind, Snapshot, Store};
 
 /// A hand-made commit may claim any number.
 const MOST_LISTED: usize = 1_000_000;
@@ -66,7 +66,7 @@ impl Store {
     /// Reads every revision of every ref. Returns the broken ones.
     pub fn broken_refs(&self, progress: &dyn Fn(usize, usize)) -> Result<Vec<Broken>> {
         let mut refs = Vec::new();
-        for kind in Kind::ALL {
+        for &kind in Kind::ALL {
             refs.extend(self.refs_of(kind)?.into_iter().map(|(name, tip)| (Some(kind), name, tip)));
         }
         for name in self.fetched_names()? {
@@ -84,7 +84,7 @@ impl Store {
             let Some(cause) = self.fault(*kind, name, tip, &surveyed) else { continue };
             let mut survey = surveyed.unwrap_or_default();
             let remedy = match kind {
-                _ if cause.code != "damaged" => Remedy::LeaveAlone,
+                _ if cause.code != Code::Damaged => Remedy::LeaveAlone,
                 None => Remedy::Refetch,
                 Some(kind) => {
                     let is_open_ended = survey.revisions.is_empty();
@@ -150,10 +150,12 @@ impl Store {
         };
         let (content, salvaged) = match kind {
             Kind::Pad => (revisions.iter().find(is_usable)?, None),
-            _ => match revisions.iter().find(|one| self.all_files(one).is_ok())? {
-                newest if is_usable(&newest) => (newest, None),
-                newest => (newest, Some(self.salvage(kind, name, newest, revisions)?)),
-            },
+            Kind::Facts | Kind::Audit | Kind::Journal => {
+                match revisions.iter().find(|one| self.all_files(one).is_ok())? {
+                    newest if is_usable(&newest) => (newest, None),
+                    newest => (newest, Some(self.salvage(kind, name, newest, revisions)?)),
+                }
+            }
         };
         let base = revisions.iter().find(|one| whole.contains(&one.commit)).cloned();
         let below: HashSet<_> = base
@@ -213,8 +215,8 @@ impl Store {
     fn check_objects_in_reach(&self) -> Result<()> {
         let objects = self.directory.join("objects");
         let refuse = |problem: String, hint: String| {
-            Err(Error::unavailable(
-                "unreachable_objects",
+            Err(Error::new(
+                Code::UnreachableObjects,
                 format!("some objects cannot be read, but may be whole: {problem}"),
                 hint,
             ))

@@ -21,7 +21,7 @@ impl Store {
         if self.is_separate() {
             return Ok(None);
         }
-        let tips: HashSet<_> = self.own_tips()?.into_iter().collect();
+        let tips: HashSet<_> = self.packer()?.own_tips()?.into_iter().collect();
 
         // Git comes to a commit only after its child, so a backdated one hides all below it.
         let (mut late, mut pending) = (HashSet::new(), Vec::from_iter(tips.iter().copied()));

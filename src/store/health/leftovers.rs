@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::Result;
-use crate::store::disk::{self, unless_missing};
-use crate::store::failure::At;
-use crate::store::lock::{self, Lock};
-use crate::store::refs::{self, PREFIX};
-use crate::store::{Store, Transaction, objects};
+use crate::git::disk::unless_missing;
+use crate::git::failure::At;
+use crate::git::lock::{self, Lock};
+use crate::git::refs::{self, PREFIX};
+use crate::git::{disk, objects};
+use crate::store::{Store, Transaction};
 
 #[derive(Debug, Default)]
 pub struct Leftovers {
@@ -39,7 +40,7 @@ impl Store {
         ours.extend(refs::own_locks(gits.iter().rev().cloned()));
         ours.extend(self.locks_of_killed_fetch());
         gits.retain(|lock| !ours.contains(lock));
-        Leftovers { ours, gits, unreadable: self.unreadable_presence() }
+        Leftovers { ours, gits, unreadable: Vec::from_iter(self.obstacle_to_caching()) }
     }
 
     /// Whether one process keeps the writers' lock for longer than a write would wait.

@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::error::Result;
-use crate::store::exchange::{Kind, leaf};
-use crate::store::{Oid, Snapshot, Store};
+use crate::git::Oid;
+use crate::store::exchange::leaf;
+use crate::store::kind::Naming;
+use crate::store::{Kind, Snapshot, Store};
 
 /// Every commit that padlog made, whether or not anything points at it.
 pub struct Strays {
@@ -35,7 +37,7 @@ impl Store {
     pub(super) fn lost_tip(&self, kind: Kind, name: &str, strays: &Strays) -> Result<Option<Oid>> {
         let here = self.catalogue()?;
         // A twin's commits name the ref that it has in its own clone, which has no uid in it.
-        let twin = name.rsplit_once('-').filter(|_| matches!(kind, Kind::Pad | Kind::Audit));
+        let twin = name.rsplit_once('-').filter(|_| kind.naming() == Naming::ById);
         let twins_of_ours: Vec<_> = here
             .damaged
             .iter()

@@ -1,4 +1,21 @@
 //! Finding damage in the store, and repairing it.
+//!
+//! Damage comes from outside: a `git prune` beside a writer, a disk that lied, a commit made by
+//! hand. It must be mended, because git refuses to fetch or collect garbage beside a ref whose
+//! history has a hole. A repair has three steps, and only the last one writes.
+//!
+//! `survey` reads every revision of a ref. A revision is intact if its own files are there, and
+//! whole if its ancestors are intact too. If the ref's own commit is gone, `lost_tip` looks among
+//! all commits for the newest that was made for this ref.
+//!
+//! `broken` then plans a remedy. The new history is the highest whole revision, then copies of the
+//! intact ones above the hole, then one new revision with the newest content that can be read.
+//! Where that is spread over several revisions, `salvage` pieces it together. The new revision's
+//! number is above all that were ever given out, so a writer who saw a lost one is still refused.
+//!
+//! `repair` carries the plan out under the lock, unless the ref has moved meanwhile. Giving
+//! something up needs proof that it is gone: an object that is only out of reach, or in a newer
+//! format, stops the repair instead.
 
 mod broken;
 mod crowding;
@@ -14,11 +31,12 @@ pub use broken::{Broken, Rebuild, Remedy};
 pub use crowding::Crowding;
 use rustix::fs::Access;
 
-use super::Store;
-use super::failure::At;
-use super::git::Git;
-use super::refs::{PREFIX, Refs};
+use super::kind::Naming;
+use super::{Kind, Store};
 use crate::error::Result;
+use crate::git::Git;
+use crate::git::failure::At;
+use crate::git::refs::{PREFIX, Refs};
 
 impl Store {
     /// Whether a write could start, without making one.
@@ -46,10 +64,12 @@ impl Store {
     /// Whether the checkout still has documents that a separate store now hides.
     pub fn has_stranded_refs(&self) -> bool {
         let is_stocked = |refs: Refs| {
-            let has_any = |folder| refs.names(folder, "").is_ok_and(|names| !names.is_empty());
-            has_any(super::pads::FOLDER)
-                || has_any(super::audits::FOLDER)
-                || matches!(refs.find(super::facts::REF), Ok(Some(_)))
+            Kind::ALL.iter().filter(|kind| kind.is_shared()).any(|kind| match kind.naming() {
+                Naming::Single => matches!(refs.find(kind.folder()), Ok(Some(_))),
+                Naming::ById | Naming::BySession => {
+                    refs.names(kind.folder(), "").is_ok_and(|names| !names.is_empty())
+                }
+            })
         };
         self.is_separate()
             && self.checkout.database().is_ok_and(|database| is_stocked(database.refs))

@@ -4,19 +4,19 @@ use std::fs;
 
 use super::{Broken, Rebuild, Remedy};
 use crate::error::Result;
-use crate::store::disk::unless_missing;
-use crate::store::failure::At;
-use crate::store::git::Git;
+use crate::git::disk::unless_missing;
+use crate::git::failure::At;
+use crate::git::refs::{PREFIX, Swap};
+use crate::git::{Git, Oid};
 use crate::store::message::{self, Position};
-use crate::store::refs::{PREFIX, Swap};
 use crate::store::transaction::add_commit;
-use crate::store::{Change, Oid, Snapshot, Transaction, random_id};
+use crate::store::{Change, Snapshot, Transaction, random_id};
 
 impl Transaction<'_> {
     /// Returns false if there is no remedy, or the ref has moved since it was found broken.
     pub fn repair(&self, broken: &Broken, change: &Change) -> Result<bool> {
-        let (database, name) = (self.database()?, &broken.name);
-        if self.tip(name).ok().flatten() != broken.tip {
+        let (database, name) = (self.store.database()?, &broken.name);
+        if self.store.tip(name).ok().flatten() != broken.tip {
             return Ok(false);
         }
         match &broken.remedy {
@@ -25,8 +25,8 @@ impl Transaction<'_> {
                 let prepared =
                     database.refs.prepare(name, self.add_rebuilt(name, rebuild, change)?)?;
                 let swap = match broken.tip {
-                    Some(tip) => prepared.swap(Some(tip), self.patience()?),
-                    None => prepared.mend(self.patience()?),
+                    Some(tip) => prepared.swap(Some(tip), self.store.patience()?),
+                    None => prepared.mend(self.store.patience()?),
                 };
                 if swap? == Swap::Moved {
                     return Ok(false);
@@ -34,12 +34,12 @@ impl Transaction<'_> {
             }
             Remedy::Delete | Remedy::Refetch => {
                 let (full, file) =
-                    (format!("{PREFIX}{name}"), self.directory.join(PREFIX).join(name));
+                    (format!("{PREFIX}{name}"), self.store.directory.join(PREFIX).join(name));
                 // Git refuses to delete what it cannot parse.
                 if broken.tip.is_none() {
                     unless_missing(fs::remove_file(&file)).at(&file)?;
                 }
-                Git::at(&self.directory).updating().run(&[
+                Git::at(&self.store.directory).updating().run(&[
                     "update-ref",
                     "--no-deref",
                     "-d",
@@ -58,7 +58,7 @@ impl Transaction<'_> {
 
     /// The new tip, with all of its objects durable.
     fn add_rebuilt(&self, name: &str, rebuild: &Rebuild, change: &Change) -> Result<Oid> {
-        let objects = &self.database()?.objects;
+        let objects = &self.store.database()?.objects;
         let mut parent = rebuild.base.clone();
         for graft in &rebuild.grafts {
             let mut commit = objects.commit(graft.commit)?;
@@ -70,7 +70,8 @@ impl Transaction<'_> {
         let count =
             rebuild.base.as_ref().map_or(0, |base| base.count) + rebuild.grafts.len() as u64 + 1;
         let position = Position { name, revision: rebuild.revision, count };
-        let message = message::compose(change, position, self.checkout.head(), Some(&random_id()?));
+        let message =
+            message::compose(change, position, self.store.checkout.head(), Some(&random_id()?));
         let mut batch = objects.batch();
         let tree = match &rebuild.salvaged {
             Some(files) => batch.add_tree(None, files)?,

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::git::objects::FileEdit;
 use crate::model::audit::{Area, GLOBAL, Inventory, Note};
 use crate::model::pattern;
-use crate::store::exchange::{Kind, leaf};
+use crate::store::exchange::leaf;
 use crate::store::jsonl::{self, Log};
-use crate::store::objects::FileEdit;
-use crate::store::{Snapshot, Store, audits, facts, random_id};
+use crate::store::{Kind, Snapshot, Store, audits, random_id};
 
 impl Store {
     /// The files of `newest`, with what is unreadable taken from `revisions`, which are highest first.
@@ -18,11 +18,7 @@ impl Store {
         newest: &Snapshot,
         revisions: &[Snapshot],
     ) -> Option<Vec<FileEdit>> {
-        let logs: &[Log] = match kind {
-            Kind::Facts => &[facts::LOG],
-            Kind::Audit => &[audits::NOTES, audits::HANDOFFS],
-            Kind::Pad | Kind::Journal => &[],
-        };
+        let logs = kind.logs();
         let mut files = Vec::new();
         for path in self.all_files(newest).ok()?.into_keys() {
             if path != audits::INVENTORY && !logs.iter().any(|log| log.holds(&path)) {

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::error::{Error, Result};
-use crate::store::{Oid, Snapshot, Store};
+use crate::error::{Code, Error, Result};
+use crate::git::Oid;
+use crate::store::{Snapshot, Store};
 
 /// Remembers each object, since revisions and refs share most of theirs.
 pub struct Surveyor<'s> {
@@ -49,7 +50,7 @@ impl<'s> Surveyor<'s> {
                         pending.push((commit, Some(snapshot)));
                         pending.extend(parents.into_iter().map(|parent| (parent, None)));
                     }
-                    Err(error) if error.code == "newer_format" => return Err(error),
+                    Err(error) if error.code == Code::NewerFormat => return Err(error),
                     Err(error) => {
                         self.objects.insert(commit, false);
                         survey.fault.get_or_insert(error);

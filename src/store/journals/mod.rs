@@ -12,9 +12,10 @@ use std::collections::HashSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::objects::FileEdit;
-use super::{Change, Oid, Snapshot, Store, Transaction, failure, names};
+use super::{Change, Snapshot, Store, Transaction};
 use crate::error::Result;
+use crate::git::objects::FileEdit;
+use crate::git::{Oid, failure, names};
 use crate::model::journal::{CAP, Entry, Journal};
 use crate::model::text;
 
@@ -63,7 +64,7 @@ pub fn shelf_key(session_id: &str) -> String {
 
 /// The name by which git shows a shelf's live journal.
 pub fn live_path(key: &str) -> String {
-    format!("{}{FOLDER}/{key}:{LIVE}", super::refs::PREFIX)
+    format!("{}{FOLDER}/{key}:{LIVE}", crate::git::refs::PREFIX)
 }
 
 impl Store {
@@ -104,7 +105,7 @@ impl Store {
         })?;
         let (keys, tips): (HashSet<_>, Vec<_>) = dropped.into_iter().unzip();
         // The refs are gone either way, and git can still prune what they held.
-        let _ = self.pack_objects(&tips);
+        let _ = self.packer()?.pack_objects(&tips);
         Ok(keys)
     }
 
@@ -178,7 +179,7 @@ impl Store {
 impl Transaction<'_> {
     /// A time from `now` on that no journal on the shelf started or was archived at.
     pub fn unused_time(&self, shelf: &Shelf, now: Timestamp) -> Result<Timestamp> {
-        let newest = self.archives(shelf)?.first().map(|archive| archive.archived_at);
+        let newest = self.store.archives(shelf)?.first().map(|archive| archive.archived_at);
         let after = newest.and_then(|time| time.checked_add(SignedDuration::from_millis(1)).ok());
         Ok(after.map_or(now, |after| after.max(now)))
     }
@@ -203,7 +204,7 @@ impl Transaction<'_> {
             Self::stage_live(live, &mut edits);
         }
         let mut taken: HashSet<_> =
-            self.archives(shelf)?.iter().map(|archive| archive.archived_at).collect();
+            self.store.archives(shelf)?.iter().map(|archive| archive.archived_at).collect();
         for (time, journal) in archives {
             let mut times = time.series(jiff::Span::new().milliseconds(1));
             let name =
@@ -260,7 +261,7 @@ impl Transaction<'_> {
     ) -> Result<()> {
         let mut edits = Vec::new();
         for archive in archives {
-            let journal = self.archived_journal(archive)?.journal;
+            let journal = self.store.archived_journal(archive)?.journal;
             edits.extend(self.removal(
                 shelf,
                 format!("{ARCHIVED}/{}", archive.basename),
@@ -272,6 +273,7 @@ impl Transaction<'_> {
 
     fn removal(&self, shelf: &Shelf, path: String, journal: &Journal) -> Result<Vec<FileEdit>> {
         let pruned = self
+            .store
             .pruned_files(shelf, journal)?
             .into_iter()
             .map(|(name, _)| format!("{PRUNED}/{name}"));

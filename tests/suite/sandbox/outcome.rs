@@ -13,7 +13,19 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+/// All that a user sees of it, for a snapshot.
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}--- stderr\n{}--- exit {}\n", self.stdout, self.stderr, self.code)
+    }
+}
+
 impl Outcome {
+    /// `UPDATE_EXPECT=1 cargo test` rewrites the snapshot.
+    pub fn is(self, snapshot: expect_test::Expect) {
+        snapshot.assert_eq(&self.to_string());
+    }
+
     #[track_caller]
     pub fn ok(self) -> String {
         assert_eq!(self.code, 0, "{}\n{}{}", self.command, self.stdout, self.stderr);

@@ -1,9 +1,19 @@
 // Calls to the server, and polling for what agents change.
 import { useEffect, useState } from "preact/hooks";
 
+import type { Notice, Routes } from "./types";
+
 export const POLL_MS = 600;
 
-type Query = Record<string, string | number | boolean | null | undefined>;
+type Method = "GET" | "POST";
+type Path<M extends Method, K = keyof Routes> = K extends `${M} ${infer P}` ? P : never;
+type Side<M extends Method, P extends string, S extends "request" | "response"> = Routes[`${M} ${P}` & keyof Routes] extends Record<S, infer T> ? T : never;
+
+export type Request<M extends Method, P extends Path<M>> = Side<M, P, "request">;
+export type Answer<M extends Method, P extends Path<M>> = Side<M, P, "response"> & { notices: Notice[] };
+
+/** A URL that knows what it answers with. */
+export type Address<T> = string & { readonly answer?: T };
 
 export class ApiError extends Error {
   constructor(
@@ -34,18 +44,18 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   throw new ApiError(body.error?.code ?? "failed", body.error?.message ?? response.statusText, body.error?.hint);
 }
 
-export function address(path: string, query: Query = {}): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== null && value !== "");
+export function address<P extends Path<"GET">>(path: P, query?: Request<"GET", P>): Address<Answer<"GET", P>> {
+  const given = Object.entries(query ?? {}).filter(([, value]) => value !== undefined && value !== null && value !== "");
   return `/api/${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString()}`;
 }
 
-export async function get<T>(path: string, query: Query): Promise<T> {
-  return (await (await send(address(path, query), {})).json()) as T;
+export async function get<P extends Path<"GET">>(path: P, query: Request<"GET", P>): Promise<Answer<"GET", P>> {
+  return (await (await send(address(path, query), {})).json()) as Answer<"GET", P>;
 }
 
-export async function post<T>(path: string, body: object): Promise<T> {
+export async function post<P extends Path<"POST">>(path: P, body: Request<"POST", P>): Promise<Answer<"POST", P>> {
   const init = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-  return (await (await send(`/api/${path}`, init)).json()) as T;
+  return (await (await send(`/api/${path}`, init)).json()) as Answer<"POST", P>;
 }
 
 export interface Live<T> {
@@ -54,7 +64,7 @@ export interface Live<T> {
 }
 
 /** The answer at `url`, kept current while the tab is visible. */
-export function useLive<T>(url: string | null, everyMs = 2 * POLL_MS): Live<T> {
+export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<T> {
   const [state, setState] = useState<Live<T> & { url?: string }>({});
   useEffect(() => {
     if (url === null) return undefined;

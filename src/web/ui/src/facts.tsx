@@ -5,7 +5,7 @@ import { address, useLive } from "./api";
 import { Badge, List, Problem } from "./parts";
 import { replace, type Route } from "./route";
 import { placeName } from "./source";
-import type { Fact, Listing } from "./types";
+import type { FactView as Fact } from "./types";
 
 export function FactList({ title, facts, empty }: { title?: string; facts: Fact[] | undefined; empty: string }): JSX.Element {
   return (
@@ -29,7 +29,7 @@ export function FactList({ title, facts, empty }: { title?: string; facts: Fact[
 
 export function Facts({ route }: { route: Route }): JSX.Element {
   const { query, stale, all } = route.query;
-  const { data, error } = useLive<Listing<Fact>>(address("facts", { query: query?.trim(), stale, all, limit: 300 }));
+  const { data, error } = useLive(address("facts", { query: query?.trim(), stale: Boolean(stale), all: Boolean(all), limit: 300 }));
   const toggle = (name: string, label: string): JSX.Element => (
     <label class="row">
       <input type="checkbox" checked={Boolean(route.query[name])} onChange={(event) => replace(route, { [name]: event.currentTarget.checked ? "true" : "" })} />

@@ -4,14 +4,14 @@ import type { JSX } from "preact";
 import { address, useLive } from "./api";
 import { Ago, Badge, List, Problem } from "./parts";
 import { link, type Route } from "./route";
-import type { Journal, JournalRow, Listing } from "./types";
+import type { JournalRow } from "./types";
 
 export function Journals({ route }: { route: Route }): JSX.Element {
-  const active = useLive<Listing<JournalRow>>(address("journals", { limit: 200 })).data?.items;
-  const archives = useLive<Listing<JournalRow>>(address("journals", { archives: true, limit: 200 }), 5_000).data?.items;
+  const active = useLive(address("journals", { limit: 200 })).data?.items;
+  const archives = useLive(address("journals", { archives: true, limit: 200 }), 5_000).data?.items;
   const { archive } = route.query;
   const owner = archive ? undefined : (route.query.owner ?? active?.[0]?.owner);
-  const { data: journal, error } = useLive<Journal>(owner ?? archive ? address("journal", { owner, archive, limit: 500 }) : null);
+  const { data: journal, error } = useLive(owner ?? archive ? address("journal", { owner, archive, limit: 500 }) : null);
   const row = (item: JournalRow): JSX.Element => (
     <a
       href={link("journals", item.basename ? { archive: item.basename } : { owner: item.owner })}

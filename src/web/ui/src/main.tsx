@@ -9,13 +9,12 @@ import { Overview } from "./overview";
 import { Pads } from "./pads/page";
 import { Problem } from "./parts";
 import { link, useRoute } from "./route";
-import type { Status } from "./types";
 
 const PAGES = { "": "Overview", pads: "Pads", audits: "Audits", facts: "Facts", journals: "Journals" };
 
 function App(): JSX.Element {
   const route = useRoute();
-  const { data: status, error } = useLive<Status>(address("status"));
+  const { data: status, error } = useLive(address("status"));
   const pages: Record<string, JSX.Element> = {
     pads: <Pads route={route} status={status} />,
     audits: <Audits route={route} />,
@@ -34,6 +33,7 @@ function App(): JSX.Element {
         {status && !error && <span class="quiet live">{status.sessions.length} live</span>}
       </header>
       <Problem error={error} />
+      {status?.notices.filter(({ kind }) => kind === "warning").map(({ text }) => <div key={text} class="banner warn" role="status">{text}</div>)}
       <main>{pages[route.page] ?? <Overview status={status} />}</main>
     </>
   );

@@ -5,10 +5,10 @@ import { address, useLive } from "./api";
 import { FactList } from "./facts";
 import { Activities, Ago, Badge, Claims, List } from "./parts";
 import { link } from "./route";
-import type { Activity, Listing, Status } from "./types";
+import type { Status } from "./types";
 
 export function Overview({ status }: { status: Status | undefined }): JSX.Element {
-  const activity = useLive<Listing<Activity>>(address("activity", { limit: 14 }));
+  const activity = useLive(address("activity", { limit: 14 }));
   return (
     <div class="cards">
       <div>

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { ApiError } from "./api";
-import type { Activity, Claim } from "./types";
+import type { ActivityView as Activity, ClaimView as Claim } from "./types";
 
 export function Ago({ time }: { time: string }): JSX.Element {
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);

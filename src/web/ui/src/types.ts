@@ -1,31 +1,939 @@
-// The parts of the server's JSON that the UI reads.
+// Generated from the Rust types by npm run types. Do not edit.
 
-export interface Listing<T> {
-  items: T[];
-  omitted: number;
+export type Category = "note" | "plan" | "decision" | "blocker" | "question" | "done" | "handoff";
+export type Kind = "task" | "claim" | "release" | "edit" | "done" | "pad" | "fact" | "forget" | "ping" | "audit";
+export type State = "active" | "archived" | "trash";
+export type Freshness = "uncited" | "current" | "changed" | "missing";
+export type ItemId = number | string;
+export type StateFilter = "active" | "archived" | "trash" | "all";
+export type Revision = number | string;
+export type Mode = "full" | "headings" | "section" | "tail";
+export type Transition = "archive" | "restore" | "trash" | "recover";
+export type Template = "workspace_audit";
+export type AreaStatus = "pending" | "in_progress" | "done" | "deferred";
+export type NoteKind = "finding" | "cleared" | "meta" | "todo";
+export type NoteStatus = "open" | "verified";
+export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
+export type Role = "explore" | "implement" | "review";
+export type Verdict = "pass" | "blocker";
+/**
+ * Something that the caller should know beside the result.
+ */
+export type Notice =
+  | {
+      kind: "warning";
+      text: string;
+    }
+  | {
+      kind: "hint";
+      text: string;
+    };
+
+export interface Routes {
+  "GET status": {
+    request: StatusRequest;
+    response: Status;
+  };
+  "GET sessions": {
+    request: NoArguments;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: KnownSession[];
+      omitted: number;
+    };
+  };
+  "GET activity": {
+    request: ActivityRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: ActivityView[];
+      omitted: number;
+    };
+  };
+  "GET pads": {
+    request: ListRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: Found[];
+      omitted: number;
+    };
+  };
+  "GET pad": {
+    request: ReadRequest;
+    response: Reading;
+  };
+  "POST pads": {
+    request: CreateRequest;
+    response: Written;
+  };
+  "POST pad/replace": {
+    request: TextRequest;
+    response: Written;
+  };
+  "POST pad/move": {
+    request: TransitionRequest;
+    response: Written;
+  };
+  "GET pad/history": {
+    request: HistoryRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: HistoryEntry[];
+      omitted: number;
+    };
+  };
+  "GET pad/diff": {
+    request: DiffRequest;
+    response: Diff;
+  };
+  "POST pad/rename": {
+    request: RenameRequest;
+    response: Written;
+  };
+  "POST pad/revert": {
+    request: RevertRequest;
+    response: Written;
+  };
+  "GET facts": {
+    request: FactsRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: FactView[];
+      omitted: number;
+    };
+  };
+  "GET source": {
+    request: ExcerptRequest;
+    response: Excerpt;
+  };
+  "GET journal": {
+    request: ReadJournalRequest;
+    response: JournalReading;
+  };
+  "GET journals": {
+    request: JournalsRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: JournalRow[];
+      omitted: number;
+    };
+  };
+  "POST audits": {
+    request: InitRequest;
+    response: RunStatus;
+  };
+  "GET audit": {
+    request: RunStatusRequest;
+    response: RunStatus;
+  };
+  "GET audit/notes": {
+    request: ListNotesRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: NoteView[];
+      omitted: number;
+    };
+  };
+  "GET audit/files": {
+    request: FilesRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: string[];
+      omitted: number;
+    };
+  };
+  "GET audits": {
+    request: RunsRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: RunSummary[];
+      omitted: number;
+    };
+  };
+  "GET audit/checklist": {
+    request: RunRequest;
+    response: Checklist;
+  };
+  "GET audit/history": {
+    request: RunHistoryRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: RunRevision[];
+      omitted: number;
+    };
+  };
+  "GET audit/handoffs": {
+    request: HandoffsRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: Handoff[];
+      omitted: number;
+    };
+  };
+  notice: Notice;
 }
-
-export type PadState = "active" | "archived" | "trash";
-
-export interface Pad {
+export interface StatusRequest {
+  /**
+   * Lifts the bounds.
+   */
+  full?: boolean;
+  /**
+   * Includes the caller's own activity, for someone who watches.
+   */
+  own_activity?: boolean;
+}
+export interface Status {
+  /**
+   * The caller's name.
+   */
+  name: string;
+  /**
+   * The caller's session, if it is live.
+   */
+  session: SessionView | null;
+  /**
+   * The other live sessions.
+   */
+  sessions: SessionView[];
+  claims: ClaimView[];
+  pings: Entry[];
+  activity: ActivityView[];
+  scratchpads: PadInUse[];
+  facts: FactView[];
+  /**
+   * The run that the caller is bound to.
+   */
+  audit: RunSummary | null;
+}
+export interface SessionView {
+  id: string;
+  name: string;
+  intent: string | null;
+  branch: string | null;
+  worktree: string;
+  same_worktree: boolean;
+  last_seen_at: string;
+  scratchpad_id: number | null;
+  scratchpad_key: string | null;
+}
+export interface ClaimView {
+  pattern: string;
+  by: string;
+  reason: string | null;
+  scratchpad_id: number | null;
+  scratchpad_key: string | null;
+  worktree: string;
+  same_worktree: boolean;
+  mine: boolean;
+  created_at: string;
+  /**
+   * When it lapses if its holder does nothing more. It is null once it has lapsed.
+   */
+  expires_at: string | null;
+}
+export interface Entry {
+  category: Category;
+  text: string;
+  created_at: string;
+  /**
+   * The sender, if this is a ping.
+   */
+  from: string | null;
+}
+export interface ActivityView {
+  kind: Kind;
+  by: string;
+  /**
+   * The path or glob that it was about.
+   */
+  target: string | null;
+  summary: string;
+  worktree: string;
+  scratchpad_id: number | null;
+  scratchpad_key: string | null;
+  created_at: string;
+}
+export interface PadInUse {
   id: number;
   key: string;
-  label: string;
   uid: string;
   title: string;
-  state: PadState;
-  conflicted: boolean;
+  state: State;
   revision: number;
   commit: string;
+  created_at: string;
   updated_at: string;
+  /**
+   * A sync left a collision in it that no edit has resolved.
+   */
+  conflicted: boolean;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  /**
+   * The names of the live sessions that are attached.
+   */
+  attached: string[];
+}
+export interface FactView {
+  id: number;
+  key: string;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  uid: string;
+  body: string;
+  path: string | null;
+  tags: string[];
+  pinned: boolean;
+  retired: boolean;
+  retired_reason: string | null;
+  superseded: boolean;
+  superseded_by: number | null;
+  branch: string | null;
+  freshness: Freshness;
+  citations: Checked[];
+  by: string;
+  created_at: string;
+}
+/**
+ * A citation as it stands in the reader's checkout.
+ */
+export interface Checked {
+  file: string;
+  /**
+   * Where the lines are now. Both are null for a whole file.
+   */
+  line: number | null;
+  line_end: number | null;
+  freshness: Freshness;
+  /**
+   * The first line as it was cited, if the lines have moved.
+   */
+  moved_from: number | null;
+}
+/**
+ * What the inventory alone says of a run.
+ */
+export interface RunSummary {
+  run_id: string;
+  key: string;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  uid: string;
+  scope: string | null;
+  areas_total: number;
+  areas_done: number;
+  areas_in_progress: number;
+  areas_deferred: number;
+  areas_pending: number;
+  /**
+   * Done, in progress or deferred.
+   */
+  areas_accounted: number;
+  resume_area_id: string | null;
+  /**
+   * Every area is accounted, which does not mean finished.
+   */
+  inventory_complete: boolean;
+  /**
+   * Every area is done or deferred.
+   */
+  report_ready: boolean;
+  /**
+   * It is the caller's run now.
+   */
+  bound: boolean;
+  /**
+   * The caller started it or was bound to it, and has moved on.
+   */
+  previous: boolean;
+  revision: number;
+  created_at: string;
+  updated_at: string;
+  completed_at: string | null;
+}
+/**
+ * The request of an operation that takes nothing.
+ */
+export interface NoArguments {}
+/**
+ * A session that is or was here, with the keys of its audit runs.
+ */
+export interface KnownSession {
+  id: string;
+  name: string;
+  intent: string | null;
+  branch: string | null;
+  worktree: string;
+  same_worktree: boolean;
+  last_seen_at: string;
+  scratchpad_id: number | null;
+  scratchpad_key: string | null;
+  live: boolean;
+  run_key: string | null;
+  earlier_run_keys: string[];
+}
+export interface ActivityRequest {
+  query?: string | null;
+  kind?: Kind | null;
+  path?: string | null;
+  /**
+   * A length of time, a date, or an RFC 3339 time.
+   */
+  since?: string | null;
+  /**
+   * Only what counts toward this pad.
+   */
+  pad?: ItemId | null;
+  limit?: number | null;
+}
+export interface ListRequest {
+  query?: string | null;
+  state?: StateFilter & string;
+  limit?: number | null;
+}
+/**
+ * A pad's best line. There is none when only the title matches.
+ */
+export interface Found {
+  id: number;
+  key: string;
+  uid: string;
+  title: string;
+  state: State;
+  revision: number;
+  commit: string;
+  created_at: string;
+  updated_at: string;
+  /**
+   * A sync left a collision in it that no edit has resolved.
+   */
+  conflicted: boolean;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  section?: string | null;
+  line?: number | null;
   snippet?: string | null;
 }
-
-export interface Reading extends Pad {
-  content: string;
+export interface ReadRequest {
+  id: ItemId;
+  headings?: boolean;
+  section?: string | null;
+  tail?: number | null;
+  at?: Revision | null;
+  /**
+   * Lifts the bound on the content.
+   */
+  full?: boolean;
 }
-
-export interface Revision {
+export interface Reading {
+  id: number;
+  key: string;
+  uid: string;
+  title: string;
+  state: State;
+  revision: number;
+  commit: string;
+  created_at: string;
+  updated_at: string;
+  /**
+   * A sync left a collision in it that no edit has resolved.
+   */
+  conflicted: boolean;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  content: string;
+  mode: Mode;
+  /**
+   * Whether the bound kept back something that was asked for.
+   */
+  truncated: boolean;
+  headings?: OutlineEntry[] | null;
+  /**
+   * What was kept back, and how to read on.
+   */
+  guidance?: string | null;
+}
+export interface OutlineEntry {
+  level: number;
+  text: string;
+  selector: string;
+  line: number;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface CreateRequest {
+  title: string;
+  text?: string;
+  allow_secret?: boolean;
+}
+export interface Written {
+  id: number;
+  key: string;
+  uid: string;
+  title: string;
+  state: State;
+  revision: number;
+  commit: string;
+  created_at: string;
+  updated_at: string;
+  /**
+   * A sync left a collision in it that no edit has resolved.
+   */
+  conflicted: boolean;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  /**
+   * Whether the change changed nothing, and so made no revision.
+   */
+  unchanged: boolean;
+  /**
+   * Whether it was merged with revisions that the caller had not seen.
+   */
+  merged: boolean;
+  /**
+   * The selectors of the sections that the change removed.
+   */
+  dropped_sections?: string[];
+}
+/**
+ * New text for a pad, or for one section of it.
+ */
+export interface TextRequest {
+  id: ItemId;
+  revision?: Revision | null;
+  /**
+   * Lets a stale write land if it does not collide with what came since.
+   */
+  merge?: boolean;
+  section?: string | null;
+  text: string;
+  /**
+   * Adds the section if it is missing.
+   */
+  create?: boolean;
+  allow_empty?: boolean;
+  /**
+   * A revision that only renamed or moved the pad, or that has this very text, is no conflict.
+   */
+  text_only?: boolean;
+  allow_secret?: boolean;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface TransitionRequest {
+  id: ItemId;
+  revision?: Revision | null;
+  action: Transition;
+  reason?: string | null;
+  allow_secret?: boolean;
+}
+export interface HistoryRequest {
+  id: ItemId;
+  limit?: number | null;
+  /**
+   * 2h, a date or a time.
+   */
+  since?: string | null;
+  /**
+   * Adds each revision's body, and lifts the bound on patches.
+   */
+  full?: boolean;
+  patch?: boolean;
+}
+export interface HistoryEntry {
+  revision: number;
+  commit: string;
+  /**
+   * Two for a merge, with the side that made it first.
+   */
+  parents: string[];
+  action: string;
+  summary: string;
+  actor: string;
+  reason: string | null;
+  state: State;
+  title: string;
+  created_at: string;
+  body?: string | null;
+  patch?: string | null;
+}
+export interface DiffRequest {
+  id: ItemId;
+  /**
+   * By default, the parent of `to`.
+   */
+  from?: Revision | null;
+  /**
+   * By default, the newest revision.
+   */
+  to?: Revision | null;
+  full?: boolean;
+}
+export interface Diff {
+  id: number;
+  key: string;
+  /**
+   * 0 stands for the time before the pad existed.
+   */
+  from: number;
+  to: number;
+  diff: string;
+  truncated: boolean;
+}
+/**
+ * The pad to change, and the revision that the caller has seen.
+ */
+export interface RenameRequest {
+  id: ItemId;
+  revision?: Revision | null;
+  /**
+   * Lets a stale write land if it does not collide with what came since.
+   */
+  merge?: boolean;
+  title: string;
+  allow_secret?: boolean;
+}
+/**
+ * The pad to change, and the revision that the caller has seen.
+ */
+export interface RevertRequest {
+  id: ItemId;
+  revision?: Revision | null;
+  /**
+   * Lets a stale write land if it does not collide with what came since.
+   */
+  merge?: boolean;
+  to: Revision;
+}
+export interface FactsRequest {
+  query?: string | null;
+  path?: string | null;
+  tags?: string[];
+  /**
+   * Includes forgotten and superseded facts.
+   */
+  all?: boolean;
+  /**
+   * Keeps only facts whose evidence has changed or is missing.
+   */
+  stale?: boolean;
+  limit?: number | null;
+  full?: boolean;
+}
+export interface ExcerptRequest {
+  /**
+   * From the repository's root.
+   */
+  file: string;
+  line?: number | null;
+  line_end?: number | null;
+}
+export interface Excerpt {
+  first_line: number;
+  lines: string[];
+  omitted: number;
+}
+/**
+ * Whose journal is meant. By default it is the caller's.
+ */
+export interface ReadJournalRequest {
+  name?: string | null;
+  /**
+   * A session's id, which counts before a name.
+   */
+  owner?: string | null;
+  /**
+   * The name of an archive to read instead.
+   */
+  archive?: string | null;
+  limit?: number | null;
+  /**
+   * Includes what the cap moved out, and lifts the default limit.
+   */
+  all?: boolean;
+}
+/**
+ * The start of a list, and how much of it was left out.
+ */
+export interface JournalReading {
+  name: string;
+  /**
+   * The archive that the entries come from.
+   */
+  archive: string | null;
+  /**
+   * The banner for an owner who may be gone.
+   */
+  stale: string | null;
+  items: Entry[];
+  omitted: number;
+}
+export interface JournalsRequest {
+  /**
+   * Lists the archives instead.
+   */
+  archives?: boolean;
+  limit?: number | null;
+}
+export interface JournalRow {
+  name: string;
+  owner: string;
+  worktree: string;
+  entries: number;
+  bytes: number;
+  last_category: Category | null;
+  last_entry_at: string | null;
+  /**
+   * Whether its owner is live.
+   */
+  live: boolean;
+  /**
+   * How many archives its owner has.
+   */
+  archives: number;
+  basename?: string | null;
+  archived_at?: string | null;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface InitRequest {
+  run_id?: string | null;
+  scope?: string | null;
+  areas?: AreaDraft[];
+  template?: Template | null;
+  /**
+   * The id of the session to bind, if that is not the caller's. It stays as live or as gone as it was.
+   */
+  session?: string | null;
+  allow_secret?: boolean;
+}
+/**
+ * An area as it was given.
+ */
+export interface AreaDraft {
+  id: string;
+  path: string;
+  notes?: string | null;
+}
+/**
+ * What the inventory alone says of a run.
+ */
+export interface RunStatus {
+  run_id: string;
+  key: string;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  uid: string;
+  scope: string | null;
+  areas_total: number;
+  areas_done: number;
+  areas_in_progress: number;
+  areas_deferred: number;
+  areas_pending: number;
+  /**
+   * Done, in progress or deferred.
+   */
+  areas_accounted: number;
+  resume_area_id: string | null;
+  /**
+   * Every area is accounted, which does not mean finished.
+   */
+  inventory_complete: boolean;
+  /**
+   * Every area is done or deferred.
+   */
+  report_ready: boolean;
+  /**
+   * It is the caller's run now.
+   */
+  bound: boolean;
+  /**
+   * The caller started it or was bound to it, and has moved on.
+   */
+  previous: boolean;
+  revision: number;
+  created_at: string;
+  updated_at: string;
+  completed_at: string | null;
+  /**
+   * Superseded notes count nowhere.
+   */
+  notes_total: number;
+  findings_verified: number;
+  findings_open: number;
+  findings_verified_high: number;
+  findings_open_high: number;
+  findings_open_medium: number;
+  /**
+   * With those that have no severity.
+   */
+  findings_open_low: number;
+  checklist_completed: number;
+  checklist_total: number;
+  workers_active: number;
+  workers: string[];
+  warnings: Warning[];
+  areas: AreaView[];
+  /**
+   * Tracked files that no area covers.
+   */
+  uncovered_total: number;
+  uncovered_files: string[];
+}
+export interface Warning {
+  code: string;
+  message: string;
+}
+export interface AreaView {
+  id: string;
+  path: string;
+  status: AreaStatus;
+  notes_count: number;
+  /**
+   * The remark.
+   */
+  notes?: string | null;
+  worker?: string | null;
+  /**
+   * For an area in progress: when it is offered again. That may be in the past.
+   */
+  lease_expires_at?: string | null;
+  abandoned?: boolean;
+}
+export interface RunStatusRequest {
+  run_id?: string | null;
+  full?: boolean;
+}
+export interface ListNotesRequest {
+  run_id?: string | null;
+  /**
+   * By default, every area.
+   */
+  area_id?: string | null;
+  kind?: NoteKind | null;
+  status?: NoteStatus | null;
+  limit?: number | null;
+  /**
+   * Includes superseded notes.
+   */
+  all?: boolean;
+}
+export interface NoteView {
+  id: string;
+  uid: string;
+  ts: string;
+  area_id: string;
+  kind: NoteKind & string;
+  severity?: Severity | null;
+  title?: string | null;
+  file?: string | null;
+  line?: number | null;
+  line_end?: number | null;
+  claim: string;
+  evidence?: string | null;
+  /**
+   * Text that must stand at the cited lines.
+   */
+  quote?: string | null;
+  status: NoteStatus & string;
+  /**
+   * `main`, or `agent:NAME`.
+   */
+  source: string;
+  /**
+   * The name of the session that wrote it.
+   */
+  by: string;
+  supersedes?: string | null;
+  supersedes_uid?: string | null;
+  key: string;
+  /**
+   * What to call it: its id, or in a listing its key if it has a twin.
+   */
+  label: string;
+  superseded_by: string | null;
+  /**
+   * Of its pinned evidence, in the reader's checkout.
+   */
+  freshness: Freshness;
+}
+export interface FilesRequest {
+  run_id?: string | null;
+  area_id: string;
+  limit?: number | null;
+}
+export interface RunsRequest {
+  limit?: number | null;
+}
+/**
+ * The request of an operation that takes only a run.
+ */
+export interface RunRequest {
+  run_id?: string | null;
+}
+export interface Checklist {
+  run_id: string;
+  completed: number;
+  total: number;
+  /**
+   * More items are complete than areas are closed, or a complete item's area is open.
+   */
+  mismatch: boolean;
+  /**
+   * They are numbered from 1.
+   */
+  items: ChecklistItem[];
+}
+export interface ChecklistItem {
+  text: string;
+  area_id: string | null;
+  done: boolean;
+}
+export interface RunHistoryRequest {
+  run_id?: string | null;
+  since?: string | null;
+  limit?: number | null;
+}
+export interface RunRevision {
   revision: number;
   commit: string;
   action: string;
@@ -33,141 +941,19 @@ export interface Revision {
   actor: string;
   created_at: string;
 }
-
-export interface Session {
-  id: string;
-  name: string;
-  intent: string | null;
-  branch: string | null;
-  worktree: string;
-  last_seen_at: string;
-  scratchpad_id: number | null;
+export interface HandoffsRequest {
+  run_id?: string | null;
+  task_id?: string | null;
+  limit?: number | null;
 }
-
-export interface KnownSession extends Session {
-  live: boolean;
-  run_key: string | null;
-  earlier_run_keys: string[];
-}
-
-export interface Claim {
-  pattern: string;
-  by: string;
-  reason: string | null;
-  scratchpad_id: number | null;
-  scratchpad_key: string | null;
-}
-
-export interface Activity {
-  kind: string;
-  by: string;
-  target: string | null;
-  summary: string;
-  created_at: string;
-}
-
-export type Freshness = "current" | "changed" | "missing" | "uncited";
-
-export interface Place {
-  file: string;
-  line?: number | null;
-  line_end?: number | null;
-}
-
-export interface Fact {
-  label: string;
-  uid: string;
-  body: string;
-  path: string | null;
-  tags: string[];
-  pinned: boolean;
-  retired_reason: string | null;
-  superseded_by: number | null;
-  freshness: Freshness;
-  citations: Place[];
-}
-
-export interface Status {
-  sessions: Session[];
-  claims: Claim[];
-  scratchpads: (Pad & { attached: string[] })[];
-  facts: Fact[];
-}
-
-export interface JournalRow {
-  name: string;
-  owner: string;
-  entries: number;
-  live: boolean;
-  last_entry_at: string | null;
-  basename?: string;
-}
-
-export interface Journal extends Listing<{ category: string; text: string; created_at: string; from: string | null }> {
-  name: string;
-  stale: string | null;
-}
-
-export interface Run {
-  label: string;
-  key: string;
-  scope: string | null;
-  areas_total: number;
-  areas_done: number;
-  areas_in_progress: number;
-  areas_deferred: number;
-  areas_accounted: number;
-  resume_area_id: string | null;
-  inventory_complete: boolean;
-  report_ready: boolean;
-  updated_at: string;
-}
-
-export interface Area {
-  id: string;
-  path: string;
-  status: "pending" | "in_progress" | "done" | "deferred";
-  notes_count: number;
-  worker?: string;
-  lease_expires_at?: string;
-  abandoned?: boolean;
-}
-
-export interface RunStatus extends Run {
-  findings_verified: number;
-  findings_open: number;
-  findings_verified_high: number;
-  findings_open_high: number;
-  findings_open_medium: number;
-  findings_open_low: number;
-  checklist_completed: number;
-  checklist_total: number;
-  workers_active: number;
-  warnings: { code: string; message: string }[];
-  areas: Area[];
-  uncovered_total: number;
-}
-
-export interface Note extends Partial<Place> {
-  id: string;
-  kind: string;
-  severity?: string;
-  status: string;
-  title?: string;
-  claim: string;
-  evidence?: string;
-  freshness: Freshness;
-}
-
-export interface Checklist {
-  items: { text: string; area_id: string | null; done: boolean }[];
-}
-
+/**
+ * What one role passes on about one task.
+ */
 export interface Handoff {
   uid: string;
   task_id: string;
-  role: string;
-  verdict: string | null;
+  role: Role;
+  verdict: Verdict | null;
   text: string;
   by: string;
   created_at: string;

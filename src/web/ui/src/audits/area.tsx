@@ -6,7 +6,7 @@ import { address, useLive } from "../api";
 import { Badge, List } from "../parts";
 import { amend, type Route } from "../route";
 import { placeName, Source } from "../source";
-import type { Area, Listing, Note, Run } from "../types";
+import type { AreaView as Area, RunSummary as Run } from "../types";
 
 const MOST_NOTES = 100;
 
@@ -14,8 +14,8 @@ export function AreaDetail({ run, area, route }: { run: Run; area: Area; route: 
   const dialog = useRef<HTMLDialogElement>(null);
   useEffect(() => dialog.current?.showModal(), []);
   const query = { run_id: run.key, area_id: area.id };
-  const notes = useLive<Listing<Note>>(address("audit/notes", { ...query, limit: MOST_NOTES })).data;
-  const files = useLive<Listing<string>>(address("audit/files", { ...query, limit: 500 }), 10_000).data;
+  const notes = useLive(address("audit/notes", { ...query, limit: MOST_NOTES })).data;
+  const files = useLive(address("audit/files", { ...query, limit: 500 }), 10_000).data;
   const close = (): string => (location.hash = amend(route, { area: "", file: "" }));
   return (
     <dialog ref={dialog} class="drawer" onClose={close} aria-label={`Area ${area.id}`}>

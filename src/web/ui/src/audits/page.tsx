@@ -4,19 +4,18 @@ import type { JSX } from "preact";
 import { address, useLive } from "../api";
 import { Problem } from "../parts";
 import { link, replace, type Route } from "../route";
-import type { KnownSession, Listing, Run, RunStatus } from "../types";
 import { AreaDetail } from "./area";
 import { Grid } from "./grid";
 import { EmptyState, PreviousRuns, RunPanel, Runs } from "./run";
 import { Agents, ChecklistPanel, Timeline } from "./tracks";
 
 export function Audits({ route }: { route: Route }): JSX.Element {
-  const sessions = useLive<Listing<KnownSession>>(address("sessions")).data?.items;
-  const runs = useLive<Listing<Run>>(address("audits", { limit: 200 })).data?.items;
+  const sessions = useLive(address("sessions")).data?.items;
+  const runs = useLive(address("audits", { limit: 200 })).data?.items;
   const chosen = sessions?.find(({ id }) => id === route.query.session);
   const session = chosen ?? (route.query.run ? undefined : (sessions?.find(({ run_key }) => run_key) ?? sessions?.[0]));
   const key = route.query.run ?? session?.run_key;
-  const { data: run, error } = useLive<RunStatus>(key ? address("audit", { run_id: key }) : null);
+  const { data: run, error } = useLive(key ? address("audit", { run_id: key }) : null);
   const isHidden = Boolean(route.query.hidden);
   const area = run?.areas.find(({ id }) => id === route.query.area);
   const audit = (

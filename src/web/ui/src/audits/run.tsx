@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { type ApiError, post } from "../api";
 import { Ago, Badge, List, Problem } from "../parts";
 import { amend, link, type Route } from "../route";
-import type { KnownSession, Run, RunStatus } from "../types";
+import type { KnownSession, RunSummary as Run, RunStatus } from "../types";
 
 const ROWS = 200;
 

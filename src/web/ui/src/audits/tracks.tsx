@@ -3,18 +3,16 @@ import type { JSX } from "preact";
 
 import { address, useLive } from "../api";
 import { Ago, Badge, List } from "../parts";
-import type { Checklist, Handoff, KnownSession, Listing, Revision, RunStatus } from "../types";
+import type { KnownSession, RunStatus } from "../types";
 
 interface Props {
   run: RunStatus | undefined;
 }
 
-function useTrack<T>(path: string, run: RunStatus | undefined): T | undefined {
-  return useLive<T>(run ? address(`audit/${path}`, { run_id: run.key, limit: 40 }) : null).data;
-}
+const EVENTS = 40;
 
 export function ChecklistPanel({ run }: Props): JSX.Element {
-  const checklist = useTrack<Checklist>("checklist", run);
+  const checklist = useLive(run ? address("audit/checklist", { run_id: run.key }) : null).data;
   return (
     <List items={run ? checklist?.items : []} empty="There is no checklist.">
       {({ text, done }) => <div class="check" data-done={done}><span class="hidden">{done ? "Done: " : "To do: "}</span>{text}</div>}
@@ -23,8 +21,8 @@ export function ChecklistPanel({ run }: Props): JSX.Element {
 }
 
 export function Timeline({ run }: Props): JSX.Element {
-  const handoffs = useTrack<Listing<Handoff>>("handoffs", run)?.items ?? [];
-  const revisions = useTrack<Listing<Revision>>("history", run)?.items ?? [];
+  const handoffs = useLive(run ? address("audit/handoffs", { run_id: run.key, limit: EVENTS }) : null).data?.items ?? [];
+  const revisions = useLive(run ? address("audit/history", { run_id: run.key, limit: EVENTS }) : null).data?.items ?? [];
   const events = [
     ...handoffs.map(({ by, created_at, task_id, role, verdict, text }) => ({ by, created_at, what: `${role} ${task_id}`, verdict, text })),
     ...revisions.filter(({ action }) => action !== "handoff").map(({ actor, created_at, action, summary }) => ({ by: actor, created_at, what: action, verdict: null, text: summary })),

@@ -4,11 +4,11 @@ import { useState } from "preact/hooks";
 
 import { address, useLive } from "../api";
 import { Diff } from "../parts";
-import type { Pad } from "../types";
+import type { Reading as Pad } from "../types";
 import type { Draft } from "./draft";
 
 export function Conflict({ draft, pad }: { draft: Draft; pad: Pad }): JSX.Element {
-  const { data } = useLive<{ diff: string }>(address("pad/diff", { id: pad.key, from: draft.base.commit }));
+  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base.commit }));
   const [isCopied, setCopied] = useState(false);
   const loadRemote = (): void => {
     if (isCopied || confirm("Discard your draft?")) void draft.loadRemote();

@@ -4,11 +4,11 @@ import type { JSX } from "preact";
 import { address, useLive } from "../api";
 import { FactList } from "../facts";
 import { Activities, Claims, List } from "../parts";
-import type { Activity, Fact, Listing, Pad, Status } from "../types";
+import type { Reading as Pad, Status } from "../types";
 
 export function Context({ pad, status }: { pad: Pad; status: Status | undefined }): JSX.Element {
-  const activity = useLive<Listing<Activity>>(address("activity", { pad: pad.key, limit: 6 }));
-  const facts = useLive<Listing<Fact>>(address("facts", { limit: 8 }), 3_000);
+  const activity = useLive(address("activity", { pad: pad.key, limit: 6 }));
+  const facts = useLive(address("facts", { limit: 8 }), 3_000);
   const attached = status?.scratchpads.find(({ uid }) => uid === pad.uid)?.attached ?? [];
   return (
     <aside class="context" aria-label="Context">

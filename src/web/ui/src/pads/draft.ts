@@ -1,6 +1,6 @@
 // The text in the editor, and its way to the store: autosave, live updates and conflicts.
 import { ApiError, get, post } from "../api";
-import type { Pad, Reading } from "../types";
+import type { Reading } from "../types";
 
 /** Long enough that a paragraph is one revision or a few. */
 const PAUSE_MS = 1_500;
@@ -89,19 +89,11 @@ export class Draft {
     this.load(await this.read());
   }
 
-  private async write(options: object): Promise<void> {
+  private async write(options: { merge?: true; allow_secret?: true }): Promise<void> {
     const { text } = this;
     if (text === this.base.content) return this.enter("saved");
     this.enter("saving");
-    const send = (revision: string): Promise<Pad & { merged: boolean }> =>
-      post("pad/replace", { id: this.pad.key, text, revision, allow_empty: true, ...options });
-    const written = await send(this.base.commit).catch(async (error: ApiError) => {
-      // A rename or a change of state makes a revision too, and is no conflict.
-      const [then, now] = error.code === "stale_revision" ? await Promise.all([this.read(this.base.commit), this.read()]) : [];
-      if (now?.content === text) return { ...now, merged: false };
-      if (now === undefined || then?.content !== now.content) throw error;
-      return send(now.commit);
-    });
+    const written = await post("pad/replace", { id: this.pad.key, text, revision: this.base.commit, allow_empty: true, text_only: true, ...options });
     const isSame = (): boolean => this.text === text && !this.isTyping;
     if (written.merged) {
       const merged = await this.read();
@@ -112,8 +104,8 @@ export class Draft {
     return this.enter(isSame() ? "saved" : "unsaved");
   }
 
-  private read(at?: string): Promise<Reading> {
-    return get("pad", { id: this.pad.key, at, full: true });
+  private read(): Promise<Reading> {
+    return get("pad", { id: this.pad.key, full: true });
   }
 
   private load(remote: Reading): void {

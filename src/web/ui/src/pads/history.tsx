@@ -5,14 +5,14 @@ import { useState } from "preact/hooks";
 import { address, useLive } from "../api";
 import { Ago, Diff, List } from "../parts";
 import { amend, type Route } from "../route";
-import type { Listing, Pad, Revision } from "../types";
+import type { Reading as Pad } from "../types";
 
 export function History({ pad, route, onRevert }: { pad: Pad; route: Route; onRevert: (commit: string) => void }): JSX.Element {
   const [limit, setLimit] = useState(50);
-  const { data } = useLive<Listing<Revision>>(address("pad/history", { id: pad.key, limit }));
+  const { data } = useLive(address("pad/history", { id: pad.key, limit }));
   // After a sync two revisions can share a number, so the commit names one.
   const chosen = data?.items.find(({ commit }) => commit === route.query.history) ?? pad;
-  const change = useLive<{ diff: string; truncated: boolean }>(address("pad/diff", { id: pad.key, to: chosen.commit }), 60_000).data;
+  const change = useLive(address("pad/diff", { id: pad.key, to: chosen.commit }), 60_000).data;
   return (
     <div class="history">
       <div class="index">

@@ -8,7 +8,7 @@ import { richEditor } from "../editor/rich";
 import { sourceEditor } from "../editor/source";
 import { Ask, Badge, Problem } from "../parts";
 import { amend, replace, type Route } from "../route";
-import type { Pad, PadState, Reading, Status } from "../types";
+import type { Reading, State, Status, Transition, Written } from "../types";
 import { Conflict } from "./conflict";
 import { Context } from "./context";
 import { Draft, type Phase } from "./draft";
@@ -17,7 +17,11 @@ import { History } from "./history";
 /** The rich editor lays out a whole document, and the source editor only what is in view. */
 const LARGEST_RICH = 100_000;
 const PHASES: Record<Phase, string> = { saved: "Saved", unsaved: "Editing…", saving: "Saving…", conflict: "Autosave paused", failed: "Not saved" };
-const MOVES: Record<PadState, string> = { active: "Archive", archived: "Restore", trash: "Recover" };
+const MOVES: Record<State, { label: string; action: Transition }> = {
+  active: { label: "Archive", action: "archive" },
+  archived: { label: "Restore", action: "restore" },
+  trash: { label: "Recover", action: "recover" },
+};
 
 export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; status: Status | undefined }): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
@@ -68,10 +72,10 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
   useEffect(() => () => void draft.save(), []);
 
   /** Saves first, so that the change neither drops the draft nor makes it stale. */
-  const change = async (action: string, fields: object): Promise<void> => {
+  const change = async (send: (target: { id: string; revision: string }) => Promise<Written>): Promise<void> => {
     editor.current?.flush();
     await draft.save();
-    written.current = (await post<Pad>(`pad/${action}`, { id: pad.key, revision: `r${newest()}`, ...fields })).revision;
+    written.current = (await send({ id: pad.key, revision: `r${newest()}` })).revision;
     setError(undefined);
   };
   const toggle = (label: string, isOn: boolean, changes: Route["query"]): JSX.Element => (
@@ -98,7 +102,7 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
             </div>
             <span class="grow" />
             {editable && <button onClick={() => setAsking("rename")}>Rename</button>}
-            <button onClick={() => void change("move", { action: MOVES[pad.state] }).catch(setError)}>{MOVES[pad.state]}</button>
+            <button onClick={() => void change((target) => post("pad/move", { ...target, action: MOVES[pad.state].action })).catch(setError)}>{MOVES[pad.state].label}</button>
             {pad.state !== "trash" && <button onClick={() => setAsking("trash")}>Trash</button>}
           </div>
         </header>
@@ -107,12 +111,12 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
         {draft.error?.code === "secret" && <button onClick={() => void draft.save({ allow_secret: true })}>It is not a real credential: save it</button>}
         {pad.conflicted && <div class="banner warn">A sync brought a change that collides with one made here. Both versions are below: keep what is right, and take out the <code>sync:</code> markers.</div>}
         {fellBack && mode === "source" && <div class="banner warn">That edit has no exact Markdown form, so here is the source to check.</div>}
-        {history && <History pad={pad} route={route} onRevert={(to) => void change("revert", { to }).catch(setError)} />}
+        {history && <History pad={pad} route={route} onRevert={(to) => void change((target) => post("pad/revert", { ...target, to })).catch(setError)} />}
         <div class="sheet" ref={host} hidden={Boolean(history)} />
       </article>
       <Context pad={pad} status={status} />
-      {asking === "rename" && <Ask label="Title" action="Rename" initial={pad.title} onSubmit={(title) => change("rename", { title, merge: true })} onClose={() => setAsking(undefined)} />}
-      {asking === "trash" && <Ask label="Reason" action="Move to trash" onSubmit={(reason) => change("move", { action: "trash", reason })} onClose={() => setAsking(undefined)} />}
+      {asking === "rename" && <Ask label="Title" action="Rename" initial={pad.title} onSubmit={(title) => change((target) => post("pad/rename", { ...target, title, merge: true }))} onClose={() => setAsking(undefined)} />}
+      {asking === "trash" && <Ask label="Reason" action="Move to trash" onSubmit={(reason) => change((target) => post("pad/move", { ...target, action: "trash", reason }))} onClose={() => setAsking(undefined)} />}
     </>
   );
 }

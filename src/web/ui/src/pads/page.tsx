@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import { address, POLL_MS, post, useLive } from "../api";
 import { Ago, Ask, Badge, List, Problem } from "../parts";
 import { amend, link, replace, type Route } from "../route";
-import type { Listing, Pad, Reading, Status } from "../types";
+import type { StateFilter, Status } from "../types";
 import { OpenPad } from "./open-pad";
 
 const PAGE = 100;
@@ -14,10 +14,10 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
   const { pad: key, query, state = "active" } = route.query;
   const [limit, setLimit] = useState(PAGE);
   const [isCreating, setCreating] = useState(false);
-  const pads = useLive<Listing<Pad>>(address("pads", { query, state, limit }));
-  const open = useLive<Reading>(key ? address("pad", { id: key, full: true }) : null, POLL_MS);
+  const pads = useLive(address("pads", { query, state: state as StateFilter, limit }));
+  const open = useLive(key ? address("pad", { id: key, full: true }) : null, POLL_MS);
   const create = async (title: string): Promise<void> => {
-    location.hash = link("pads", { pad: (await post<Pad>("pads", { title })).key });
+    location.hash = link("pads", { pad: (await post("pads", { title })).key });
   };
   return (
     <div class="split">

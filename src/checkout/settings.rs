@@ -1,0 +1,25 @@
+//! The `padlog.*` git settings.
+
+use super::Checkout;
+
+pub const STORE: &str = "padlog.store";
+pub const REMOTE: &str = "padlog.remote";
+pub const SESSION_TTL: &str = "padlog.sessionTtl";
+pub const CLAIM_TTL: &str = "padlog.claimTtl";
+pub const LOCK_TIMEOUT: &str = "padlog.lockTimeout";
+pub const AUTO_PACK: &str = "padlog.autoPack";
+pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
+
+impl Checkout {
+    /// The `padlog.*` keys that are set and mean nothing.
+    pub fn unknown_settings(&self) -> Vec<String> {
+        let config = self.repository.config_snapshot();
+        let mut keys = Vec::new();
+        for section in config.plumbing().sections_by_name("padlog").into_iter().flatten() {
+            keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
+        }
+        let known = || [STORE, REMOTE, AUTO_PACK].into_iter().chain(DURATIONS);
+        keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));
+        keys
+    }
+}

@@ -1,0 +1,131 @@
+//! The system's git, for what gix cannot do.
+
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use super::Failure;
+use super::failure::At;
+use crate::error::{Code, Error, Result};
+
+/// Git sets these for its hooks, and they would aim our git at something else.
+const INHERITED: [&str; 9] = [
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_WORK_TREE",
+];
+
+pub struct Git {
+    command: Command,
+    /// It touches nothing but the store, so a refusal to write is the store's.
+    is_updating: bool,
+}
+
+impl Git {
+    pub fn at(git_dir: &Path) -> Self {
+        let mut git = Self::new().aimed_anew();
+        git.command.arg("--git-dir").arg(git_dir);
+        git
+    }
+
+    /// Git as the user would run it in `directory`, with a hook's index if there is one.
+    pub fn in_checkout(directory: &Path) -> Self {
+        let mut git = Self::new().from(directory);
+        git.command.env("GIT_OPTIONAL_LOCKS", "0");
+        git
+    }
+
+    /// Like [`Self::in_checkout`], for another repository than the one that padlog runs in.
+    pub fn in_other(directory: &Path) -> Self {
+        Self::in_checkout(directory).aimed_anew()
+    }
+
+    fn new() -> Self {
+        let mut command = Command::new("git");
+        command.env("LC_ALL", "C").stdin(Stdio::null());
+        Self { command, is_updating: false }
+    }
+
+    fn aimed_anew(mut self) -> Self {
+        for variable in INHERITED {
+            self.command.env_remove(variable);
+        }
+        self
+    }
+
+    pub fn from(mut self, directory: &Path) -> Self {
+        self.command.current_dir(directory);
+        self
+    }
+
+    /// Adds `KEY=VALUE` for this run alone.
+    pub fn setting(mut self, setting: &str) -> Self {
+        self.command.args(["-c", setting]);
+        self
+    }
+
+    /// Flushes what it writes, and runs none of the user's hooks, which may call padlog.
+    pub fn durable(self) -> Self {
+        self.setting("core.fsync=objects,pack-metadata,reference")
+            .setting("core.fsyncMethod=fsync")
+            .setting("core.hooksPath=/dev/null")
+    }
+
+    pub fn printing_to(mut self, file: File) -> Self {
+        self.command.stdout(file);
+        self
+    }
+
+    /// Prepares for a change to the store. Git then has no terminal, so this is not for the network.
+    pub fn updating(mut self) -> Self {
+        // A signal meant for us must not kill git while it holds a repository-wide lock.
+        self.command.process_group(0);
+        Self { is_updating: true, ..self.durable() }
+    }
+
+    /// Gives git `input` on its stdin, through a file so that no pipe can fill up.
+    pub fn feeding(mut self, input: &str) -> Result<Self> {
+        let fill = |mut file: File| {
+            file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+        };
+        let file = tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?;
+        self.command.stdin(file);
+        Ok(self)
+    }
+
+    /// The output of a run that must succeed.
+    pub fn run(self, arguments: &[&str]) -> Result<String> {
+        Ok(self.try_run(arguments)?)
+    }
+
+    /// Like [`Self::run`], for a caller that tells git's complaints apart.
+    pub fn try_run(self, arguments: &[&str]) -> Result<String, Failure> {
+        let (printed, outcome) = self.attempt(arguments)?;
+        outcome.map(|()| printed)
+    }
+
+    /// The output of a run, and whether it succeeded.
+    pub fn attempt(mut self, arguments: &[&str]) -> Result<(String, Result<(), Failure>)> {
+        let (name, started) = (arguments.first().unwrap_or(&""), Instant::now());
+        let output = self.command.args(arguments).output().map_err(|error| {
+            Error::new(Code::GitMissing, format!("cannot run git: {error}"), "put git on the PATH")
+        })?;
+        // The other arguments may hold a URL with a password.
+        log::debug!("git {name} took {:.1?} ({})", started.elapsed(), output.status);
+        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+        if output.status.success() {
+            return Ok((printed, Ok(())));
+        }
+        let said = String::from_utf8_lossy(&output.stderr);
+        Ok((printed, Err(Failure::of(name, output.status, &said, self.is_updating))))
+    }
+}

@@ -1,0 +1,86 @@
+//! What a failed git said. This is the only module that reads git's stderr, which is in English
+//! because every git runs with `LC_ALL=C`.
+
+use std::process::ExitStatus;
+
+use super::failure;
+use crate::error::{Code, Error};
+
+/// The failures that a caller can do something about.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Complaint {
+    /// An object that came did not pass git's checks, for this reason.
+    Malformed(Box<str>),
+    /// This ref of the repository names an object that is gone.
+    BrokenRef(Box<str>),
+    /// Another process holds this ref's lock.
+    LockedRef(Box<str>),
+    /// This git is too old for an option.
+    UnknownOption,
+    /// A file could not be written, here or at the other end of a transfer.
+    NoAccess,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    pub complaint: Complaint,
+    pub error: Error,
+}
+
+impl Failure {
+    /// `is_updating` says that git touched nothing but the store, so a refusal to write is the store's.
+    pub(super) fn of(name: &str, status: ExitStatus, stderr: &str, is_updating: bool) -> Self {
+        let said: Vec<_> =
+            stderr.trim().lines().filter(|line| !is_about_our_options(line)).collect();
+        let complaint = complaint_in(&said);
+        let cause = format!("git {name}: {}", said.join("\n"));
+        let error = if status.code().is_none() {
+            let cause = format!("git {name} was killed ({status})");
+            Error::new(Code::GitKilled, cause, "run the command again")
+        } else if is_updating && complaint == Complaint::NoAccess {
+            failure::read_only(&cause)
+        } else {
+            Error::new(Code::GitFailed, cause, "fix what git reports and run the command again")
+        };
+        Self { complaint, error }
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.error
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { complaint: Complaint::Other, error }
+    }
+}
+
+fn complaint_in(lines: &[&str]) -> Complaint {
+    let after = |words: &str| lines.iter().find_map(|line| Some(line.split_once(words)?.1));
+    if after("fsck error").is_some() {
+        Complaint::Malformed(after("error: ").unwrap_or_default().into())
+    } else if lines.iter().any(|line| is_refusal_to_write(line)) {
+        Complaint::NoAccess
+    } else if let Some(name) = after("bad object ") {
+        Complaint::BrokenRef(name.into())
+    } else if let Some(rest) = after("cannot lock ref '") {
+        Complaint::LockedRef(rest.split('\'').next().unwrap_or(rest).into())
+    } else if after("unknown option").is_some() {
+        Complaint::UnknownOption
+    } else {
+        Complaint::Other
+    }
+}
+
+fn is_about_our_options(line: &str) -> bool {
+    line.starts_with("warning:") && line.contains("--negotiation-tip")
+}
+
+fn is_refusal_to_write(line: &str) -> bool {
+    let endings = [": Permission denied", "Read-only file system", "not permitted"];
+    endings.iter().any(|ending| line.trim_end_matches('.').ends_with(ending))
+}

@@ -1,0 +1,19 @@
+//! Git's objects, refs and packs, written so that a crash cannot tear them, and the git program.
+//! Nothing here knows what a pad is.
+
+mod command;
+mod complaint;
+pub mod database;
+pub mod disk;
+pub mod failure;
+pub mod lock;
+pub mod names;
+pub mod objects;
+pub mod packing;
+pub mod refs;
+pub mod separate;
+pub mod trust;
+
+pub use command::Git;
+pub use complaint::{Complaint, Failure};
+pub use objects::Oid;

@@ -1,0 +1,157 @@
+//! Every operation, with its tool and its route. The tools named `scratchpad_` have the names and
+//! arguments of Zagens.
+
+use super::{Operation, reads, report, writes};
+use crate::api::Api;
+
+pub fn all() -> Vec<Operation> {
+    [sessions(), pads(), facts(), journals(), audits()].into_iter().flatten().collect()
+}
+
+fn sessions() -> Vec<Operation> {
+    vec![
+        reads(Api::status)
+            .tool(
+                "status",
+                "Who is working where: sessions, claims, pads, pinned facts. Call it first.",
+            )
+            .route_with("status", &["full", "own_activity"])
+            .done(),
+        reads(Api::resume)
+            .tool("resume", "Your task, plan, claims, pad and facts, or a peer's.")
+            .done(),
+        writes(Api::announce_task).tool("task", "Announce what you are working on.").done(),
+        writes(Api::claim)
+            .tool("claim", "Advisory claim on paths or globs. Reports overlaps and facts.")
+            .done(),
+        writes(Api::release).tool("release", "Give up these claims, or all.").done(),
+        reads(Api::check)
+            .tool("check", "Others' claims on these paths, and facts about them.")
+            .done(),
+        writes(Api::done)
+            .tool("done", "Release claims, leave your pad, archive your journal.")
+            .done(),
+        reads(Api::known_sessions).route("sessions").done(),
+        reads(Api::activity).route("activity").done(),
+    ]
+}
+
+fn pads() -> Vec<Operation> {
+    vec![
+        reads(Api::list_pads)
+            .tool("pad_list", "List pads, or find those with every word of query.")
+            .route("pads")
+            .done(),
+        reads(Api::read_pad)
+            .tool("pad_read", "Read a pad. Prefer headings, then one section.")
+            .route("pad")
+            .done(),
+        writes(Api::create_pad)
+            .tool("pad_create", "Start a Markdown pad for a shared workstream.")
+            .route("pads")
+            .done(),
+        writes(Api::use_pad).tool("pad_use", "Attach to a pad, before claiming.").done(),
+        writes(Api::append_to_pad)
+            .tool("pad_append", "Add text to a pad or section. Needs no revision.")
+            .done(),
+        writes(Api::replace_in_pad)
+            .tool(
+                "pad_edit",
+                "Replace a section, or with none the body. Needs the revision you read.",
+            )
+            .route("pad/replace")
+            .keeping_empty(&["section"])
+            .done(),
+        writes(Api::move_pad)
+            .tool("pad_move", "Change a pad's state. trash needs reason and revision.")
+            .route("pad/move")
+            .done(),
+        reads(Api::pad_history)
+            .tool("pad_history", "A pad's revisions, newest first.")
+            .route("pad/history")
+            .done(),
+        reads(Api::diff_pad).route("pad/diff").keeping_empty(&["from"]).done(),
+        writes(Api::rename_pad).route("pad/rename").done(),
+        writes(Api::revert_pad).route("pad/revert").done(),
+    ]
+}
+
+fn facts() -> Vec<Operation> {
+    vec![
+        writes(Api::add_fact).tool("fact", "Record lasting, verified repository knowledge.").done(),
+        reads(Api::facts)
+            .tool("facts", "Search facts, each checked against this checkout.")
+            .route("facts")
+            .done(),
+        writes(Api::confirm_fact)
+            .tool("fact_confirm", "A stale fact still holds: pin its evidence anew.")
+            .done(),
+        writes(Api::forget_fact).tool("forget", "Retire a fact. It can be restored.").done(),
+        reads(Api::excerpt).route("source").done(),
+    ]
+}
+
+fn journals() -> Vec<Operation> {
+    vec![
+        writes(Api::add_entry)
+            .tool(
+                "journal_add",
+                "Note to self that survives compaction. done closes earlier plans.",
+            )
+            .done(),
+        reads(Api::read_journal)
+            .tool("journal_read", "Your journal or a peer's, newest first.")
+            .route_with("journal", &["all"])
+            .done(),
+        writes(Api::ping).tool("ping", "Leave a handoff in a peer's journal.").done(),
+        reads(Api::list_journals).route("journals").done(),
+    ]
+}
+
+fn audits() -> Vec<Operation> {
+    vec![
+        writes(Api::init_run)
+            .tool("scratchpad_init", "Start an audit run from areas or a template, and bind to it.")
+            .route("audits")
+            .done(),
+        reads(Api::run_status)
+            .tool("scratchpad_status", "Audit progress, findings and resume_area_id.")
+            .route("audit")
+            .done(),
+        writes(Api::append_notes)
+            .tool("scratchpad_append", "Add an audit note. HIGH and BLOCKER need file and line.")
+            .done(),
+        writes(Api::set_area)
+            .tool(
+                "scratchpad_set_area",
+                "done needs a note and no open HIGH finding; deferred a reason.",
+            )
+            .done(),
+        writes(Api::verify_note)
+            .tool(
+                "scratchpad_verify_note",
+                "Check a finding against the code and mark it verified.",
+            )
+            .done(),
+        reads(Api::list_notes)
+            .tool("scratchpad_list_notes", "The notes of an audit area.")
+            .route("audit/notes")
+            .done(),
+        writes(Api::use_run).tool("audit_use", "Join an audit run.").done(),
+        writes(Api::next_area)
+            .tool("audit_next", "Lease the next area. area_id is null when none is left.")
+            .done(),
+        reads(Api::area_files)
+            .tool("audit_files", "The files of an audit area.")
+            .route("audit/files")
+            .done(),
+        writes(Api::refresh_run)
+            .tool("audit_refresh", "Reopen areas and findings whose code changed.")
+            .done(),
+        reads(report::document).tool("audit_report", "Verified findings and coverage.").done(),
+        reads(Api::list_runs).route("audits").done(),
+        reads(Api::checklist).route("audit/checklist").done(),
+        reads(Api::run_history).route("audit/history").done(),
+        reads(Api::handoffs).route("audit/handoffs").done(),
+    ]
+}
