@@ -12,6 +12,8 @@ pub struct Bound {
 pub const DOCUMENT: Bound = Bound { lines: 500, bytes: 24_000 };
 /// For a diff inside an error, or as one of many.
 pub const EXCERPT: Bound = Bound { lines: 60, bytes: 4_000 };
+/// For code beside each item of a list.
+pub const GLIMPSE: Bound = Bound { lines: 14, bytes: 900 };
 pub const NONE: Bound = Bound { lines: usize::MAX, bytes: usize::MAX };
 
 /// Whether a response keeps to its default size.
@@ -37,6 +39,11 @@ impl Bounds {
 impl Bound {
     pub fn unless(self, lifted: bool) -> Self {
         if lifted { NONE } else { self }
+    }
+
+    /// An equal part for each of `count` texts.
+    pub fn shared_by(self, count: usize) -> Self {
+        Self { lines: self.lines / count.max(1), bytes: self.bytes / count.max(1) }
     }
 
     pub fn admits(self, text: &str) -> bool {

@@ -7,9 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bounds::Bounds;
+use super::delivery::TouchedFinding;
 use super::facts::FactView;
 use super::{Api, journal};
 pub use crate::checkout::Changes;
+use crate::checkout::Version;
 use crate::checkout::settings;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
@@ -106,7 +108,11 @@ pub struct Clearance {
     /// The claims that were recorded.
     pub claims: Vec<ClaimView>,
     pub conflicts: Vec<Conflict>,
+    /// Those about the paths. For a preflight, those whose evidence the delivery changes.
     pub facts: Vec<FactView>,
+    /// Likewise, for a preflight alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub findings: Option<Vec<TouchedFinding>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -165,7 +171,14 @@ impl Api {
 
     /// Releases the caller's claims with exactly these patterns, or all if none is given.
     pub fn release(&self, request: &ReleaseRequest) -> Result<Released> {
-        let patterns = self.patterns(&request.patterns)?;
+        // An earlier release stored spellings that are now read otherwise, such as `a.rs:10`.
+        let held = self.session.iter().flat_map(|session| &session.claims);
+        let as_stored = |typed: &String| {
+            let text = self.checkout.relative(typed).ok()?;
+            held.clone().find(|claim| claim.pattern.text == text).map(|claim| claim.pattern.clone())
+        };
+        let named = |typed| as_stored(typed).map_or_else(|| self.pattern(typed), Ok);
+        let patterns: Vec<_> = request.patterns.iter().map(named).collect::<Result<_>>()?;
         self.act(|turn| {
             let claims = &mut turn.session.claims;
             let case = self.checkout.case();
@@ -220,7 +233,23 @@ impl Api {
         if patterns.is_empty() && matches!(delivery, Delivery::Changes(Changes::Staged)) {
             self.hint("nothing is staged; run `git add` first, or name the paths");
         }
-        Ok(self.clearance(&patterns, Reach::AllWorktrees, Bounds::lifted_if(*full), self.moment()?))
+        let sides = match delivery {
+            Delivery::Paths(_) => self
+                .checkout
+                .head_commit()
+                .map(|head| [Version::Commit(head), Version::WorkingTree]),
+            Delivery::Changes(changes) => self.checkout.sides_of(changes),
+        };
+        let sides = sides.filter(|_| !patterns.is_empty());
+        let (facts, findings) =
+            sides.map(|sides| self.outdated_by(&patterns, sides)).unwrap_or_default();
+        let clearance = self.clearance(
+            &patterns,
+            Reach::AllWorktrees,
+            Bounds::lifted_if(*full),
+            self.moment()?,
+        );
+        Ok(Clearance { facts, findings: Some(findings), ..clearance })
     }
 
     pub(super) fn claim_view(
@@ -300,6 +329,7 @@ impl Api {
             claims: Vec::new(),
             conflicts,
             facts: Vec::new(),
+            findings: None,
         }
     }
 }

@@ -41,7 +41,7 @@ impl Api {
                 "name a tracked file, from the repository's root",
             ));
         }
-        let source = Source::new(&checkout.read_file(&request.file)?);
+        let source = Source::new(&request.file, &checkout.read_file(&request.file)?);
         let first_line = request.line.map_or(1, |line| line.saturating_sub(CONTEXT).max(1));
         let last_line = request
             .line_end

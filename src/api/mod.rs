@@ -8,6 +8,7 @@ pub mod agent;
 pub mod audit;
 mod bounds;
 pub mod claims;
+pub mod delivery;
 pub mod doctor;
 pub mod evidence;
 mod excerpt;
@@ -205,7 +206,11 @@ impl Api {
 
     fn hint_at_escapes(&self, text: &str) {
         if text::has_only_escaped_line_breaks(text) {
-            self.hint(r"the text has a literal \n and no line break, and is stored so; for several lines use real line breaks, as $'one\ntwo' gives in a shell");
+            let how = match self.context.voice {
+                Voice::Shell => r", as $'one\ntwo' gives in a shell",
+                Voice::Tools | Voice::Http => "",
+            };
+            self.hint(format!(r"the text has a literal \n and no line break, and is stored so; for several lines use real line breaks{how}"));
         }
     }
 

@@ -46,7 +46,7 @@ impl Checkout {
                 Some(link.take_data())
             }
             _ => match self.read_file(path) {
-                Ok(bytes) => Source::new(&bytes).text(None).map(<[u8]>::to_vec),
+                Ok(bytes) => Source::new(path, &bytes).text(None).map(<[u8]>::to_vec),
                 Err(error) if error.code == Code::NotCheckedOut => return Digest::Unknown,
                 Err(_) => self.submodule_state(path),
             },
@@ -71,6 +71,10 @@ impl Checkout {
                 "add its directory with `git sparse-checkout add`",
             )
         }))
+    }
+
+    pub fn is_submodule(&self, path: &str) -> bool {
+        matches!(self.indexed(path), Some(Indexed::Submodule(_)))
     }
 
     /// A clean submodule has the same state whether or not it is checked out.

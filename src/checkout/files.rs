@@ -19,6 +19,10 @@ pub enum Changes {
 }
 
 impl Checkout {
+    pub fn has(&self, path: &str) -> bool {
+        self.root.join(path).exists()
+    }
+
     pub fn is_link(&self, path: &str) -> bool {
         self.root.join(path).is_symlink()
     }

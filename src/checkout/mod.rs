@@ -4,6 +4,7 @@
 mod digests;
 mod files;
 pub mod foreign;
+mod history;
 mod paths;
 mod refspecs;
 pub mod settings;
@@ -17,6 +18,7 @@ use std::time::Duration;
 pub use digests::Digest;
 pub use files::Changes;
 use gix::ThreadSafeRepository;
+pub use history::{Moves, Version};
 pub use paths::Located;
 pub use refspecs::{Direction, Exposure};
 

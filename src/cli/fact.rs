@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
-use crate::api::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest};
+use crate::api::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest, ShowRequest};
 use crate::error::{Code, Error, Result};
 use crate::model::ids::ItemId;
 use crate::model::limits;
@@ -17,7 +17,9 @@ const GUESSED_SUBCOMMANDS: [&str; 7] = ["add", "list", "ls", "show", "search", "
 Examples:
   padlog fact \"AuthService validates callbacks\" --path 'src/auth/**' --cite src/auth/mod.rs:40-52
   padlog fact \"Callback validation moved to OAuthService\" --update 12
-  padlog fact --confirm 12")]
+  padlog fact \"Tokens last an hour\" --cite src/auth/mod.rs --quote 'TOKEN_TTL ='
+  padlog fact --show 12
+  padlog fact --confirm 12 14")]
 pub struct Fact {
     #[command(flatten)]
     words: Words,
@@ -36,28 +38,47 @@ pub struct Fact {
     /// Pin it to these lines by their content; repeat it for more
     #[arg(long, value_name = "FILE[:FROM[-TO]]")]
     cite: Vec<String>,
+    /// Find the lines of the cited file by their text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, requires = "cite")]
+    quote: Option<String>,
+    /// Print this fact with its history, the code as cited, and what has changed
+    #[arg(long, value_name = "ID", conflicts_with_all = ["first", "from", "text", "path", "tags", "pin", "no_pin", "update", "cite", "confirm"])]
+    show: Option<ItemId>,
     /// Supersede this fact, inheriting its path, tags and pin
     #[arg(long, value_name = "ID")]
     update: Option<ItemId>,
-    /// Say that this fact still holds, and pin its evidence anew
-    #[arg(long, value_name = "ID", conflicts_with_all = ["first", "from", "text", "path", "tags", "pin", "no_pin", "update"])]
-    confirm: Option<ItemId>,
+    /// Say that these facts still hold, and pin their evidence where it is now
+    #[arg(long, value_name = "ID", num_args = 1.., conflicts_with_all = ["first", "from", "text", "path", "tags", "pin", "no_pin", "update"])]
+    confirm: Vec<ItemId>,
     #[command(flatten)]
     secrets: Secrets,
 }
 
 impl Fact {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { words, path, tags, pin, no_pin, cite, update, confirm, secrets } = self;
-        if let Some(id) = confirm {
-            return call.answer(|api| api.confirm_fact(&ConfirmRequest { id, cite }));
+        let Self { words, path, tags, pin, no_pin, cite, quote, show, update, confirm, secrets } =
+            self;
+        if let Some(id) = show {
+            return call.answer(|api| api.show_fact(&ShowRequest { id }));
+        }
+        if confirm.len() > 1 && !cite.is_empty() {
+            return Err(Error::new(
+                Code::Usage,
+                "--cite is for one fact",
+                "confirm the facts one by one",
+            ));
+        }
+        if !confirm.is_empty() {
+            let request = |id| ConfirmRequest { id, cite: cite.clone(), quote: quote.clone() };
+            return call.answer_each(confirm, |api, id| api.confirm_fact(&request(id)));
         }
         if let Some(word) = words.first().filter(|word| GUESSED_SUBCOMMANDS.contains(word)) {
             let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, or retire one with `padlog forget`";
             return Err(Error::new(Code::Usage, format!("`fact` has no subcommand {word}"), hint));
         }
         let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
-        let request = FactRequest { body: String::new(), path, tags, pin, cite, update, secrets };
+        let request =
+            FactRequest { body: String::new(), path, tags, pin, cite, quote, update, secrets };
         words.into_input().answer(call, limits::FACT, |api, body| {
             api.add_fact(&FactRequest { body, ..request.clone() })
         })
@@ -78,9 +99,12 @@ pub struct Facts {
     /// Include forgotten and superseded facts
     #[arg(long)]
     all: bool,
-    /// Only facts whose cited lines have changed or are missing
+    /// Only facts whose cited code has changed or is missing, each with a short diff
     #[arg(long)]
     stale: bool,
+    /// The same, and exit 1 if there is one
+    #[arg(long)]
+    check: bool,
     /// Show at most N [default: 20, or 100 with a filter]
     #[arg(long, value_name = "N", value_parser = positive)]
     limit: Option<usize>,
@@ -91,18 +115,12 @@ pub struct Facts {
 
 impl Facts {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { query, path, tags, all, stale, limit, full } = self;
-        call.answer(|api| {
-            api.facts(&FactsRequest {
-                query: prose::optional(&query),
-                path,
-                tags,
-                all,
-                stale,
-                limit,
-                full,
-            })
-        })
+        let Self { query, path, tags, all, stale, check, limit, full } = self;
+        let (query, stale) = (prose::optional(&query), stale || check);
+        let request = FactsRequest { query, path, tags, all, stale, limit, full };
+        let (api, facts) = call.ask(|api| api.facts(&request))?;
+        call.ui.show(&api, &facts)?;
+        Ok(ExitCode::from(u8::from(check && !facts.items.is_empty())))
     }
 }
 

@@ -32,7 +32,7 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::api::{Api, NoArguments, Notice};
+use crate::api::{Api, Listing, NoArguments, Notice};
 use crate::error::{Code, Error, Result};
 use crate::host;
 
@@ -234,6 +234,32 @@ impl Call {
     ) -> Result<ExitCode> {
         let (api, response) = self.ask(request)?;
         self.ui.show(&api, &response)
+    }
+
+    /// Makes one request for each of `items`, and shows one response or a list. A failure does not
+    /// keep the others from being made, and is the outcome after their responses.
+    fn answer_each<I, T: response::Response>(
+        &self,
+        mut items: Vec<I>,
+        request: impl Fn(&Api, I) -> Result<T>,
+    ) -> Result<ExitCode> {
+        if items.len() == 1 {
+            return self.answer(|api| request(api, items.remove(0)));
+        }
+        let (api, mut done, mut failures) = (self.api()?, Vec::new(), Vec::new());
+        for item in items {
+            match request(&api, item) {
+                Ok(response) => done.push(response),
+                Err(error) => failures.push(error),
+            }
+        }
+        if !done.is_empty() {
+            self.ui.show(&api, &Listing { items: done, omitted: 0 })?;
+        }
+        let all = failures
+            .into_iter()
+            .reduce(|first, next| Error { message: format!("{first}\n{next}"), ..first });
+        all.map_or(Ok(ExitCode::SUCCESS), Err)
     }
 
     /// Opens the api and makes one request. A warning may explain a failure, so it is shown then too.

@@ -35,6 +35,7 @@ impl Response for audit::Refreshed {}
 impl Response for audit::Report {}
 impl Response for audit::RunStatus {}
 impl Response for claims::Released {}
+impl Response for facts::FactInFull {}
 impl Response for facts::FactView {}
 impl Response for journal::Added {}
 impl Response for journal::Archived {}

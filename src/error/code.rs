@@ -18,7 +18,7 @@ macro_rules! codes {
 
 codes! {
     Usage: [
-        AmbiguousId, AmbiguousRevision, AmbiguousSection, BadArguments, BadBase, BadDirectory,
+        AmbiguousId, AmbiguousQuote, AmbiguousRevision, AmbiguousSection, BadArguments, BadBase, BadDirectory,
         BadDuration, BadEncoding, BadId, BadInput, BadNote, BadPath, BadPayload, BadRequest,
         BadRevision, BadSetting, BadValue, BreaksOutline, EditorFailed, EmptyInput, LinesNotFound,
         NeedsYes, NoEditor, NoHome, NoInput, NoRemote, OutsideRepository, ReasonRequired,

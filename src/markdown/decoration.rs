@@ -24,6 +24,15 @@ pub fn split(content: &str) -> (&str, &str) {
     }
     // Link definitions are no blocks, so they fall on the side of the decoration.
     let said = blocks.last().map_or("", |(_, block)| content[..block.end].trim_end());
+    // A link directly below the last line belongs to that line's block, and closes all the same.
+    let said = match said.rsplit_once('\n') {
+        Some((above, last))
+            if !last.starts_with([' ', '\t', '*', '+', '>']) && is_link_up(last) =>
+        {
+            above
+        }
+        _ => said,
+    };
     let end = match said {
         "" => 0,
         _ => content[said.len()..].find('\n').map_or(content.len(), |at| said.len() + at + 1),
@@ -77,6 +86,7 @@ fn is_link_up(block: &str) -> bool {
         && !block.starts_with(char::is_alphanumeric)
         && block.len() < 200
         && block.matches("](#").count() + block.matches("href=\"#").count() == 1;
-    let mut words = block.split(|c: char| !c.is_alphanumeric());
-    is_lone_link && words.any(|word| ["top", "contents", "toc"].contains(&word))
+    // `[Top risks](#risks)` leads somewhere else.
+    let phrases = ["to top", "the top", "[top]", ">top<", "#top)", "#top\"", "contents", "#toc"];
+    is_lone_link && phrases.iter().any(|phrase| block.contains(phrase))
 }

@@ -349,6 +349,7 @@ mod tests {
             "\n<p align=\"right\">(<a href=\"#readme-top\">back to top</a>)</p>\n",
             "\n[spec]: https://example.com\n[^1]: A note.\n",
             "\n</details>\n",
+            "[Back to top](#top)\n",
         ] {
             let document = |list: &str| format!("# A\n\n{list}{closing}\n# B\n");
             check(&document("- a\n"), "A", Append, "- b", &document("- a\n- b\n"));
@@ -356,6 +357,7 @@ mod tests {
         check("# A\n|a|\n|-|\n---\n# B\n", "A", Append, "|b|", "# A\n|a|\n|-|\n|b|\n---\n# B\n");
         check("# A\n|a|\n|-|\n---\n# B\n", "A", Append, "b", "# A\n|a|\n|-|\n\nb\n\n---\n# B\n");
         check("# A\n\n---\n\n# B\n", "A", Append, "b", "# A\n\nb\n\n---\n\n# B\n");
+        check("# A\n[Top risks](#risks)\n", "A", Append, "b", "# A\n[Top risks](#risks)\nb\n");
         check("# A\n<!-- list them -->\n", "A", Append, "b", "# A\n<!-- list them -->\nb\n");
         check("# A\na\n\n---\n", "A", Append, "b\n\n---", "# A\na\n\n---\nb\n\n---\n");
         check(

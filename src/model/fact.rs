@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::evidence::Citation;
+use super::evidence::{Citation, Origin};
 use super::ids::{self, ItemId};
 use super::pattern::Pattern;
+
+const VERSIONS_KEPT: usize = 10;
 
 /// One line of the log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,9 +26,20 @@ pub struct Event {
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Action {
     Add(Statement),
-    Forget { fact: String, reason: String },
-    Restore { fact: String },
-    Confirm { fact: String, citations: Vec<Citation> },
+    Forget {
+        fact: String,
+        reason: String,
+    },
+    Restore {
+        fact: String,
+    },
+    Confirm {
+        fact: String,
+        citations: Vec<Citation>,
+        /// The evidence before was still there, so these are other lines and no later version of them.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        replaces: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -46,6 +59,9 @@ pub struct Statement {
     pub supersedes: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// The commit that HEAD was at, from which a rename of `path` is followed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 /// A fact as the events leave it.
@@ -55,6 +71,8 @@ pub struct Fact {
     pub created_at: Timestamp,
     pub by: String,
     pub statement: Statement,
+    /// The evidence that it had before each confirmation, newest first. Other branches may still have that.
+    pub earlier_evidence: Vec<Vec<Citation>>,
     /// Why it was forgotten.
     pub retired: Option<String>,
     pub superseded_by: Option<u64>,
@@ -80,10 +98,18 @@ impl Fact {
         self.retired.is_none() && self.superseded_by.is_none()
     }
 
+    /// Each version of its evidence, newest first. It is current where any one is found.
+    pub fn evidence(&self) -> impl Iterator<Item = &Vec<Citation>> {
+        [&self.statement.citations].into_iter().chain(&self.earlier_evidence)
+    }
+
+    pub fn origin(&self) -> Origin {
+        Origin { commit: self.statement.commit.clone(), time: self.created_at }
+    }
+
     /// Its path and the files that it cites.
     pub fn subjects(&self) -> impl Iterator<Item = Pattern> {
-        let cited =
-            self.statement.citations.iter().map(|citation| Pattern::file(&citation.place.file));
+        let cited = self.evidence().flatten().map(|citation| Pattern::file(&citation.place.file));
         self.statement.path.clone().into_iter().chain(cited)
     }
 }
@@ -122,6 +148,7 @@ impl Facts {
                         created_at: time,
                         by: actor,
                         statement,
+                        earlier_evidence: Vec::new(),
                         retired: None,
                         superseded_by: None,
                         other_ids: Vec::new(),
@@ -138,9 +165,13 @@ impl Facts {
                 self.change(&fact, |fact| fact.retired = Some(reason))
             }
             Action::Restore { fact } => self.change(&fact, |fact| fact.retired = None),
-            Action::Confirm { fact, citations } => {
-                self.change(&fact, |fact| fact.statement.citations = citations)
-            }
+            Action::Confirm { fact, citations, replaces } => self.change(&fact, |fact| {
+                let earlier = std::mem::replace(&mut fact.statement.citations, citations);
+                if !earlier.is_empty() && !replaces {
+                    fact.earlier_evidence.insert(0, earlier);
+                    fact.earlier_evidence.truncate(VERSIONS_KEPT);
+                }
+            }),
         }
     }
 

@@ -48,7 +48,7 @@ const SHAPES: &[Shape] = &[
 
 /// What documentation puts where the random part would be, in lower case.
 const FILLERS: &str = "xxxxx 00000000 example your here placeholder redacted replace changeme \
-    dummy sample token secret";
+    dummy sample token secret 1234567890 0123456789 abcdefgh aaaaaaaa";
 /// No word is this long, and the random part of every credential is.
 const RANDOM_RUN: usize = 16;
 /// How far past its start a credential is examined, which keeps the scan linear.
@@ -106,6 +106,10 @@ fn credentials(text: &str) -> Vec<Credential> {
     if text.contains('\u{1b}') {
         found.extend(credentials_as_written(&anstream::adapter::strip_str(text).to_string()));
     }
+    // Markdown writers escape the underscore.
+    if text.contains("\\_") {
+        found.extend(credentials_as_written(&text.replace("\\_", "_")));
+    }
     found
 }
 
@@ -156,7 +160,7 @@ fn ends_with_escape(before: &[u8]) -> bool {
     };
     let numbered = [("%", 2), ("%25", 2), ("=", 2), (r"\x", 2), (r"\u", 4), (r"\", 3)];
     match before {
-        [.., b'\\', _] => true,
+        [.., b'\\', _] | [.., b'`', b'n' | b'r' | b't'] => true,
         [code @ .., b'm' | b'K'] => {
             code.iter().rev().find(|byte| !b"0123456789;:".contains(byte)) == Some(&b'[')
         }
@@ -176,8 +180,16 @@ fn is_phrase(tail: &str) -> bool {
             letters.len() - small.len() <= 2 && small.bytes().all(|byte| byte.is_ascii_lowercase());
         word.len() < RANDOM_RUN && (is_capitals || is_plain)
     };
+    // `e2e`, `i18n`, `loginRedirect` and `internationalization` are words too.
+    let is_jargon = |word: &str| {
+        let is_small = |piece: &str| piece.bytes().all(|byte| byte.is_ascii_lowercase());
+        let numeronym = word.len() <= 5 && is_small(&word.replace(char::is_numeric, ""));
+        let mut humps = word.split(char::is_uppercase).skip_while(|hump| hump.is_empty());
+        numeronym || (word.len() <= 24 && humps.all(|hump| hump.len() >= 3 && is_small(hump)))
+    };
     let words = || tail.split(['-', '_']);
-    words().all(is_word) && words().filter(|word| letters(word).len() >= 3).count() >= 2
+    words().all(|word| is_word(word) || is_jargon(word))
+        && words().filter(|word| letters(word).len() >= 3).count() >= 2
 }
 
 /// Whether `tail` has fillers, and nothing random beside them.
@@ -238,6 +250,7 @@ mod tests {
                 r"a\n",
                 r"a\t",
                 r"a\\n",
+                "a`n",
                 "Bearer%20",
                 "key%253D",
                 "key=3D",
@@ -258,6 +271,7 @@ mod tests {
         }
         let highlighted = format!("\u{1b}[31m\u{1b}[Kghp_\u{1b}[m\u{1b}[K{}", "Q7".repeat(18));
         assert!(check(&highlighted, "").is_err());
+        assert!(check(&format!("ghp\\_{}", "Q7".repeat(18)), "").is_err());
     }
 
     #[test]
@@ -271,6 +285,9 @@ mod tests {
             "See the sk-ant-keys-are-rotated-every-ninety-days-or-sooner page.",
             "AKIAIOSFODNN7EXAMPLE and ASIAPACIFICREGIONALHEADQUARTERS",
             "xapp-1234-fix-login-redirect-loop",
+            "xapp-1234-add-e2e-and-i18n-tests-for-loginRedirect",
+            "xapp-1234-finish-internationalization-on-k8s",
+            "glpat-12345678901234567890 AKIA1234567890ABCDEF",
             "glpat-Rotate-Keys-In-Q3-For-2fa",
             "xoxb-YOUR-BOT-TOKEN-GOES-HERE",
             "ghp_YourPersonalAccessTokenGoesHere123456",

@@ -9,7 +9,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::evidence::{Lines, Place};
 use crate::error::{Code, Error, Result};
 
-const ENCLOSURES: [(&str, &str); 8] = [
+const ENCLOSURES: [(&str, &str); 10] = [
+    ("【", "】"),
     ("`", "`"),
     ("\"", "\""),
     ("'", "'"),
@@ -18,12 +19,15 @@ const ENCLOSURES: [(&str, &str); 8] = [
     ("‘", "’"),
     ("(", ")"),
     ("[[", "]]"),
+    ("[", "]"),
 ];
-const LABELS: [&str; 6] = ["--> ", "File ", "at ", "#file:", "#folder:", "@file:"];
+const LABELS: [&str; 8] =
+    ["--> ", "File ", "at ", "#file:", "#folder:", "@file:", "modified: ", "new file: "];
 const URL_STARTS: [&str; 5] =
     ["file://localhost", "file://", "vscode://file", "vscode-insiders://file", "cursor://file"];
 /// What stands before a line's number, the longest first.
-const LINE_MARKS: [&str; 14] = [
+const LINE_MARKS: [&str; 15] = [
+    "†L",
     "?plain=1#L",
     " on line ",
     " (lines ",
@@ -42,7 +46,9 @@ const LINE_MARKS: [&str; 14] = [
 
 /// The path in `typed`, and the lines that it names.
 pub fn undecorated(typed: &str) -> Result<Place> {
-    let text = unwrapped(typed);
+    // Git quotes a name that is not ASCII, and writes its bytes as numbers.
+    let unquoted = typed.contains('\\').then(|| git_unquoted(typed)).flatten();
+    let text = unwrapped(unquoted.as_deref().unwrap_or(typed));
     let (path, lines) = split_lines(text).map_or((text, None), |(path, lines)| (path, Some(lines)));
     if let Some(Lines { from, to }) = lines.filter(|lines| lines.from == 0 || lines.to < lines.from)
     {
@@ -53,6 +59,10 @@ pub fn undecorated(typed: &str) -> Result<Place> {
         ));
     }
     let path = unwrapped(path);
+    let path = path.strip_suffix("?plain=1").unwrap_or(path);
+    // Codex marks a cited file so.
+    let path =
+        path.strip_prefix("F:").filter(|rest| !rest.starts_with(['/', '\\'])).unwrap_or(path);
     let file = match URL_STARTS.iter().find_map(|start| path.strip_prefix(start)) {
         Some(encoded) => percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
         None => path.to_owned(),
@@ -60,15 +70,34 @@ pub fn undecorated(typed: &str) -> Result<Place> {
     Ok(Place { file, lines })
 }
 
+fn git_unquoted(typed: &str) -> Option<String> {
+    let mut pieces = typed.trim().strip_prefix('"')?.strip_suffix('"')?.split('\\');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (octal, rest) = piece.split_at_checked(3)?;
+        bytes.push(u8::from_str_radix(octal, 8).ok()?);
+        bytes.extend(rest.as_bytes());
+    }
+    String::from_utf8(bytes).ok()
+}
+
 /// The paths that `path` may stand for, the likeliest first.
 pub fn readings(path: &str) -> Vec<String> {
     // In a glob, a backslash before a wildcard is an escape.
     let has_escape = path.split('\\').skip(1).any(|rest| rest.starts_with(['[', ']', '{', '}']));
-    let slashed = if has_escape { path.to_owned() } else { path.replace('\\', "/") };
+    let slashed = match has_escape {
+        true => path.to_owned(),
+        false => path.replace("\\ ", " ").replace('\\', "/"),
+    };
     let mentioned = slashed.strip_prefix('@').filter(|rest| !rest.starts_with('/'));
     let in_diff = slashed.strip_prefix("a/").or(slashed.strip_prefix("b/"));
     let mut readings: Vec<String> = Vec::new();
-    for plain in [mentioned, Some(&slashed), in_diff].into_iter().flatten() {
+    // `@modal/page.tsx` may be a new directory, and `@notes.md` is a mention.
+    let mut plain_forms = [mentioned, Some(&slashed), in_diff];
+    if slashed.contains('/') {
+        plain_forms.swap(0, 1);
+    }
+    for plain in plain_forms.into_iter().flatten() {
         let decoded = percent_decode_str(plain).decode_utf8_lossy().into_owned();
         for form in [plain.to_owned(), plain.nfc().collect(), plain.nfd().collect(), decoded] {
             if !form.is_empty() && !readings.contains(&form) {
@@ -109,11 +138,25 @@ pub fn check_new_path(path: &str, existing: impl Fn(&str) -> bool) -> Result<()>
             format!("padlog takes files and lines, not names of code or commits; {plain_form}");
         return refuse("is not understood", &hint);
     }
+    // A file's name with something before or after it: `M a.rs`, `a.rs@10`, `a.rs[10]`.
+    let is_edge = |c: char| " @+?†".contains(c) || (c == '[' && path.ends_with(']'));
+    let is_file = |piece: &str| has_extension(piece) && existing(piece);
+    let has_file_beside = |(at, edge): (usize, &str)| {
+        is_file(&path[..at]) || (at <= 2 && is_file(path[at + edge.len()..].trim_start()))
+    };
+    if path.match_indices(is_edge).any(has_file_beside) {
+        return refuse("is not understood", plain_form);
+    }
     let is_group = path.contains('{');
     let is_separator = |c: char| c == ' ' || c == ';' || (c == ',' && !is_group);
     let pieces: Vec<_> = path.split(is_separator).filter(|piece| !piece.is_empty()).collect();
+    // `docs/v1.2 notes.md` is one name.
+    let ends_in_type = |piece: &str| {
+        piece.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic))
+    };
     if let [first, _, ..] = pieces[..]
-        && ((has_extension(first) && (existing(first) || first.contains('/')))
+        && ((has_extension(first)
+            && (existing(first) || (first.contains('/') && ends_in_type(first))))
             || pieces.iter().all(|piece| existing(piece)))
     {
         return refuse("is not a single path", "give each path as an argument of its own");
@@ -144,7 +187,8 @@ fn outer_layer_off(text: &str) -> Option<&str> {
     let enclosed = |(open, close): &(&str, &str)| {
         let inner = text.strip_prefix(open)?.strip_suffix(close)?;
         // `(shop)` is a directory of a web framework, and `(a)/(b)` is two.
-        (*open != "(" || (inner.contains('.') && !inner.contains(')'))).then_some(inner)
+        let is_one_file = inner.contains('.') && !inner.contains(close) && !inner.starts_with('.');
+        (!["(", "["].contains(open) || is_one_file).then_some(inner)
     };
     let link_target = || Some(text.strip_prefix('[')?.strip_suffix(')')?.split_once("](")?.1);
     let quoted_mention = || text.strip_prefix('@').filter(|rest| rest.starts_with(['"', '`']));
@@ -230,6 +274,10 @@ mod tests {
             ("[the fare](a.rs#L10)", "a.rs:10"),
             ("file:///w/a%20b.rs:10", "/w/a b.rs:10"),
             ("#file:a.rs", "a.rs"),
+            ("【F:a.rs†L1-L5】", "a.rs:1-5"),
+            ("[a.rs]", "a.rs"),
+            ("a.md?plain=1", "a.md"),
+            (r#""caf\303\251.md""#, "café.md"),
         ] {
             assert_eq!(undecorated(typed).unwrap().to_string(), expected, "{typed}");
         }
@@ -237,9 +285,18 @@ mod tests {
 
     #[test]
     fn odd_names_stay_whole() {
-        for name in
-            [".", "..", "../..", "app/(shop)", "(shop)", "[id]", "notes (2)", "a (2).md", "C#"]
-        {
+        for name in [
+            ".",
+            "..",
+            "../..",
+            "app/(shop)",
+            "(shop)",
+            "[id]",
+            "[...slug]",
+            "notes (2)",
+            "a (2).md",
+            "C#",
+        ] {
             assert_eq!(undecorated(name).unwrap(), Place { file: name.into(), lines: None });
         }
     }

@@ -17,6 +17,13 @@ const OF_THE_CLIENT: &str = "wait_for_previous";
 /// Every tool takes these besides its own.
 pub const OF_EVERY_TOOL: [&str; 2] = ["session", "cwd"];
 
+/// Names that callers take for one another.
+const SYNONYMS: [&[&str]; 3] = [
+    &["patterns", "paths", "path", "files", "file", "globs", "glob", "claims"],
+    &["section", "heading", "header", "selector"],
+    &["text", "content", "contents", "body", "markdown"],
+];
+
 pub struct Decoder<'s> {
     schema: &'s Value,
     arguments: Object,
@@ -40,8 +47,9 @@ impl<'s> Decoder<'s> {
                 continue;
             };
             let is_meant = is_required(schema, &key) || keeps_empty.contains(&&*key);
+            let is_absent = value.is_null();
             let value = converted(value, wanted);
-            if value.is_null() || (!is_meant && is_empty(&value, wanted)) {
+            if is_absent || (!is_meant && is_empty(&value, wanted)) {
                 continue;
             }
             if !is_required(schema, &key) && is_blank(&value) {
@@ -49,7 +57,9 @@ impl<'s> Decoder<'s> {
                     decoder.refusal(&format!("`{key}` is empty; give it a value, or leave it out"))
                 );
             }
-            decoder.arguments.insert(key, value);
+            if !value.is_null() {
+                decoder.arguments.insert(key, value);
+            }
         }
         let mut required =
             schema["required"].as_array().into_iter().flatten().flat_map(Value::as_str);
@@ -120,7 +130,8 @@ pub fn bad_arguments(voice: Voice, cause: &str) -> Error {
     }
 }
 
-/// Whether `key` is `name` with a typo, in another style, or with a word more or less.
+/// Whether `key` is `name` with a typo, in another style, cut short, with a word more or less, or
+/// by another word for it.
 fn is_near(key: &str, name: &str) -> bool {
     let [plain_key, plain_name] =
         [key, name].map(|text| text.to_lowercase().replace(['_', '-'], ""));
@@ -131,6 +142,8 @@ fn is_near(key: &str, name: &str) -> bool {
         || is_word_of(name, key)
         || is_word_of(key, name)
         || (name.len() > 5 && plain_key.contains(&plain_name))
+        || (key.len() >= 3 && plain_name.starts_with(&plain_key))
+        || SYNONYMS.iter().any(|names| names.contains(&name) && names.contains(&&*plain_key))
 }
 
 fn is_required(schema: &Value, key: &str) -> bool {

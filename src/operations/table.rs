@@ -83,6 +83,9 @@ fn facts() -> Vec<Operation> {
             .tool("facts", "Search facts, each checked against this checkout.")
             .route("facts")
             .done(),
+        reads(Api::show_fact)
+            .tool("fact_show", "A fact's history, cited code, and diff to now.")
+            .done(),
         writes(Api::confirm_fact)
             .tool("fact_confirm", "A stale fact still holds: pin its evidence anew.")
             .done(),

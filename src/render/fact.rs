@@ -2,9 +2,10 @@
 
 use super::{Page, Render, Style};
 use crate::api::evidence::Checked;
-use crate::api::facts::FactView;
+use crate::api::facts::{FactEvent, FactInFull, FactView};
 use crate::api::resume::BriefFact;
 use crate::model::evidence::Freshness;
+use crate::model::text::abbreviate;
 
 /// `#12 the body`, marked first of all if it may no longer hold.
 fn statement(label: &str, freshness: Freshness, body: &str, page: &mut Page) {
@@ -22,9 +23,13 @@ fn details(details: &[String], page: &mut Page) {
 }
 
 pub(super) fn evidence(checked: &Checked) -> String {
-    let moved =
-        checked.moved_from.map(|line| format!(", moved from line {line}")).unwrap_or_default();
-    format!("{} ({}{moved})", checked.place(), checked.freshness)
+    let moved = match (&checked.moved_from_file, checked.moved_from) {
+        (Some(file), _) => format!(", moved from {file}"),
+        (None, Some(line)) => format!(", moved from line {line}"),
+        (None, None) => String::new(),
+    };
+    let reformatted = if checked.reformatted { ", reformatted" } else { "" };
+    format!("{} ({}{moved}{reformatted})", checked.place(), checked.freshness)
 }
 
 impl Render for FactView {
@@ -45,6 +50,45 @@ impl Render for FactView {
                 .map(|branch| format!("recorded on {branch}")),
         );
         details(&parts, page);
+        page.nested(&self.citations);
+    }
+}
+
+/// The code and the diff, if they were asked for.
+impl Render for Checked {
+    fn render(&self, page: &mut Page) {
+        if let Some(cited) = &self.cited {
+            page.styled(Style::Quiet, format_args!("  {} as cited:", self.file))
+                .end()
+                .indented("    ", cited);
+        }
+        if let Some(diff) = &self.diff {
+            let now = if self.placed {
+                format!("now at {}", self.place())
+            } else {
+                "not found now".into()
+            };
+            page.styled(Style::Quiet, format_args!("  {now}:")).end();
+            for line in diff.lines().filter(|line| !line.starts_with("@@")) {
+                page.text("    ").diff(line);
+            }
+        }
+    }
+}
+
+impl Render for FactInFull {
+    fn render(&self, page: &mut Page) {
+        self.fact.render(page);
+        page.section("History", &self.history);
+    }
+}
+
+impl Render for FactEvent {
+    fn render(&self, page: &mut Page) {
+        page.text(format_args!("{}  ", self.created_at.strftime("%F %TZ")))
+            .styled(Style::Name, &self.by)
+            .text(format_args!("  {} {}", self.event, abbreviate(&self.detail, 200)))
+            .end();
     }
 }
 

@@ -66,7 +66,19 @@ impl Render for Clearance {
                 .end();
         }
         self.conflicts.iter().for_each(|conflict| conflict.render(page));
-        page.section("Facts", &self.facts);
+        match &self.findings {
+            None => page.section("Facts", &self.facts),
+            Some(findings) => page
+                .section("This changes the evidence of these facts", &self.facts)
+                .section("This changes the evidence of these findings", findings),
+        };
+    }
+}
+
+impl Render for crate::api::delivery::TouchedFinding {
+    fn render(&self, page: &mut Page) {
+        page.text(format_args!("{}: ", self.run_id));
+        self.note.render(page);
     }
 }
 

@@ -15,6 +15,8 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::git::Oid;
 
+use crate::checkout::Moves;
+
 const FOLDER: &str = "cache";
 const BUFFER: usize = 64 * 1024;
 /// Bounds what a damaged length can make us allocate.
@@ -24,6 +26,17 @@ impl Store {
     /// A file that stands where the caches' folder must.
     pub(super) fn obstacle_to_caching(&self) -> Option<PathBuf> {
         Some(self.local_dir().join(FOLDER)).filter(|folder| folder.exists() && !folder.is_dir())
+    }
+
+    /// The moves from the commit `old` to `new`, which are kept until `new` is another.
+    pub fn moves_between(&self, old: Oid, new: Oid) -> Moves {
+        let derive =
+            |_| Ok(serde_json::to_vec(&self.checkout.moves_between(old, new)?).unwrap_or_default());
+        let mut moves = Moves::default();
+        self.cached(&format!("moves-{old}"), &[new], derive, |_, json| {
+            moves = serde_json::from_slice(json).unwrap_or_default();
+        });
+        moves
     }
 
     /// Calls `visit` with the place in `ids` and the value of each, in no fixed order. Values

@@ -1,7 +1,5 @@
 //! Facts on disk: `facts.jsonl` on the ref `facts`.
 
-use std::collections::HashSet;
-
 use serde::Deserialize;
 
 use super::jsonl::Log;
@@ -40,12 +38,20 @@ impl Store {
         Ok(StoredFacts { snapshot: self.latest(REF)?, ..StoredFacts::default() })
     }
 
-    pub fn highest_fact_id(&self, stored: &StoredFacts) -> Result<u64> {
+    /// The highest id in the log, and whether a fact there may have this very `body`.
+    pub fn survey_facts(&self, stored: &StoredFacts, body: &str) -> Result<(u64, bool)> {
         #[derive(Deserialize)]
-        struct Numbered {
-            id: u64,
+        struct Added {
+            id: u32,
+            body: String,
         }
-        LOG.highest(self, stored.snapshot.as_ref(), |event: Numbered| event.id)
+        let (wanted, mut highest, mut is_known) = (crc32fast::hash(body.as_bytes()), 0, false);
+        let numbers = |added: Added| [added.id, crc32fast::hash(added.body.as_bytes())];
+        LOG.visit_numbers(self, stored.snapshot.as_ref(), numbers, |[id, checksum]| {
+            highest = highest.max(id);
+            is_known |= checksum == wanted;
+        })?;
+        Ok((u64::from(highest), is_known))
     }
 
     /// The uid of the one fact that this clone first knew as `id`, if there was just one.
@@ -56,10 +62,9 @@ impl Store {
         })
     }
 
-    /// The uid of every event in the log that `stored` was read from.
-    pub fn fact_event_uids(&self, stored: &StoredFacts) -> Result<HashSet<String>> {
-        let events: Vec<Event> = LOG.read(self, stored.snapshot.as_ref(), &mut Vec::new())?;
-        Ok(events.into_iter().map(|event| event.uid).collect())
+    /// Every event in the log that `stored` was read from.
+    pub fn fact_events(&self, stored: &StoredFacts) -> Result<Vec<Event>> {
+        LOG.read(self, stored.snapshot.as_ref(), &mut Vec::new())
     }
 
     /// The first `most` current facts, pinned and then newest first, that are about a path that

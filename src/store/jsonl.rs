@@ -118,29 +118,33 @@ impl Log {
         Ok(records)
     }
 
-    /// The highest `number` that a record has. Only the open segment is parsed each time.
-    pub fn highest<T: DeserializeOwned>(
+    /// Visits a pair of `numbers` for each record. Only the open segment is parsed each time.
+    pub fn visit_numbers<T: DeserializeOwned>(
         self,
         store: &Store,
         snapshot: Option<&Snapshot>,
-        number: impl Fn(T) -> u64,
-    ) -> Result<u64> {
-        let highest_in = |blob| -> Result<u64> {
+        numbers: impl Fn(T) -> [u32; 2],
+        mut visit: impl FnMut([u32; 2]),
+    ) -> Result<()> {
+        let derive = |blob| -> Result<Vec<u8>> {
             let content = store.blob(blob)?;
             let records =
                 numbered_lines(&content).flat_map(|(_, line)| serde_json::from_slice(line));
-            Ok(records.map(&number).max().unwrap_or(0))
+            Ok(records.flat_map(&numbers).flat_map(u32::to_le_bytes).collect())
+        };
+        let mut read = |bytes: &[u8]| {
+            for pair in bytes.as_chunks().0.as_chunks().0 {
+                visit(pair.map(u32::from_le_bytes));
+            }
         };
         let mut blobs: Vec<_> =
             self.segments(store, snapshot)?.iter().map(|segment| segment.blob).collect();
-        let mut highest = blobs.pop().map_or(Ok(0), highest_in)?;
-        let failures = store.cached(
-            &format!("{}-highest", self.0),
-            &blobs,
-            |blob| Ok(highest_in(blob)?.to_le_bytes().to_vec()),
-            |_, bytes| highest = highest.max(bytes.try_into().map_or(0, u64::from_le_bytes)),
-        );
-        failures.into_iter().next().map_or(Ok(highest), |(_, error)| Err(error))
+        if let Some(open) = blobs.pop() {
+            read(&derive(open)?);
+        }
+        let failures =
+            store.cached(&format!("{}-numbers", self.0), &blobs, derive, |_, bytes| read(bytes));
+        failures.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
     }
 
     /// The sealed segments of a long log. Git packs each as a chain of deltas on its neighbours,

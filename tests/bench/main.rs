@@ -3,6 +3,7 @@
 //! `cargo bench` runs every group, and `cargo bench -- pads` only that one.
 
 mod audit;
+mod evidence;
 mod host;
 mod pads;
 mod sync;
@@ -18,6 +19,7 @@ fn main() {
         ("pads", pads::everyday as fn(&Table)),
         ("team", team::everyday),
         ("audit", audit::at_scale),
+        ("evidence", evidence::after_a_move),
         ("disk", pads::disk),
         ("host", host::costs),
         ("growth", team::at_scale),

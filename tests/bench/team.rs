@@ -1,22 +1,27 @@
-//! The rows for a busy repository: 100 pads, 1,000 facts, and 20 sessions with claims.
+//! The rows for a busy repository: 2,000 files, 100 pads, 1,000 cited facts, a run of 1,000 notes,
+//! and 20 sessions with claims.
 
 use crate::table::Table;
-use crate::workspace::{CAT_FILE, SQLITE, Workspace, document};
+use crate::workspace::{CAT_FILE, SQLITE, Workspace, document, source};
 
 pub fn busy() -> Workspace {
     let repo = Workspace::new();
     repo.git(&["config", "padlog.sessionTtl", "2h"]);
     repo.add_pads(1..=100);
-    repo.write("cited.rs", &document(0));
+    repo.add_sources();
     for n in 0..1_000 {
-        let (body, path) = (
-            format!("Module {n} retries twice, then gives the error to its caller"),
-            format!("src/m{}/**", n % 100),
-        );
-        let extra: &[&str] =
-            if n % 100 == 0 { &["--pin", "--cite", "cited.rs:3-9"] } else { &["--tag", "retry"] };
-        repo.padlog(&[&["fact", &body, "--path", &path], extra].concat());
+        repo.add_cited_fact(n, if n % 100 == 0 { &["--pin"] } else { &["--tag", "retry"] });
     }
+    repo.padlog(&["audit", "init", "--area", "all=src"]);
+    let note = |n: usize| {
+        let claim = format!("The wait of call {n} has no upper bound");
+        format!(
+            "{}\n",
+            serde_json::json!({"kind": "finding", "severity": "MEDIUM", "file": source(n), "line": 7, "claim": claim})
+        )
+    };
+    repo.write("notes.jsonl", &(0..1_000).map(note).collect::<String>());
+    repo.padlog(&["audit", "append", "--from", "notes.jsonl"]);
     for n in 0..20 {
         let session = if n == 0 { "bench".to_owned() } else { format!("agent-{n}") };
         let work =
@@ -38,7 +43,7 @@ pub fn everyday(table: &Table) {
     for storage in ["loose", "after gc"] {
         for (work, line, target) in [
             ("`journal read`", "journal read", 1.7),
-            ("`check`", "check src/m50/lib.rs", 3.0),
+            ("`check`", "check src/m50/f50.rs", 3.0),
             ("`status`", "status", 4.0),
             ("`resume`", "resume", 4.0),
             ("`resume` with no past", "resume --session newcomer", 4.0),

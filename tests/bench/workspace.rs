@@ -22,18 +22,36 @@ impl Workspace {
     pub fn new() -> Self {
         let workspace = Self { home: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
         workspace.git(&["init", "-q", "-b", "main"]);
-        workspace.git(&[
-            "-c",
-            "user.name=Dev",
-            "-c",
-            "user.email=dev@example.com",
-            "commit",
-            "-q",
-            "--allow-empty",
-            "-m",
-            "Start",
-        ]);
+        workspace.commit();
         workspace
+    }
+
+    pub fn commit(&self) {
+        let identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"];
+        self.git(&[&identity[..], &["commit", "-q", "--allow-empty", "-m", "Work"]].concat());
+    }
+
+    /// Commits 2,000 Rust files of 20 functions each, in 100 directories.
+    pub fn add_sources(&self) {
+        for n in 0..2_000 {
+            let function = |k: usize| {
+                let name = noise(n * 20 + k, 8);
+                format!(
+                    "pub fn {name}(tries: u32) -> u32 {{\n    let wait = tries * {k};\n    wait.min({n})\n}}\n\n"
+                )
+            };
+            self.write(&source(n), &(0..20).map(function).collect::<String>());
+        }
+        self.git(&["add", "src"]);
+        self.commit();
+    }
+
+    /// A fact on one function of the `n`th source file.
+    pub fn add_cited_fact(&self, n: usize, options: &[&str]) {
+        let body = format!("Module {n} retries twice, then gives the error to its caller");
+        self.padlog(
+            &[&["fact", &body, "--cite", &format!("{}:11-14", source(n))], options].concat(),
+        );
     }
 
     /// A command whose program is found in advance, so that no side pays for a PATH search.
@@ -117,6 +135,10 @@ impl Workspace {
             self.padlog(&["pad", "create", &format!("Workstream {n}"), "--text", &document(n)]);
         }
     }
+}
+
+pub fn source(n: usize) -> String {
+    format!("src/m{}/f{n}.rs", n % 100)
 }
 
 pub fn run(mut command: Command) {

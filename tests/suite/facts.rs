@@ -85,7 +85,7 @@ fn freshness_depends_on_content_alone() {
         assert_has(&repo.ok(command), &["#1 [stale: changed]"]);
     }
     assert_eq!(ids(&repo, "--stale"), json!([1, 2]));
-    assert_has(&repo.run("fact --confirm 1").stderr, &["now reads \"2 three\""]);
+    assert_has(&repo.ok("fact --confirm 1"), &["src/a.rs:4-5 (current)", "2\n      three"]);
     repo.ok("fact --confirm 2 --cite src/a.rs:1");
     assert_eq!(ids(&repo, "--stale"), json!([]));
     assert_has(&other.fails(2, "fact --confirm 3"), &["cites nothing"]);

@@ -10,6 +10,7 @@ mod contract;
 mod conventions;
 mod diagnostics;
 mod doctor;
+mod evidence;
 mod export;
 mod facts;
 mod faults;

@@ -71,6 +71,7 @@ impl Drop for Client {
 fn the_definitions_are_small_and_the_read_only_ones_write_nothing() {
     let repo = Sandbox::with_plan();
     repo.ok("audit init");
+    repo.ok("fact one");
     let mut client = Client::start(&repo);
     let tools = client.request("tools/list", json!({}))["tools"].clone();
     assert!(tools.to_string().len() < 15_000, "{}", tools.to_string().len());

@@ -88,10 +88,26 @@ fn an_error_names_the_argument() {
 fn a_key_that_is_nearly_real_is_refused_and_another_is_a_notice() {
     let repo = Sandbox::with_everything();
     let (mut client, server) = (Client::start(&repo), Server::start(&repo));
-    for key in ["sectoin", "Section", "sections", "section_name", "sectionName", "allowEmpty"] {
+    for key in [
+        "sectoin",
+        "Section",
+        "sections",
+        "section_name",
+        "sectionName",
+        "allowEmpty",
+        "heading",
+        "sec",
+    ] {
         let request = json!({"id": 2, "text": "x", "revision": 1, key: "A"});
         assert_has(&refusal(&mut client, "pad_edit", request.clone()), &[key]);
         assert_eq!(server.call("POST /api/pad/replace", request).0, 400);
+    }
+    for (tool, request, name) in [
+        ("pad_edit", json!({"id": 2, "text": "x", "revision": 1, "section": []}), "`section`"),
+        ("pad_create", json!({"title": "T", "content": "x"}), "`text`"),
+        ("release", json!({"paths": ["a"]}), "`patterns`"),
+    ] {
+        assert_has(&refusal(&mut client, tool, request), &[name]);
     }
     assert_eq!(repo.body(2), "two");
     assert_eq!(

@@ -32,6 +32,10 @@ fn every_common_spelling_names_the_file() {
         ":/src/fare.rs",
         "linked/fare.rs",
         "@src/*.rs",
+        "【F:src/fare.rs†L1-L5】",
+        "src/fare.rs?plain=1",
+        "[src/fare.rs]",
+        r#""src/f\141re.rs""#,
         &format!("file://{root}/src/fare.rs"),
         &format!("vscode://file{root}/src/fare.rs:10:2"),
     ] {
@@ -54,11 +58,15 @@ fn what_is_not_understood_is_never_clear() {
         "HEAD:src/fare.rs",
         "src/fare.rs web/page.ts",
         "src/fare.rs,web/page.ts",
-        "[\"src/fare.rs\"]",
+        "[\"src/fare.rs\", \"web/page.ts\"]",
         "$PWD/src/fare.rs",
         "~/src/fare.rs",
         r"C:\repo\src\fare.rs",
         "src/fare.rs:20-10",
+        "M src/fare.rs",
+        "src/fare.rs@10",
+        "src/fare.rs+10",
+        "src/fare.rs[10]",
     ] {
         repo.fails(2, &format!("check {}", shell_words::quote(typed)));
     }
@@ -72,6 +80,13 @@ fn a_file_with_an_odd_name_is_taken_as_it_is() {
         let claim = repo.json(&format!("claim '{name}'"));
         assert_eq!(column(&claim["claims"], "pattern"), json!([name]));
     }
+    for new in ["@modal/page.tsx", "docs/v1.2 notes.md"] {
+        let claim = repo.json(&format!("claim '{new}'"));
+        assert_eq!(column(&claim["claims"], "pattern"), json!([new]));
+    }
+    repo.session("bob").run(r"check 'my\ notes.md'").no();
+    std::fs::remove_file(repo.dir.join("src/fare.rs:10")).unwrap();
+    assert_eq!(repo.json("release src/fare.rs:10")["released"], json!(["src/fare.rs:10"]));
     let new = repo.at("web").run("--json claim README.md");
     assert_has(&new.stderr, &["../README.md"]);
     assert_has(&new.ok(), &["web/README.md"]);

@@ -37,15 +37,30 @@ pub struct NoteView {
     pub superseded_by: Option<String>,
     /// Of its pinned evidence, in the reader's checkout.
     pub freshness: Freshness,
+    /// The file that it cited, if the code is in another now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_from_file: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub reformatted: bool,
+    /// The lines that were pinned, for a note that was just verified.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
 }
 
 impl NoteView {
-    pub(super) fn new(mut note: Note, successor: Option<&Note>, checker: &mut Checker<'_>) -> Self {
+    pub(in crate::api) fn new(
+        mut note: Note,
+        successor: Option<&Note>,
+        checker: &mut Checker<'_>,
+    ) -> Self {
         let checked = note.citation.take().map(|citation| checker.check(&citation));
-        if let Some(moved) = checked.as_ref().filter(|checked| checked.moved_from.is_some()) {
-            (note.line, note.line_end) = (moved.line, note.line_end.and(moved.line_end));
+        if let Some(found) = checked.as_ref().filter(|checked| checked.placed) {
+            note.move_to(found.place());
         }
         Self {
+            moved_from_file: checked.as_ref().and_then(|checked| checked.moved_from_file.clone()),
+            reformatted: checked.as_ref().is_some_and(|checked| checked.reformatted),
+            code: None,
             key: note.key(),
             label: note.id.clone(),
             superseded_by: successor.map(|successor| successor.id.clone()),

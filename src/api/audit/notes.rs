@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pinning::{check_lines, pinned};
+use super::pinning::{check_lines, pinned, with_citation};
 use super::{NoteView, area, save};
 use crate::api::Api;
+use crate::api::evidence::Checker;
 use crate::api::turn::Turn;
 use crate::checkout::Located;
 use crate::error::{Advice, Code, Error, Result, advice, command, option, option_with};
@@ -100,7 +101,7 @@ impl Api {
                 Notes::default()
             };
             let (stored, mut stamper) = (notes.all.len(), Stamper::new(turn, &run)?);
-            let mut renumbered: HashMap<&str, String> = HashMap::new();
+            let mut renumbered: HashMap<String, String> = HashMap::new();
             for draft in &drafts {
                 let mut add = || -> Result<()> {
                     let old = draft
@@ -114,21 +115,20 @@ impl Api {
                             )
                         })
                         .transpose()?;
+                    let mut draft = draft.clone();
+                    if draft.area_id.is_none() && draft.area_path.is_none() && old.is_none() {
+                        draft.area_id = self.likely_area(&draft, &run.inventory);
+                    }
                     let note = self.note_from(
-                        draft,
+                        &draft,
                         &run.inventory,
                         old.map(|old| &notes.all[old]),
                         request.secrets,
                     )?;
-                    let needs_check = note.status == NoteStatus::Verified
-                        && (note.kind == NoteKind::Finding || note.file.is_some());
-                    let note = stamper.stamp(if needs_check {
-                        pinned(note, &mut checker)?
-                    } else {
-                        note
-                    })?;
+                    let note = stamper.stamp(note)?;
                     limits::NOTE.check(&serde_json::to_string(&note).unwrap_or_default())?;
-                    renumbered.extend(draft.input_id.as_deref().map(|id| (id, note.id.clone())));
+                    let note = self.with_evidence(note, &mut checker)?;
+                    renumbered.extend(draft.input_id.map(|id| (id, note.id.clone())));
                     notes.push(note, old);
                     Ok(())
                 };
@@ -157,6 +157,45 @@ impl Api {
             Some(only) => Appended::One(Box::new(only)),
             None => Appended::Batch(views),
         })
+    }
+
+    /// A verified note must stand the check. An open finding follows its lines from now on.
+    fn with_evidence(&self, note: Note, checker: &mut Checker<'_>) -> Result<Note> {
+        let is_finding = note.kind == NoteKind::Finding;
+        if note.status == NoteStatus::Verified && (is_finding || note.file.is_some()) {
+            return pinned(note, checker);
+        }
+        if !is_finding || (note.line.is_none() && note.quote.is_none()) || note.file.is_none() {
+            return Ok(note);
+        }
+        Ok(with_citation(note.clone(), checker).unwrap_or_else(|cause| {
+            self.warn(format!("{} cannot be verified as it stands: {cause}", note.id));
+            note
+        }))
+    }
+
+    /// The one area that holds the note's file, or else the one that its writer has leased.
+    fn likely_area(&self, draft: &Draft, inventory: &Inventory) -> Option<String> {
+        let file = draft.file.as_ref().and_then(|file| self.checkout.locate(file.trim()).ok());
+        let file = Vec::from_iter(file.map(|file| file.into_place().file));
+        let mut areas: Vec<_> = inventory
+            .areas
+            .iter()
+            .filter(|area| area.files_among(&file).next().is_some())
+            .collect();
+        if areas.is_empty() {
+            areas.extend(&inventory.areas);
+        } else if let [only] = areas[..] {
+            return Some(only.id.clone());
+        }
+        let worker = draft.source.as_deref().and_then(|source| source.strip_prefix("agent:"));
+        areas.retain(|area| {
+            area.lease.as_ref().is_some_and(|lease| match worker {
+                Some(worker) => lease.worker.as_deref() == Some(worker),
+                None => lease.session == self.identity.id,
+            })
+        });
+        if let [only] = areas[..] { Some(only.id.clone()) } else { None }
     }
 
     fn note_from(

@@ -79,11 +79,8 @@ impl Api {
                 else {
                     continue;
                 };
-                let mut note = stamper.stamp(Note {
-                    status: NoteStatus::Open,
-                    citation: None,
-                    ..old.clone()
-                })?;
+                // It keeps its citation, and so goes on following the code.
+                let mut note = stamper.stamp(Note { status: NoteStatus::Open, ..old.clone() })?;
                 note.supersede(old);
                 let (id, supersedes, area_id) =
                     (note.id.clone(), old.id.clone(), old.area_id.clone());
@@ -122,6 +119,12 @@ impl Api {
                 .filter(|file| reviewed.get(*file) != now.known.get(*file))
                 .filter(|file| !now.unknown.contains(*file))
                 .collect();
+            let is_new_submodule = |file: &&&String| {
+                !reviewed.contains_key(**file) && self.checkout.is_submodule(file)
+            };
+            if let Some(submodule) = differing.iter().find(is_new_submodule) {
+                self.warn(format!("the submodule {submodule} is new, or its state was not recorded when {} was reviewed", area.id));
+            }
             if !now.unknown.is_empty() {
                 absent.push(&*area.id);
             }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RunSummary;
-use crate::api::Api;
 use crate::api::evidence::Checker;
+use crate::api::{Api, bounds};
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::audit::{AreaStatus, Note, NoteKind, NoteStatus, Severity};
 use crate::model::digest::sha256;
@@ -57,8 +57,10 @@ pub struct Finding {
     pub claim: String,
     pub evidence: Option<String>,
     pub quote: Option<String>,
-    pub file: Option<String>,
+    /// The pinned lines as they are now.
+    pub code: Option<String>,
     /// Where the lines are now.
+    pub file: Option<String>,
     pub line: Option<usize>,
     pub line_end: Option<usize>,
     /// The same for the same cited text, wherever in its file it moves.
@@ -122,8 +124,9 @@ impl Api {
             .iter()
             .zip(verified.iter().map(standing))
             .filter_map(|(note, finding)| {
-                let real_file = note.file.as_ref().map(|file| self.checkout.without_links(file));
-                Some(Finding { label: note.label(&twins), real_file, ..finding? })
+                let finding = finding?;
+                let real_file = finding.file.as_ref().map(|file| self.checkout.without_links(file));
+                Some(Finding { label: note.label(&twins), real_file, ..finding })
             })
             .collect();
         findings.sort_by(|a, b| {
@@ -179,17 +182,19 @@ impl Api {
 }
 
 fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Finding {
-    let Note { id, area_id, severity, title, claim, evidence, quote, file, citation, .. } =
-        note.clone();
+    let Note { id, area_id, severity, title, claim, evidence, quote, citation, .. } = note.clone();
     let lines = place.as_ref().and_then(|place| place.lines);
+    let file = place.as_ref().map(|place| place.file.clone());
     let last = lines.map_or(1, |lines| lines.to);
-    let last_line = file
-        .as_ref()
-        .and_then(|file| checker.source(file).ok()?.text(Some(Lines { from: last, to: last })));
-    let end_column = String::from_utf8_lossy(last_line.unwrap_or(b"\n")).encode_utf16().count();
+    let last_line =
+        file.clone().map(|file| Place { file, lines: Some(Lines { from: last, to: last }) });
+    let end_column =
+        last_line.map_or(1, |line| checker.code_at(&line).encode_utf16().count().max(1));
+    let code = place.as_ref().filter(|_| citation.is_some()).map(|place| checker.code_at(place));
+    let code = code.map(|code| bounds::EXCERPT.excerpt(&code, "the code is longer"));
     let cited = citation.map_or_else(|| claim.clone(), |citation| citation.sha256);
     let fingerprint =
-        sha256(format!("{}\n{cited}", file.as_deref().unwrap_or_default()).as_bytes())[..16]
+        sha256(format!("{}\n{cited}", note.file.as_deref().unwrap_or_default()).as_bytes())[..16]
             .to_owned();
     Finding {
         key: note.key(),
@@ -201,6 +206,7 @@ fn finding(note: &Note, place: Option<Place>, checker: &mut Checker<'_>) -> Find
         claim,
         evidence,
         quote,
+        code,
         file,
         line: lines.map(|lines| lines.from),
         line_end: lines.map(|lines| lines.to),

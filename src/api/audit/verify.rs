@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::notes::Stamper;
-use super::pinning::{check_lines, pinned};
+use super::pinning::{check_lines, pinned, refusal};
 use super::{NoteView, save};
-use crate::api::Api;
+use crate::api::{Api, bounds};
 use crate::error::{Code, Error, Result, advice, command};
-use crate::model::audit::NoteKind;
+use crate::model::audit::{NoteKind, NoteStatus};
 use crate::model::secrets::SecretPolicy;
 use crate::model::{limits, text};
 use crate::store::audits::RunEdit;
@@ -58,7 +58,11 @@ impl Api {
                     ],
                 ));
             }
-            // The view has the lines where they are now, if they only moved.
+            let is_lost = old.citation.as_ref().is_some_and(|cited| !checker.check(cited).placed);
+            if is_lost && request.line.is_none() && quote.is_none() && old.quote.is_none() {
+                return Err(refusal(format!("the code that {} cites cannot be found", old.id)));
+            }
+            // The view has the lines where they are now.
             let mut note = NoteView::new(old.clone(), None, &mut checker).note;
             if request.line.is_some() || request.line_end.is_some() {
                 (note.line, note.line_end) = (request.line.or(note.line), request.line_end);
@@ -66,8 +70,13 @@ impl Api {
             note.quote = quote.clone().or(note.quote);
             check_lines(&note)?;
             let mut note = pinned(note, &mut checker)?;
-            if note == *old {
-                return Ok(note);
+            let is_pinned_so = note
+                .citation
+                .as_ref()
+                .zip(old.citation.as_ref())
+                .is_some_and(|(new, old)| new.pins_the_same(old));
+            if is_pinned_so && old.status == NoteStatus::Verified && note.quote == old.quote {
+                return Ok(old.clone());
             }
             note.supersede(old);
             let note = Stamper::new(turn, &run)?.stamp(note)?;
@@ -80,6 +89,11 @@ impl Api {
             )?;
             Ok(note)
         })?;
-        Ok(NoteView::new(note, None, &mut checker))
+        let view = NoteView::new(note, None, &mut checker);
+        let code = view
+            .note
+            .place()
+            .map(|place| bounds::EXCERPT.excerpt(&checker.code_at(&place), "the code is longer"));
+        Ok(NoteView { code, ..view })
     }
 }

@@ -1,23 +1,28 @@
 //! Facts as they are shown: always with their freshness in the reader's checkout.
 
+mod confirm;
+mod show;
 mod write;
 
+pub use confirm::ConfirmRequest;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use show::{FactEvent, FactInFull, ShowRequest};
 pub(super) use write::checked_tags;
-pub use write::{ConfirmRequest, FactRequest, ForgetRequest};
+pub use write::{FactRequest, ForgetRequest};
 
 use super::evidence::{Checked, Checker};
 use super::{Api, Listing, bounds};
 use crate::error::{Result, advice, command};
-use crate::model::evidence::Freshness;
+use crate::model::evidence::{Citation, Freshness};
 use crate::model::fact::Fact;
 use crate::model::ids;
-use crate::model::pattern::Pattern;
+use crate::model::pattern::{Pattern, Shape};
 use crate::model::text::{counted, shell_word};
 use crate::model::words::{Query, fold};
 use crate::store::facts::{Pinned, StoredFacts};
+use std::collections::HashMap;
 
 const DEFAULT_LIMIT: usize = 20;
 const FILTERED_LIMIT: usize = 100;
@@ -74,13 +79,9 @@ impl Api {
             let statement = &fact.statement;
             (request.all || fact.is_current())
                 && tags.iter().all(|tag| statement.tags.iter().any(|own| fold(own) == *tag))
-                && (path.is_none() || is_about(fact, &is_on_path))
                 && query.as_ref().is_none_or(|query| query.matches(words(fact).as_bytes()))
-                && (!request.stale
-                    || statement
-                        .citations
-                        .iter()
-                        .any(|cited| checker.check(cited).freshness.is_stale()))
+                && (path.is_none() || is_about(fact, &is_on_path, &mut checker))
+                && (!request.stale || is_stale(fact, &mut checker))
         });
         facts.sort_by_key(|fact| !(fact.statement.pinned && fact.is_current()));
 
@@ -108,15 +109,39 @@ impl Api {
             }
             _ => {}
         }
-        let views = facts.into_iter().take(shown).map(|fact| view(fact, &mut checker)).collect();
+        let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
+        let mut views = Vec::new();
+        for fact in facts.into_iter().take(shown) {
+            let mut shown = view(fact.clone(), &mut checker);
+            if request.stale {
+                for (checked, citation) in shown.citations.iter_mut().zip(&fact.statement.citations)
+                {
+                    checker.add_diff(checked, citation, bounds::GLIMPSE);
+                }
+            }
+            let diffs = shown.citations.iter().filter_map(|checked| checked.diff.as_ref());
+            let size = shown.body.len() + diffs.map(String::len).sum::<usize>();
+            if size > room && !views.is_empty() {
+                break;
+            }
+            room = room.saturating_sub(size);
+            views.push(shown);
+        }
         Ok(self.listing(views, total, "fact"))
     }
 
     /// The facts to show beside a claim or a check. They are extras, so trouble is a warning.
     pub(super) fn facts_on(&self, patterns: &[Pattern]) -> Vec<FactView> {
-        let is_wanted = self.touching(patterns);
-        let (mut facts, total) =
-            self.or_warn(self.store.facts_about(is_wanted, Pinned::LikeOthers, BESIDE_A_CLAIM));
+        let (is_wanted, mut checker) = (self.touching(patterns), self.checker());
+        let (mut facts, mut total) =
+            self.or_warn(self.store.facts_about(&is_wanted, Pinned::LikeOthers, BESIDE_A_CLAIM));
+        let mut renamed = self.facts_of_absent_files();
+        renamed.retain(|fact| {
+            !fact.subjects().any(|subject| is_wanted(&subject))
+                && is_about(fact, &is_wanted, &mut checker)
+        });
+        total += renamed.len();
+        facts.extend(renamed);
         facts.truncate(fitting(&facts, BESIDE_A_CLAIM));
         if let Some(first) = patterns.first().filter(|_| total > facts.len()) {
             let more = counted(total - facts.len(), "more fact");
@@ -124,7 +149,19 @@ impl Api {
             let all = command(format!("facts --path {path}"), format!("facts(path: {path})"));
             self.hint(advice![more, " left out; see ", all]);
         }
-        self.fact_views(facts)
+        facts.into_iter().map(|fact| view(fact, &mut checker)).collect()
+    }
+
+    /// The current facts about a file that is not here, and so may have a new name.
+    pub(super) fn facts_of_absent_files(&self) -> Vec<Fact> {
+        let mut known: HashMap<String, bool> = HashMap::new();
+        let is_absent = |subject: &Pattern| {
+            subject.shape == Shape::File
+                && *known
+                    .entry(subject.text.clone())
+                    .or_insert_with(|| !self.checkout.has(&subject.text))
+        };
+        self.store.facts_about(is_absent, Pinned::LikeOthers, usize::MAX).unwrap_or_default().0
     }
 
     pub(super) fn fact_views(&self, facts: Vec<Fact>) -> Vec<FactView> {
@@ -139,18 +176,43 @@ impl Api {
     }
 }
 
-fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
-    let label = fact.label();
+/// The version of a fact's evidence that this checkout has, or else the newest, and how it stands.
+pub(super) fn standing<'f>(
+    fact: &'f Fact,
+    checker: &mut Checker<'_>,
+) -> (&'f [Citation], Vec<Checked>) {
+    let mut newest = None;
+    for version in fact.evidence() {
+        let checked: Vec<_> = version.iter().map(|citation| checker.check(citation)).collect();
+        if !checked.iter().any(|checked| checked.freshness.is_stale()) {
+            return (version, checked);
+        }
+        newest.get_or_insert((&version[..], checked));
+    }
+    newest.unwrap_or_default()
+}
+
+pub(super) fn is_stale(fact: &Fact, checker: &mut Checker<'_>) -> bool {
+    standing(fact, checker).1.iter().any(|checked| checked.freshness.is_stale())
+}
+
+/// The new name of the file that is the fact's path.
+fn new_path(fact: &Fact, checker: &mut Checker<'_>) -> Option<String> {
+    let path = fact.statement.path.as_ref().filter(|path| path.shape == Shape::File)?;
+    checker.new_name(&fact.origin(), &path.text)
+}
+
+pub(super) fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
+    let (label, (_, citations)) = (fact.label(), standing(&fact, checker));
+    let new_path = new_path(&fact, checker);
     let Fact { uid, created_at, by, statement, retired, superseded_by, .. } = fact;
-    let citations: Vec<_> =
-        statement.citations.iter().map(|citation| checker.check(citation)).collect();
     FactView {
         id: statement.id,
         key: ids::key(statement.id, &uid),
         label,
         uid,
         body: statement.body,
-        path: statement.path.map(|path| path.text),
+        path: new_path.or(statement.path.map(|path| path.text)),
         tags: statement.tags,
         pinned: statement.pinned,
         retired: retired.is_some(),
@@ -175,10 +237,15 @@ fn fitting(facts: &[Fact], most: usize) -> usize {
 }
 
 /// A pinned fact with no path of its own is about every path.
-fn is_about(fact: &Fact, is_on_path: impl Fn(&Pattern) -> bool) -> bool {
+fn is_about(fact: &Fact, is_on_path: impl Fn(&Pattern) -> bool, checker: &mut Checker<'_>) -> bool {
     let mut subjects = fact.subjects().peekable();
     (fact.statement.pinned && subjects.peek().is_none())
         || subjects.any(|subject| is_on_path(&subject))
+        || new_path(fact, checker).is_some_and(|path| is_on_path(&Pattern::file(path)))
+        || standing(fact, checker)
+            .1
+            .into_iter()
+            .any(|checked| is_on_path(&Pattern::file(checked.file)))
 }
 
 fn words(fact: &Fact) -> String {

@@ -1,4 +1,4 @@
-//! Recording, updating, confirming and forgetting facts. Nothing is ever deleted.
+//! Recording, updating and forgetting facts. Nothing is ever deleted.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,9 +6,9 @@ use serde::Deserialize;
 use super::{FactView, split_tags, view};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Advice, Code, Error, Result, advice, command};
+use crate::error::{Advice, Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
-use crate::model::evidence::{Citation, Freshness};
+use crate::model::evidence::Citation;
 use crate::model::fact::{Action, Event, Fact, Statement};
 use crate::model::ids::{self, ItemId};
 use crate::model::secrets::SecretPolicy;
@@ -30,17 +30,12 @@ pub struct FactRequest {
     /// FILE:FROM-TO
     #[serde(default)]
     pub cite: Vec<String>,
+    /// Finds the lines of the one cited file by their text.
+    pub quote: Option<String>,
     /// The fact that this one supersedes, and inherits its path, tags and pin from.
     pub update: Option<ItemId>,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct ConfirmRequest {
-    pub id: ItemId,
-    #[serde(default)]
-    pub cite: Vec<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -54,6 +49,15 @@ pub struct ForgetRequest {
 impl Api {
     pub fn add_fact(&self, request: &FactRequest) -> Result<FactView> {
         let body = text::required("fact", &request.body, limits::FACT)?;
+        if let Ok(id) = body.parse::<ItemId>() {
+            let show = command(format!("fact --show {id}"), format!("fact_show(id: {id})"));
+            let hint = advice!["see that fact with ", show, ", or write the new one as a sentence"];
+            return Err(Error::new(
+                Code::BadInput,
+                format!("\"{body}\" is an id, and no fact"),
+                hint,
+            ));
+        }
         let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
         let tags = checked_tags(&request.tags)?;
         request.secrets.check(
@@ -61,7 +65,7 @@ impl Api {
             &format!("{} {}", tags.join(" "), request.path.as_deref().unwrap_or_default()),
             "",
         )?;
-        let citations = self.citations(&request.cite)?;
+        let citations = self.citations(&request.cite, request.quote.as_deref())?;
         self.hint_at_escapes(&body);
         let fact = self.act(|turn| {
             let stored = if request.update.is_some() {
@@ -81,8 +85,13 @@ impl Api {
             }
             // A fact that was only known by its evidence stays about that file.
             let cited = || old.filter(|_| citations.is_empty())?.subjects().next();
+            let (highest, may_be_known) = turn.store.survey_facts(&stored, &body)?;
+            if may_be_known && request.update.is_none() {
+                self.warn_of_duplicate(&body)?;
+            }
             let statement = Statement {
-                id: turn.store.highest_fact_id(&stored)?.saturating_add(1),
+                id: highest + 1,
+                commit: self.origin().commit,
                 body: body.clone(),
                 path: path.clone().or(inherited.path).or_else(cited),
                 tags: if tags.is_empty() { inherited.tags } else { tags.clone() },
@@ -97,18 +106,17 @@ impl Api {
         Ok(view(fact, &mut self.checker()))
     }
 
-    /// Pins a fact to what is cited, or if nothing is, to where its citations stand now.
-    pub fn confirm_fact(&self, ConfirmRequest { id, cite }: &ConfirmRequest) -> Result<FactView> {
-        let given = self.citations(cite)?;
-        self.change_facts(|turn, stored| {
-            let fact = require_current(self.fact(&stored, id)?)?;
-            let citations = if given.is_empty() { self.pinned_anew(fact)? } else { given.clone() };
-            if citations == fact.statement.citations {
-                return Ok(fact.clone());
-            }
-            let action = Action::Confirm { fact: fact.uid.clone(), citations };
-            record(turn, stored, action, &format!("#{id} confirmed"))
-        })
+    fn warn_of_duplicate(&self, body: &str) -> Result<()> {
+        let facts = self.stored_facts()?.facts.all;
+        if let Some(first) =
+            facts.iter().find(|fact| fact.is_current() && fact.statement.body == body)
+        {
+            self.warn(format!(
+                "fact {} says exactly the same; forget one of the two",
+                first.label()
+            ));
+        }
+        Ok(())
     }
 
     pub fn forget_fact(&self, request: &ForgetRequest) -> Result<FactView> {
@@ -134,7 +142,7 @@ impl Api {
         })
     }
 
-    fn change_facts(
+    pub(super) fn change_facts(
         &self,
         change: impl Fn(&mut Turn<'_>, StoredFacts) -> Result<Fact>,
     ) -> Result<FactView> {
@@ -143,7 +151,7 @@ impl Api {
     }
 
     /// The fact that the caller names.
-    fn fact<'s>(&self, stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
+    pub(super) fn fact<'s>(&self, stored: &'s StoredFacts, id: &ItemId) -> Result<&'s Fact> {
         let found: Vec<_> = stored.facts.all.iter().filter(|fact| fact.is_named(id)).collect();
         let described = |fact: &&'s Fact| (ids::key(id.number, &fact.uid), &*fact.statement.body);
         match found[..] {
@@ -162,7 +170,11 @@ impl Api {
         }
     }
 
-    fn citations(&self, typed: &[String]) -> Result<Vec<Citation>> {
+    pub(super) fn citations(&self, typed: &[String], quote: Option<&str>) -> Result<Vec<Citation>> {
+        if quote.is_some() && typed.len() != 1 {
+            let hint = advice!["name that file once with ", option("cite")];
+            return Err(Error::new(Code::BadInput, "a quote is looked for in one file", hint));
+        }
         limits::check_count(
             typed.len(),
             MOST_CITATIONS,
@@ -170,40 +182,23 @@ impl Api {
             "split the fact",
         )?;
         let mut checker = self.checker();
-        let cite = |typed: &String| checker.cite(&self.checkout.locate(typed)?.into_place());
-        typed.iter().map(cite).collect()
-    }
-
-    fn pinned_anew(&self, fact: &Fact) -> Result<Vec<Citation>> {
-        let hint = advice!["say where the evidence is now: ", confirm(&fact.label())];
-        if fact.statement.citations.is_empty() {
-            return Err(Error::new(
-                Code::Uncited,
-                format!("fact {} cites nothing", fact.statement.id),
-                hint,
-            ));
-        }
-        let mut checker = self.checker();
-        let mut citations = Vec::new();
-        for citation in &fact.statement.citations {
-            let checked = checker.check(citation);
-            let place = checked.place();
-            citations
-                .push(checker.cite(&place).map_err(|error| Error { hint: hint.clone(), ..error })?);
-            // Changed lines may have moved too, and only the caller can tell.
-            if checked.freshness == Freshness::Changed && place.lines.is_some() {
-                let lines = String::from_utf8_lossy(
-                    checker.source(&place.file)?.text(place.lines).unwrap_or_default(),
-                );
-                let reads = format!("{place} now reads \"{}\"", text::abbreviate(&lines, 120));
-                self.hint(advice![reads, "; if that is not it, ", hint.clone()]);
+        let cite = |typed: &String| {
+            let mut place = self.checkout.locate(typed)?.into_place();
+            if let Some(quote) = quote {
+                place = checker.quoted(&place, quote)?;
             }
-        }
-        Ok(citations)
+            checker.cite(&place)
+        };
+        typed.iter().map(cite).collect()
     }
 }
 
-fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &str) -> Result<Fact> {
+pub(super) fn record(
+    turn: &mut Turn<'_>,
+    stored: StoredFacts,
+    action: Action,
+    summary: &str,
+) -> Result<Fact> {
     let (name, kind) = match &action {
         Action::Add(Statement { supersedes: None, .. }) => ("add", Kind::Fact),
         Action::Add(_) => ("update", Kind::Fact),
@@ -219,14 +214,14 @@ fn record(turn: &mut Turn<'_>, stored: StoredFacts, action: Action, summary: &st
     Ok(fact)
 }
 
-fn confirm(id: &str) -> Advice {
+pub(super) fn confirm(id: &str) -> Advice {
     command(
         format!("fact --confirm {id} --cite FILE:FROM-TO"),
         format!("fact_confirm(id: {id}, cite: FILE:FROM-TO)"),
     )
 }
 
-fn require_current(fact: &Fact) -> Result<&Fact> {
+pub(super) fn require_current(fact: &Fact) -> Result<&Fact> {
     let id = fact.label();
     let (problem, hint) = match fact.superseded_by {
         Some(newer) => (

@@ -1,6 +1,6 @@
 //! Moving in from Weaver: pads with every revision, and facts with their history.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{ImportRequest, Kind, Moved, Progress, Transfer};
 use crate::api::Api;
@@ -170,7 +170,7 @@ fn missing_events(
     stored: &StoredFacts,
     facts: &[(FactRow, Statement)],
 ) -> Result<(Vec<Event>, Option<Moved>)> {
-    let known = store.fact_event_uids(stored)?;
+    let known: HashSet<_> = store.fact_events(stored)?.into_iter().map(|event| event.uid).collect();
     let uids: HashMap<_, _> = facts.iter().map(|(row, _)| (row.number, &row.uid)).collect();
     let mut highest = uids.keys().copied().fold(stored.facts.highest_id(), u64::max);
     let (mut events, mut remarks, mut added) = (Vec::new(), Vec::new(), 0);

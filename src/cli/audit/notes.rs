@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use crate::api::audit::{AppendRequest, ListNotesRequest, NoteInput, VerifyRequest};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, positive};
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::import::notes::Draft;
 use crate::model::audit::{NoteKind, NoteStatus, Severity};
 use crate::model::limits;
@@ -20,7 +20,8 @@ Examples:
       --file src/parse.rs --line 88 --quote \"buffer[index]\" --claim \"The index is not checked.\"
   padlog audit append --from findings.jsonl")]
 pub struct Append {
-    /// The area's id, or _global; in a batch, for the notes that name none
+    /// The area's id, or _global; in a batch, for the notes that name none [default: the one
+    /// that holds the file, or that you have leased]
     #[arg(long, value_name = "A", allow_hyphen_values = true)]
     area: Option<String>,
     #[command(flatten)]
@@ -161,8 +162,9 @@ The options correct the note's own.
 Example:
   padlog audit verify-note note-004")]
 pub struct VerifyNote {
-    /// The note's id, also one that has been superseded
-    id: String,
+    /// The notes' ids, also ones that have been superseded
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
     #[command(flatten)]
     cited: Cited,
     #[command(flatten)]
@@ -171,15 +173,22 @@ pub struct VerifyNote {
 
 impl VerifyNote {
     pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
-        let Cited { line, line_end, quote } = self.cited;
-        call.answer(|api| {
+        if self.ids.len() > 1 && self.cited != Cited::default() {
+            return Err(Error::new(
+                Code::Usage,
+                "a correction is for one note",
+                "verify the notes one by one",
+            ));
+        }
+        let (Cited { line, line_end, quote }, secrets) = (self.cited, self.secrets.policy());
+        call.answer_each(self.ids, |api, note| {
             api.verify_note(&VerifyRequest {
-                run,
-                note: self.id,
+                run: run.clone(),
+                note,
                 line,
                 line_end,
-                quote,
-                secrets: self.secrets.policy(),
+                quote: quote.clone(),
+                secrets,
             })
         })
     }

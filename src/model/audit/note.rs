@@ -75,7 +75,7 @@ pub struct Note {
     pub supersedes: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub supersedes_uid: Option<String>,
-    /// The lines as they were when it was verified.
+    /// The lines as they were when it was appended or verified.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(skip)]
     pub citation: Option<Box<Citation>>,
@@ -100,6 +100,12 @@ impl Note {
     pub fn place(&self) -> Option<Place> {
         let lines = self.line.map(|from| Lines { from, to: self.line_end.unwrap_or(from) });
         Some(Place { file: self.file.clone()?, lines })
+    }
+
+    pub fn move_to(&mut self, Place { file, lines }: Place) {
+        let needs_end = |lines: &Lines| self.line_end.is_some() || lines.to > lines.from;
+        self.line_end = lines.filter(needs_end).map(|lines| lines.to);
+        (self.file, self.line) = (Some(file), lines.map(|lines| lines.from));
     }
 
     pub fn supersede(&mut self, old: &Self) {

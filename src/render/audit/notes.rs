@@ -44,6 +44,9 @@ impl Render for NoteView {
                 page.text("  ").styled(Style::Quiet, label).hanging(text);
             }
         }
+        if let Some(code) = &self.code {
+            page.styled(Style::Quiet, "  pinned:").end().indented("    ", code);
+        }
     }
 }
 

@@ -46,12 +46,14 @@ pub fn markdown(report: &Report) -> String {
                 .map(|place| format!("{} · ", code(&place.to_string())))
                 .unwrap_or_default();
             blocks.push(format!(
-                "{place}area {} · {}",
+                "{place}area {} · {}{}",
                 code(&finding.area_id),
-                code(&finding.label)
+                code(&finding.label),
+                if finding.quote.is_none() { " · verified without a quote" } else { "" }
             ));
             blocks.extend((headline != finding.claim).then(|| prose(&finding.claim)));
-            for (label, text) in [("Code:", &finding.quote), ("Evidence:", &finding.evidence)] {
+            let lines = finding.code.clone().or(finding.quote.clone());
+            for (label, text) in [("Code:", &lines), ("Evidence:", &finding.evidence)] {
                 blocks.extend(
                     text.iter().map(|text| format!("{label}\n\n{}", fenced(text).trim_end())),
                 );

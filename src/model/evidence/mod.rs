@@ -1,6 +1,17 @@
 //! Pinning a statement to lines of code by their content, and finding those lines again.
+//!
+//! All here is a function of text. Which files to look in is the api's to decide.
 
+mod edited;
+mod imprint;
+
+use std::cell::OnceCell;
 use std::fmt;
+
+pub use imprint::{Imprint, Sighting};
+use jiff::Timestamp;
+
+use super::code::{Code, Language};
 
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +62,30 @@ pub struct Citation {
     /// How many other places in the file had the same lines.
     #[serde(default)]
     pub twins: usize,
+    /// The lines themselves, unless they are too long or must not be shared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// Absent for blank lines, and in a citation that 0.1.0 made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imprint: Option<Imprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+}
+
+/// The state of the repository in which something was written down.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Origin {
+    /// HEAD. A squash or a rebase may leave a clone without that commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    pub time: Timestamp,
+}
+
+impl Citation {
+    /// Whether both pin the same lines in the same place, whenever that was.
+    pub fn pins_the_same(&self, other: &Self) -> bool {
+        (&self.place, &self.sha256, &self.imprint) == (&other.place, &other.sha256, &other.imprint)
+    }
 }
 
 /// A file's lines, whatever its line ends and BOM.
@@ -58,10 +93,12 @@ pub struct Source {
     bytes: Vec<u8>,
     /// Where each line starts, and then the length.
     starts: Vec<usize>,
+    pub language: Language,
+    code: OnceCell<Code>,
 }
 
 impl Source {
-    pub fn new(file: &[u8]) -> Self {
+    pub fn new(path: &str, file: &[u8]) -> Self {
         let mut bytes = text::decode(file).map(String::into_bytes).unwrap_or_else(|_| {
             // Code in an old encoding still has lines.
             let unix = |(at, byte): (usize, &u8)| match byte {
@@ -75,7 +112,37 @@ impl Source {
         }
         let starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1)).collect();
-        Self { bytes, starts }
+        Self { bytes, starts, language: Language::of(path), code: OnceCell::new() }
+    }
+
+    fn code(&self) -> &Code {
+        self.code.get_or_init(|| Code::read(&String::from_utf8_lossy(&self.bytes), self.language))
+    }
+
+    /// Like [`Self::text`], to show to someone.
+    pub fn shown(&self, lines: Option<Lines>) -> String {
+        String::from_utf8_lossy(self.text(lines).unwrap_or_default()).into_owned()
+    }
+
+    fn line(&self, number: usize) -> Option<&[u8]> {
+        self.text(Some(Lines { from: number, to: number })).map(<[u8]>::trim_ascii)
+    }
+
+    /// Each place where `quote` stands, white space aside.
+    pub fn places_of(&self, quote: &str) -> Vec<Lines> {
+        let (mut dense, mut ends) = (String::new(), Vec::new());
+        for line in self.shown(None).lines() {
+            dense.extend(line.split_whitespace());
+            ends.push(dense.len());
+        }
+        let quote: String = quote.split_whitespace().collect();
+        let line_of = |offset: usize| ends.partition_point(|end| *end <= offset) + 1;
+        let starts = dense.match_indices(&quote).map(|(at, _)| at).filter(|_| !quote.is_empty());
+        let mut places: Vec<_> = starts
+            .map(|at| Lines { from: line_of(at), to: line_of(at + quote.len() - 1) })
+            .collect();
+        places.dedup();
+        places
     }
 
     pub fn line_count(&self) -> usize {
@@ -93,14 +160,27 @@ impl Source {
     pub fn cite(&self, place: Place) -> Option<Citation> {
         let text = self.text(place.lines)?;
         let checksum = line_checksums(text).fold(0, u32::wrapping_add);
-        let mut citation = Citation { sha256: sha256(text), checksum, twins: 0, place };
+        let mut citation = Citation {
+            sha256: sha256(text),
+            checksum,
+            twins: 0,
+            text: Some(self.shown(place.lines)),
+            imprint: self.imprint(place.lines),
+            origin: None,
+            place,
+        };
         citation.twins = self.candidates(&citation).len().saturating_sub(1);
         Some(citation)
     }
 
-    /// Where the cited text is now: the copy nearest to where it was.
+    /// Whether `lines` are the cited ones, byte for byte.
+    pub fn has_at(&self, citation: &Citation, lines: Option<Lines>) -> bool {
+        self.text(lines).is_some_and(|text| sha256(text) == citation.sha256)
+    }
+
+    /// Where the very same text is now: the copy nearest to where it was.
     pub fn locate(&self, citation: &Citation) -> Option<Place> {
-        let is_at = |lines| self.text(lines).is_some_and(|text| sha256(text) == citation.sha256);
+        let is_at = |lines| self.has_at(citation, lines);
         if is_at(citation.place.lines) {
             return Some(citation.place.clone());
         }
@@ -154,9 +234,9 @@ mod tests {
     #[test]
     fn a_twin_does_not_stand_in_for_a_changed_line() {
         let line = |from| Place { file: "f".into(), lines: Some(Lines { from, to: from }) };
-        let citation = Source::new(b"true\nx\ntrue\n").cite(line(1)).unwrap();
-        assert_eq!(Source::new(b"false\nx\ntrue\n").locate(&citation), None);
-        assert_eq!(Source::new(b"y\ntrue\nx\ntrue\n").locate(&citation), Some(line(2)));
+        let citation = Source::new("f", b"true\nx\ntrue\n").cite(line(1)).unwrap();
+        assert_eq!(Source::new("f", b"false\nx\ntrue\n").locate(&citation), None);
+        assert_eq!(Source::new("f", b"y\ntrue\nx\ntrue\n").locate(&citation), Some(line(2)));
     }
 
     proptest! {
@@ -169,8 +249,8 @@ mod tests {
             line_end in prop::sample::select(vec!["\n", "\r\n"]),
         ) {
             let lines = Lines { from: 2, to: 1 + cited.len() / 2 };
-            let citation = Source::new(format!("top\n{cited}").as_bytes()).cite(Place { file: "f".into(), lines: Some(lines) }).unwrap();
-            let source = Source::new(later.trim_end().replace('\n', line_end).as_bytes());
+            let citation = Source::new("f", format!("top\n{cited}").as_bytes()).cite(Place { file: "f".into(), lines: Some(lines) }).unwrap();
+            let source = Source::new("f", later.trim_end().replace('\n', line_end).as_bytes());
             let found = source.locate(&citation).map(|place| source.text(place.lines).unwrap());
             prop_assert_eq!(found, later.contains(&cited).then_some(cited.as_bytes()));
         }

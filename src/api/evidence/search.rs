@@ -1,0 +1,166 @@
+//! Looking for cited code, from cheap to dear: its own file, that file's new name, and then the
+//! files that have changed since. The first of them that has the original, even edited, decides.
+
+use std::rc::Rc;
+
+use super::Checker;
+use crate::checkout::Version;
+use crate::error::Code;
+use crate::git::Oid;
+use crate::model::code::Language;
+use crate::model::evidence::{Citation, Freshness, Origin, Place, Sighting, Source};
+
+/// Past this many changed files of one language, code that left its file is not looked for.
+const MOST_FILES: usize = 5_000;
+
+type Found = (Freshness, Option<Place>);
+
+impl Checker<'_> {
+    /// The name that `file` has now, if it has been renamed since `origin`.
+    pub fn new_name(&mut self, origin: &Origin, file: &str) -> Option<String> {
+        if self.version == Version::WorkingTree && self.api.checkout.has(file) {
+            return None;
+        }
+        let base = self.trail.base(origin);
+        self.trail.new_name(base, file)
+    }
+
+    pub(super) fn search(&mut self, citation: &Citation) -> Found {
+        let mut file = citation.place.file.clone();
+        let mut source = match self.source(&file) {
+            Ok(source) => Some(source),
+            Err(error) if error.code == Code::FileNotFound => None,
+            Err(error) if error.code == Code::NotCheckedOut => return (Freshness::Uncited, None),
+            Err(_) => return (Freshness::Changed, None),
+        };
+        let mut sighting = source.as_ref().map_or(Sighting::Gone, |source| source.sight(citation));
+        let Some(origin) = &citation.origin else {
+            return match sighting {
+                Sighting::Same(lines) => (Freshness::Current, Some(Place { file, lines })),
+                _ if let Some(recovered) = self.recovered(citation) => self.search(&recovered),
+                Sighting::Gone => (Freshness::Missing, None),
+                _ => (Freshness::Changed, None),
+            };
+        };
+        if source.is_none()
+            && let Some(name) = self.new_name(origin, &file)
+            && let Ok(renamed) = self.source(&name)
+        {
+            (sighting, source, file) = (renamed.sight(citation), Some(renamed), name);
+        }
+        let if_nowhere = match sighting {
+            Sighting::Same(lines) => return (Freshness::Current, Some(Place { file, lines })),
+            Sighting::Edited(lines) => return (Freshness::Changed, Some(Place { file, lines })),
+            Sighting::Unclear => Freshness::Changed,
+            Sighting::Gone => Freshness::Missing,
+        };
+        let base = self.trail.base(origin);
+        let mut others = self.changed_files(citation, base);
+        others.retain(|(other, _)| *other != file);
+        match self.new_copies(citation, base, &others)[..] {
+            [ref only] => return (Freshness::Current, Some(only.clone())),
+            [_, _, ..] => return (Freshness::Changed, None),
+            [] => {}
+        }
+        others.extend(source.map(|source| (file, source)));
+        match self.likeliest(citation, base, &others) {
+            Some(place) => (Freshness::Changed, Some(place)),
+            None => (if_nowhere, None),
+        }
+    }
+
+    /// The citation as it would be made today, from a commit that has its very lines.
+    pub(super) fn recovered(&mut self, citation: &Citation) -> Option<Citation> {
+        let file = &citation.place.file;
+        self.trail.revisions_of(file).into_iter().find_map(|commit| {
+            let source = self.source_in(Version::Commit(commit), file).ok()?;
+            let origin = Origin { commit: Some(commit.to_string()), time: self.api.now() };
+            Some(Citation { origin: Some(origin), ..source.cite(source.locate(citation)?)? })
+        })
+    }
+
+    /// Those that could hold the cited code.
+    fn changed_files(
+        &mut self,
+        citation: &Citation,
+        base: Option<Oid>,
+    ) -> Vec<(String, Rc<Source>)> {
+        let language = Language::of(&citation.place.file);
+        let mut files = Vec::from_iter(self.trail.touched(base));
+        files.retain(|file| Language::of(file) == language);
+        let name = citation.imprint.as_ref().and_then(|imprint| imprint.name.as_deref());
+        let words = name
+            .or(citation.text.as_deref())
+            .unwrap_or_default()
+            .split(|c: char| !c.is_alphanumeric() && c != '_');
+        let telling =
+            memchr::memmem::Finder::new(words.max_by_key(|word| word.len()).unwrap_or_default());
+        let with_source = |file: String| {
+            let source = self.source(&file).ok()?;
+            telling.find(source.text(None)?).map(|_| (file, source))
+        };
+        files.into_iter().take(MOST_FILES).filter_map(with_source).collect()
+    }
+
+    /// A copy that was there all along is other code. Of several, those in the same scope count.
+    fn new_copies(
+        &mut self,
+        citation: &Citation,
+        base: Option<Oid>,
+        files: &[(String, Rc<Source>)],
+    ) -> Vec<Place> {
+        let mut copies = Vec::new();
+        for (file, source) in files {
+            let now = source.copies_of(citation);
+            if !now.is_empty()
+                && self
+                    .as_it_was(base, file)
+                    .is_none_or(|old| old.copies_of(citation).len() < now.len())
+            {
+                copies.extend(
+                    now.into_iter()
+                        .map(|(lines, in_scope)| (Place { file: file.clone(), lines }, in_scope)),
+                );
+            }
+        }
+        let any_in_scope = copies.iter().any(|(_, in_scope)| *in_scope);
+        copies
+            .into_iter()
+            .filter(|(_, in_scope)| *in_scope || !any_in_scope)
+            .map(|(place, _)| place)
+            .collect()
+    }
+
+    /// The edited code, unless what is most like it stood there before.
+    fn likeliest(
+        &mut self,
+        citation: &Citation,
+        base: Option<Oid>,
+        files: &[(String, Rc<Source>)],
+    ) -> Option<Place> {
+        let mut found = Vec::new();
+        for (file, source) in files {
+            let Some(like) = source.edited(citation, &[]).filter(|like| like.is_convincing())
+            else {
+                continue;
+            };
+            let text = source.shown(Some(like.lines));
+            let was_there = |old: Rc<Source>| {
+                !old.places_of(&text).is_empty()
+                    && citation.text.as_ref().is_none_or(|cited| {
+                        cited.split_whitespace().ne(text.split_whitespace())
+                            || *file != citation.place.file
+                    })
+            };
+            if !self.as_it_was(base, file).is_some_and(was_there) {
+                found.push((like.rank(), Place { file: file.clone(), lines: Some(like.lines) }));
+            }
+        }
+        found.into_iter().max_by_key(|(rank, _)| *rank).map(|(_, place)| place)
+    }
+
+    fn as_it_was(&mut self, base: Option<Oid>, file: &str) -> Option<Rc<Source>> {
+        let name = self.trail.old_name(base, file);
+        self.source_in(Version::Commit(base?), &name).ok()
+    }
+}

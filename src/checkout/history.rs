@@ -1,0 +1,187 @@
+//! Files as they were in a commit or are in the index, and what has moved since.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Checkout;
+use super::files::{Changes, LARGEST_FILE};
+use crate::error::{Code, Error, Result};
+use crate::git::{Git, Oid};
+
+/// How many of a file's revisions are searched for lines of which only a digest is known.
+const MOST_REVISIONS: &str = "--max-count=100";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Version {
+    WorkingTree,
+    Index,
+    Commit(Oid),
+}
+
+/// How the files of one state differ from those of an earlier one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Moves {
+    /// From the old name to the new.
+    pub renamed: HashMap<String, String>,
+    /// The files that are new or changed, by their new names.
+    pub touched: Vec<String>,
+}
+
+impl Checkout {
+    pub fn read_version(&self, version: Version, path: &str) -> Result<Vec<u8>> {
+        let content = match version {
+            Version::WorkingTree => return self.read_file(path),
+            Version::Index => self
+                .git()
+                .run(&["cat-file", "blob", &format!(":0:{path}")])
+                .ok()
+                .map(String::into_bytes),
+            Version::Commit(commit) => self
+                .blob_in(commit, path)
+                .and_then(|id| Some(self.repository.find_blob(id).ok()?.take_data())),
+        };
+        let missing =
+            || Error::new(Code::FileNotFound, format!("{path} is not in that version"), "");
+        content.filter(|content| content.len() as u64 <= LARGEST_FILE).ok_or_else(missing)
+    }
+
+    /// Whether git keeps `path` out of the repository, so that its text must stay out of ours.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        let is_committed = self.head_commit().and_then(|head| self.blob_in(head, path)).is_some();
+        !is_committed && self.git().run(&["check-ignore", "--quiet", "--", path]).is_ok()
+    }
+
+    pub fn head_commit(&self) -> Option<Oid> {
+        Oid::from_hex(self.head().commit.as_ref()?.as_bytes())
+    }
+
+    /// `hex` as a commit that this clone has.
+    pub fn commit(&self, hex: &str) -> Option<Oid> {
+        Oid::from_hex(hex.as_bytes()).filter(|id| self.repository.find_commit(id.0).is_ok())
+    }
+
+    /// The commits of this branch's own line, newest first, each with its time.
+    pub fn timeline(&self) -> Vec<(Timestamp, Oid)> {
+        let listed = self.git().run(&[
+            "rev-list",
+            "--first-parent",
+            "--timestamp",
+            "--max-count=10000",
+            "HEAD",
+            "--",
+        ]);
+        let entry = |line: &str| {
+            let (second, id) = line.split_once(' ')?;
+            Some((
+                Timestamp::from_second(second.parse().ok()?).ok()?,
+                Oid::from_hex(id.as_bytes())?,
+            ))
+        };
+        listed.unwrap_or_default().lines().filter_map(entry).collect()
+    }
+
+    /// The commits that changed `path`, newest first, also those that only a reflog still has.
+    pub fn revisions_of(&self, path: &str) -> Vec<Oid> {
+        let path = format!(":(literal){path}");
+        let listed = self.git().run(&[
+            "rev-list",
+            MOST_REVISIONS,
+            "--branches",
+            "--remotes",
+            "--tags",
+            "--reflog",
+            "--",
+            &path,
+        ]);
+        listed.unwrap_or_default().lines().filter_map(|id| Oid::from_hex(id.as_bytes())).collect()
+    }
+
+    /// What `changes` start from, and what they deliver.
+    pub fn sides_of(&self, changes: &Changes) -> Option<[Version; 2]> {
+        let head = Version::Commit(self.head_commit()?);
+        let Changes::Since(base) = changes else { return Some([head, Version::Index]) };
+        let fork = self.git().run(&["merge-base", "--end-of-options", base, "HEAD"]).ok()?;
+        Some([Version::Commit(Oid::from_hex(fork.trim().as_bytes())?), head])
+    }
+
+    pub fn moves_between(&self, old: Oid, new: Oid) -> Result<Moves> {
+        let [old, new] = [old, new].map(|commit| commit.to_string());
+        let listed =
+            self.git().run(&["diff-tree", "-r", "-z", "--name-status", "-M", &old, &new, "--"])?;
+        let (mut fields, mut moves) = (listed.split('\0').map(str::to_owned), Moves::default());
+        while let (Some(status), Some(mut path)) = (fields.next(), fields.next()) {
+            if status.starts_with('R') {
+                let old = std::mem::replace(&mut path, fields.next().unwrap_or_default());
+                moves.renamed.insert(old, path.clone());
+            }
+            if status != "D" {
+                moves.touched.push(path);
+            }
+        }
+        Ok(moves)
+    }
+
+    /// From HEAD to the working tree. Git does not pair a deleted file with an untracked one, so
+    /// that is done here if one has the same content, or else is the only one with its name.
+    pub fn uncommitted_moves(&self) -> Result<Moves> {
+        let listed = self.git().run(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--renames",
+            "--untracked-files=all",
+            "--ignore-submodules",
+        ])?;
+        let (mut fields, mut moves) = (listed.split_terminator('\0'), Moves::default());
+        let (mut deleted, mut added) = (Vec::new(), Vec::new());
+        while let Some((status, path)) = fields.next().and_then(|entry| entry.split_at_checked(3)) {
+            if status.contains(['R', 'C']) {
+                let old = fields.next().filter(|_| status.contains('R'));
+                moves.renamed.extend(old.map(|old| (old.to_owned(), path.to_owned())));
+            } else if status.contains('D') {
+                deleted.push(path);
+                continue;
+            } else if status.contains(['?', 'A']) {
+                added.push(path);
+            }
+            moves.touched.push(path.to_owned());
+        }
+        if !deleted.is_empty() {
+            moves.renamed.extend(self.pair(&deleted, &added));
+        }
+        Ok(moves)
+    }
+
+    fn pair(&self, deleted: &[&str], added: &[&str]) -> Vec<(String, String)> {
+        let name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
+        let (mut by_content, mut by_name) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for path in added {
+            let hash = |bytes: Vec<u8>| {
+                gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes).ok()
+            };
+            by_content.entry(self.read_file(path).ok().and_then(hash)).or_default().push(*path);
+            by_name.entry(name(path)).or_default().push(*path);
+        }
+        let new_name = |old: &str| {
+            let blob = self.blob_in(self.head_commit()?, old)?;
+            match by_content.get(&Some(blob)).or(by_name.get(&name(old)))?[..] {
+                [only] => Some((old.to_owned(), only.to_owned())),
+                _ => None,
+            }
+        };
+        deleted.iter().filter_map(|old| new_name(old)).collect()
+    }
+
+    fn blob_in(&self, commit: Oid, path: &str) -> Option<gix::ObjectId> {
+        let tree = self.repository.find_commit(commit.0).ok()?.tree().ok()?;
+        let entry = tree.lookup_entry_by_path(path).ok()??;
+        entry.mode().is_blob().then(|| entry.object_id())
+    }
+
+    fn git(&self) -> Git {
+        Git::in_checkout(&self.root)
+    }
+}

@@ -1,0 +1,330 @@
+//! Knowing cited code again after it was moved or formatted, and never taking other code for it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Citation, Lines, Source};
+use crate::model::code::{Language, Role, Token};
+use crate::model::digest::sha256;
+
+/// With fewer tokens, the same code elsewhere may well be chance.
+const DISTINCT_FROM: usize = 8;
+/// The same for a file in which a token is a line.
+const DISTINCT_FROM_BYTES: usize = 40;
+
+/// What cited lines say and where they stand, in a form that no formatter changes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Imprint {
+    /// How many tokens there are, the sum of their hashes, and a digest of them in their order.
+    tokens: usize,
+    sum: u32,
+    digest: String,
+    /// Checksums of the tokens before and after, and of the nearest lines that are not blank.
+    beside: [u32; 2],
+    pub(super) neighbours: [u32; 2],
+    /// Checksums of the names of the definitions around it, and of the branches that it is in.
+    pub(super) scope: u32,
+    branches: u32,
+    /// Whether it ends where a Python block that it opens does, or starts with no decorator above.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_whole: bool,
+    /// It starts with a comment, so what comments say is part of it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_comments: bool,
+    /// How many other places in its scope, and in its file, had the same tokens.
+    copies: [usize; 2],
+    /// The function or type that it is all of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+/// What one file has of a citation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sighting {
+    /// The lines are absent for a whole file.
+    Same(Option<Lines>),
+    Edited(Option<Lines>),
+    /// Something of it may be left, but not so that its place can be told.
+    Unclear,
+    Gone,
+}
+
+/// A run of tokens.
+#[derive(Clone, Copy)]
+struct Run<'c> {
+    all: &'c [Token],
+    first: usize,
+    end: usize,
+}
+
+impl Source {
+    pub(super) fn imprint(&self, lines: Option<Lines>) -> Option<Imprint> {
+        let Lines { from, to } = lines.unwrap_or(Lines { from: 1, to: usize::MAX });
+        let is_cited =
+            |token: &Token| token.nesting == 0 && token.last_line >= from && token.line <= to;
+        let first = self.code().with_comments.iter().find(|token| is_cited(token))?;
+        let has_comments = first.is_comment && (lines.is_some() || self.code().tokens.is_empty());
+        let tokens = self.tokens(has_comments);
+        let run = Run {
+            all: tokens,
+            first: tokens.iter().position(is_cited)?,
+            end: tokens.iter().rposition(is_cited)? + 1,
+        };
+        let mut imprint = Imprint {
+            tokens: run.end - run.first,
+            sum: sum(&tokens[run.first..run.end]),
+            digest: digest(&tokens[run.first..run.end]),
+            beside: self.beside(run),
+            neighbours: lines.map_or([0; 2], |lines| self.neighbours(lines)),
+            scope: self.scope_at(tokens[run.first].at),
+            branches: self.branches(run),
+            is_whole: self.is_whole(run),
+            has_comments,
+            copies: [0; 2],
+            name: lines.and_then(|lines| self.name_of(lines)),
+        };
+        let all = self.runs(&imprint);
+        let in_scope = all.iter().filter(|run| self.is_in_scope(**run, &imprint)).count();
+        imprint.copies = [in_scope, all.len()].map(|count| count.saturating_sub(1));
+        Some(imprint)
+    }
+
+    /// Looks for `citation` in the file that it was made in, under whatever name.
+    pub fn sight(&self, citation: &Citation) -> Sighting {
+        let Some(imprint) = &citation.imprint else {
+            return self
+                .locate(citation)
+                .map_or(Sighting::Unclear, |place| Sighting::Same(place.lines));
+        };
+        let Some(cited) = citation.place.lines else {
+            let is_same = self.has_at(citation, None)
+                || self.imprint(None).is_some_and(|now| now.digest == imprint.digest);
+            return if is_same { Sighting::Same(None) } else { Sighting::Edited(None) };
+        };
+        if self.has_at(citation, Some(cited)) && self.neighbours(cited) == imprint.neighbours {
+            return Sighting::Same(Some(cited));
+        }
+        let all = self.runs(imprint);
+        let in_scope: Vec<_> =
+            all.iter().copied().filter(|run| self.is_in_scope(*run, imprint)).collect();
+        let places = |runs: &[Run<'_>]| {
+            runs.iter().map(|run| self.lines_of(*run, citation)).collect::<Vec<_>>()
+        };
+        let at_home = |lines: &Lines| self.shared_neighbours(*lines, imprint);
+        let nearest = places(&in_scope)
+            .into_iter()
+            .max_by_key(|lines| (at_home(lines), usize::MAX - lines.from.abs_diff(cited.from)));
+        let original = || self.edited(citation, &places(&all));
+        match nearest {
+            // If a copy has gone, it may be the cited one, and a twin must not stand in for it.
+            Some(lines) if in_scope.len() > imprint.copies[0] => {
+                let is_displaced = at_home(&lines) < 2;
+                match is_displaced
+                    .then(original)
+                    .flatten()
+                    .filter(|found| found.is_in_its_place && found.is_original)
+                {
+                    Some(original) => Sighting::Edited(Some(original.lines)),
+                    None => Sighting::Same(Some(lines)),
+                }
+            }
+            Some(lines) if at_home(&lines) == 2 && lines == cited => Sighting::Same(Some(lines)),
+            _ => match (original().filter(|found| found.is_original), &places(&all)[..]) {
+                (Some(original), _) => Sighting::Edited(Some(original.lines)),
+                // What is around it was renamed, or it moved to another definition.
+                (None, [only])
+                    if imprint.copies[1] == 0
+                        && (self.is_distinct(citation) || at_home(only) > 0) =>
+                {
+                    Sighting::Same(Some(*only))
+                }
+                (None, []) if imprint.name.is_some() || self.has_closed_over(imprint) => {
+                    Sighting::Gone
+                }
+                _ => Sighting::Unclear,
+            },
+        }
+    }
+
+    /// Where this other file has the cited code, each with whether that is in the same scope.
+    /// Code too short to be known elsewhere is nowhere.
+    pub fn copies_of(&self, citation: &Citation) -> Vec<(Option<Lines>, bool)> {
+        let Some(imprint) = citation.imprint.as_ref().filter(|_| self.is_distinct(citation)) else {
+            return Vec::new();
+        };
+        if citation.place.lines.is_none() {
+            return Vec::from_iter(
+                (self.sight(citation) == Sighting::Same(None)).then_some((None, true)),
+            );
+        }
+        let copy =
+            |run: Run<'_>| (Some(self.lines_of(run, citation)), self.is_in_scope(run, imprint));
+        self.runs(imprint).into_iter().map(copy).collect()
+    }
+
+    fn is_distinct(&self, citation: &Citation) -> bool {
+        let tokens = citation.imprint.as_ref().map_or(0, |imprint| imprint.tokens);
+        let is_long_text =
+            citation.text.as_ref().is_some_and(|text| text.trim().len() >= DISTINCT_FROM_BYTES);
+        tokens >= DISTINCT_FROM || is_long_text
+    }
+
+    fn tokens(&self, has_comments: bool) -> &[Token] {
+        if has_comments { &self.code().with_comments } else { &self.code().tokens }
+    }
+
+    /// The runs with the imprint's tokens, where those mean what they meant.
+    fn runs(&self, imprint: &Imprint) -> Vec<Run<'_>> {
+        let tokens = self.tokens(imprint.has_comments);
+        let (mut runs, mut rolling) = (Vec::new(), 0_u32);
+        for (last, token) in tokens.iter().enumerate() {
+            rolling = rolling.wrapping_add(short(token));
+            let Some(first) = (last + 1).checked_sub(imprint.tokens.max(1)) else { continue };
+            let run = Run { all: tokens, first, end: last + 1 };
+            if rolling == imprint.sum
+                && digest(&tokens[first..run.end]) == imprint.digest
+                && self.stands_alone(run, imprint)
+                && self.branches(run) == imprint.branches
+                && (self.is_whole(run) || !imprint.is_whole)
+            {
+                runs.push(run);
+            }
+            rolling = rolling.wrapping_sub(short(&tokens[first]));
+        }
+        runs
+    }
+
+    /// `x = 1` is not part of `a.x = 10 + y`: each end is at a line's edge, or beside what it was.
+    fn stands_alone(&self, run: Run<'_>, imprint: &Imprint) -> bool {
+        let tokens = run.all;
+        let written = |token: &&Token| token.nesting == 0;
+        let before = tokens[..run.first].iter().rfind(written);
+        let after = tokens[run.end..].iter().find(written);
+        let beside = self.beside(run);
+        (before.is_none_or(|token| token.last_line < tokens[run.first].line)
+            || beside[0] == imprint.beside[0])
+            && (after.is_none_or(|token| token.line > tokens[run.end - 1].last_line)
+                || beside[1] == imprint.beside[1])
+    }
+
+    fn beside(&self, run: Run<'_>) -> [u32; 2] {
+        let tokens = run.all;
+        [tokens[..run.first].last(), tokens.get(run.end)].map(|token| token.map_or(0, short))
+    }
+
+    /// A Python function that gains a last statement or a decorator has changed, though every
+    /// cited line is still there.
+    fn is_whole(&self, run: Run<'_>) -> bool {
+        let tokens = run.all;
+        let Lines { from, to } = self.span(run);
+        let starts_here =
+            self.code().blocks.iter().filter(|block| (from..=to).contains(&block.first_line));
+        let last_lines: Vec<_> = starts_here.map(|block| block.last_line).collect();
+        let is_decorated = tokens[..run.first]
+            .last()
+            .and_then(|token| self.line(token.line))
+            .is_some_and(|line| line.starts_with(b"@"));
+        self.language == Language::Python
+            && !is_decorated
+            && last_lines.iter().max().is_some_and(|last| *last <= to)
+    }
+
+    fn is_in_scope(&self, run: Run<'_>, imprint: &Imprint) -> bool {
+        self.scope_at(run.all[run.first].at) == imprint.scope
+    }
+
+    pub(super) fn scope_at(&self, at: usize) -> u32 {
+        let name = |role: &Role| {
+            if let Role::Named(name) = role { format!("{name}\n") } else { String::new() }
+        };
+        crc32fast::hash(
+            self.code().around(at).map(|block| name(&block.role)).collect::<String>().as_bytes(),
+        )
+    }
+
+    /// The keywords of the branches between the run and the nearest definition around it.
+    fn branches(&self, run: Run<'_>) -> u32 {
+        let around = self.code().around(run.all[run.first].at).rev();
+        let keywords = around.map_while(|block| match &block.role {
+            Role::Branch(keyword) => Some(format!("{keyword}\n")),
+            Role::Named(_) => None,
+        });
+        crc32fast::hash(keywords.collect::<String>().as_bytes())
+    }
+
+    fn span(&self, run: Run<'_>) -> Lines {
+        let tokens = &run.all[run.first..run.end];
+        let to = tokens.iter().map(|token| token.last_line).max().unwrap_or(1);
+        Lines { from: tokens[0].line, to }
+    }
+
+    /// The run's lines, with any blank or partial ones that were cited along with them.
+    fn lines_of(&self, run: Run<'_>, citation: &Citation) -> Lines {
+        let span = self.span(run);
+        let length = citation.place.lines.map_or(0, |lines| lines.to.saturating_sub(lines.from));
+        let starts = span.from.min(span.to.saturating_sub(length))
+            ..=span.from.max(span.to.saturating_sub(length));
+        let mut choices = starts.map(|from| Lines { from, to: from + length });
+        choices.find(|lines| self.has_at(citation, Some(*lines))).unwrap_or(span)
+    }
+
+    /// The nearest lines above and below that are not blank.
+    pub(super) fn neighbours(&self, lines: Lines) -> [u32; 2] {
+        let first_of = |numbers: &mut dyn Iterator<Item = usize>| {
+            let line = numbers.filter_map(|number| self.line(number)).find(|line| !line.is_empty());
+            line.map_or(0, crc32fast::hash)
+        };
+        [first_of(&mut (1..lines.from).rev()), first_of(&mut (lines.to + 1..=self.line_count()))]
+    }
+
+    pub(super) fn shared_neighbours(&self, lines: Lines, imprint: &Imprint) -> usize {
+        self.neighbours(lines)
+            .iter()
+            .zip(imprint.neighbours)
+            .filter(|(now, then)| **now == *then)
+            .count()
+    }
+
+    /// Whether the lines that stood around the code now stand together.
+    fn has_closed_over(&self, imprint: &Imprint) -> bool {
+        (1..=self.line_count() + 1)
+            .any(|from| self.neighbours(Lines { from, to: from - 1 }) == imprint.neighbours)
+    }
+
+    fn name_of(&self, lines: Lines) -> Option<String> {
+        let covered = self
+            .code()
+            .blocks
+            .iter()
+            .filter(|block| block.first_line >= lines.from && block.last_line <= lines.to);
+        let first = covered.min_by_key(|block| (block.first_line, usize::MAX - block.last_line))?;
+        let is_all = (first.last_line + 1..=lines.to)
+            .all(|number| self.line(number).is_none_or(<[u8]>::is_empty))
+            && self.with_preface(first.first_line) <= lines.from + 1;
+        match &first.role {
+            Role::Named(name) if is_all => Some(name.clone()),
+            _ => None,
+        }
+    }
+
+    /// The first of the comments, attributes and decorators directly above `line`, or else `line`.
+    pub(super) fn with_preface(&self, line: usize) -> usize {
+        let is_preface = |number: &usize| {
+            self.line(*number).and_then(<[u8]>::first).is_some_and(|first| b"@#/*".contains(first))
+        };
+        (1..line).rev().take_while(is_preface).last().unwrap_or(line)
+    }
+}
+
+fn short(token: &Token) -> u32 {
+    (token.hash >> 32) as u32 ^ token.hash as u32
+}
+
+fn sum(tokens: &[Token]) -> u32 {
+    tokens.iter().map(short).fold(0, u32::wrapping_add)
+}
+
+fn digest(tokens: &[Token]) -> String {
+    let bytes: Vec<_> = tokens.iter().flat_map(|token| token.hash.to_le_bytes()).collect();
+    sha256(&bytes)[..24].to_owned()
+}
