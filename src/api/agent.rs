@@ -229,7 +229,12 @@ impl Api {
         }
         let contested: Vec<_> =
             conflicts.iter().map(|conflict| Pattern::file(&conflict.path)).collect();
-        Ok(EditWarning { facts: self.facts_on(&contested), conflicts })
+        let mut lookout = self.lookout(&contested);
+        let facts = self.facts_in_view(&mut lookout);
+        Ok(EditWarning {
+            facts: self.first_facts(facts, &contested, &mut lookout.checker),
+            conflicts,
+        })
     }
 }
 

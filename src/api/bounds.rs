@@ -14,6 +14,8 @@ pub const DOCUMENT: Bound = Bound { lines: 500, bytes: 24_000 };
 pub const EXCERPT: Bound = Bound { lines: 60, bytes: 4_000 };
 /// For code beside each item of a list.
 pub const GLIMPSE: Bound = Bound { lines: 14, bytes: 900 };
+/// The characters of a text that stands for itself in a list of other things.
+pub const SUMMARY: usize = 300;
 pub const NONE: Bound = Bound { lines: usize::MAX, bytes: usize::MAX };
 
 /// Whether a response keeps to its default size.

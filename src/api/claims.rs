@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::audit::FindingView;
 use super::bounds::Bounds;
-use super::delivery::TouchedFinding;
 use super::facts::FactView;
 use super::{Api, journal};
 pub use crate::checkout::Changes;
@@ -86,7 +86,7 @@ pub struct ClaimView {
     pub expires_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Conflict {
     /// The other session's claim.
     #[serde(flatten)]
@@ -110,9 +110,9 @@ pub struct Clearance {
     pub conflicts: Vec<Conflict>,
     /// Those about the paths. For a preflight, those whose evidence the delivery changes.
     pub facts: Vec<FactView>,
-    /// Likewise, for a preflight alone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub findings: Option<Vec<TouchedFinding>>,
+    pub findings: Vec<FindingView>,
+    #[serde(skip)]
+    pub is_preflight: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -166,7 +166,18 @@ impl Api {
             let clearance = self.clearance(&patterns, Reach::ThisWorktree, bounds, turn.moment);
             Ok(Clearance { claims: views, ..clearance })
         })?;
-        Ok(Clearance { facts: self.facts_on(&patterns), ..clearance })
+        Ok(self.with_knowledge(clearance, &patterns))
+    }
+
+    pub(super) fn with_knowledge(&self, clearance: Clearance, patterns: &[Pattern]) -> Clearance {
+        let mut lookout = self.lookout(patterns);
+        let (facts, findings) =
+            (self.facts_in_view(&mut lookout), self.findings_in_view(&mut lookout));
+        Clearance {
+            facts: self.first_facts(facts, patterns, &mut lookout.checker),
+            findings: self.first_findings(findings, &mut lookout.checker),
+            ..clearance
+        }
     }
 
     /// Releases the caller's claims with exactly these patterns, or all if none is given.
@@ -216,7 +227,7 @@ impl Api {
         let patterns = self.patterns(some_of("paths", &request.paths)?)?;
         let bounds = Bounds::lifted_if(request.full);
         let clearance = self.clearance(&patterns, Reach::ThisWorktree, bounds, self.moment()?);
-        Ok(Clearance { facts: self.facts_on(&patterns), ..clearance })
+        Ok(self.with_knowledge(clearance, &patterns))
     }
 
     /// Delivery is where worktrees meet, so here a claim from any of them counts.
@@ -249,7 +260,7 @@ impl Api {
             Bounds::lifted_if(*full),
             self.moment()?,
         );
-        Ok(Clearance { facts, findings: Some(findings), ..clearance })
+        Ok(Clearance { facts, findings, is_preflight: true, ..clearance })
     }
 
     pub(super) fn claim_view(
@@ -329,13 +340,14 @@ impl Api {
             claims: Vec::new(),
             conflicts,
             facts: Vec::new(),
-            findings: None,
+            findings: Vec::new(),
+            is_preflight: false,
         }
     }
 }
 
 /// No paths at all must not pass for "clear".
-fn some_of<'p>(name: &str, paths: &'p [String]) -> Result<&'p [String]> {
+pub(super) fn some_of<'p>(name: &str, paths: &'p [String]) -> Result<&'p [String]> {
     if paths.is_empty() {
         return Err(Error::new(
             Code::EmptyInput,

@@ -1,24 +1,11 @@
 //! The facts and findings whose evidence a delivery changes.
 
-use serde::Serialize;
-
-use super::audit::NoteView;
+use super::Api;
+use super::audit::FindingView;
 use super::facts::{self, FactView};
-use super::{Api, bounds};
 use crate::checkout::Version;
-use crate::model::audit::NoteKind;
 use crate::model::pattern::Pattern;
-use crate::model::text::counted;
 use crate::store::facts::Pinned;
-
-const MOST_SHOWN: usize = 20;
-
-#[derive(Debug, Serialize)]
-pub struct TouchedFinding {
-    pub run_id: String,
-    #[serde(flatten)]
-    pub note: NoteView,
-}
 
 impl Api {
     /// What is current in `before` and stale in `after`, among all that cites `paths`.
@@ -26,10 +13,11 @@ impl Api {
         &self,
         paths: &[Pattern],
         [before, after]: [Version; 2],
-    ) -> (Vec<FactView>, Vec<TouchedFinding>) {
+    ) -> (Vec<FactView>, Vec<FindingView>) {
         let is_delivered = self.touching(paths);
         // Evidence that is cited under a name which is gone may be in any of the paths by now.
-        let is_suspect = |file: &Pattern| is_delivered(file) || !self.checkout.has(&file.text);
+        let lookout = self.lookout(&[]);
+        let is_suspect = |file: &Pattern| is_delivered(file) || !lookout.is_committed(&file.text);
         let (mut before, mut after) = (self.checker_of(before), self.checker_of(after));
 
         let (mut outdated, _) =
@@ -41,44 +29,14 @@ impl Api {
                 && facts::is_stale(fact, &mut after)
         });
 
-        let mut findings = Vec::new();
-        for run in self.or_warn(self.store.runs()).into_iter().flatten() {
-            let notes = self.store.notes(&run, &mut Vec::new()).unwrap_or_default();
-            for note in notes.current().filter(|note| note.kind == NoteKind::Finding) {
-                let Some(citation) = note
-                    .citation
-                    .as_ref()
-                    .filter(|cited| is_suspect(&Pattern::file(&cited.place.file)))
-                else {
-                    continue;
-                };
-                let was = before.check(citation);
-                if !was.freshness.is_stale()
-                    && is_delivered(&Pattern::file(was.file))
-                    && after.check(citation).freshness.is_stale()
-                {
-                    findings.push(TouchedFinding {
-                        run_id: run.label(),
-                        note: NoteView::new(note.clone(), None, &mut after),
-                    });
-                }
-            }
-        }
-
-        let shown = bounds::DOCUMENT
-            .count(outdated.iter().take(MOST_SHOWN).map(|fact| fact.statement.body.len()));
-        let omitted =
-            outdated.len().saturating_sub(shown) + findings.len().saturating_sub(MOST_SHOWN);
-        if omitted > 0 {
-            self.hint(format!(
-                "{} left out; see `padlog facts --stale` and `padlog audit list-notes`",
-                counted(omitted, "stale item")
-            ));
-        }
-        findings.truncate(MOST_SHOWN);
-        (
-            outdated.into_iter().take(shown).map(|fact| facts::view(fact, &mut after)).collect(),
-            findings,
-        )
+        let mut findings = self.or_warn(self.store.findings_about(is_suspect));
+        findings.retain(|finding| {
+            let Some(citation) = &finding.note.citation else { return false };
+            let was = before.check(citation);
+            !was.freshness.is_stale()
+                && is_delivered(&Pattern::file(was.file))
+                && after.check(citation).freshness.is_stale()
+        });
+        (self.first_facts(outdated, paths, &mut after), self.first_findings(findings, &mut after))
     }
 }

@@ -3,12 +3,14 @@
 //! Every rule lives here or below, so that front ends cannot disagree. Nothing here prints or
 //! reads the environment.
 
+pub mod about;
 pub mod activity;
 pub mod agent;
 pub mod audit;
 mod bounds;
 pub mod claims;
-pub mod delivery;
+mod decisions;
+mod delivery;
 pub mod doctor;
 pub mod evidence;
 mod excerpt;
@@ -17,6 +19,7 @@ pub mod journal;
 pub mod pad;
 mod paths;
 pub mod resume;
+pub mod search;
 pub mod session;
 pub mod status;
 pub mod transfer;

@@ -8,6 +8,7 @@ use super::turn::{Turn, check_session_name};
 use super::{Api, NoArguments};
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
+use crate::model::journal::Entry;
 use crate::model::session::{PadLink, Session};
 use crate::model::{limits, text};
 
@@ -42,7 +43,7 @@ pub enum Ending {
     Interrupted,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Finished {
     pub name: String,
     /// The patterns of the claims that it released.
@@ -52,6 +53,17 @@ pub struct Finished {
     /// Whether there was a journal to archive, and the archive's name.
     pub archived: bool,
     pub basename: Option<String>,
+    /// The journal's decisions, oldest first.
+    pub decisions: Vec<Entry>,
+    /// Where they were kept, if that was asked for.
+    pub kept_in: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct DoneRequest {
+    /// Keeps the journal's decisions in the attached pad, or as facts.
+    #[serde(default)]
+    pub keep: bool,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -72,14 +84,22 @@ impl Api {
             }
             turn.session.intent = Some(intent.clone());
             turn.session.intent_at = Some(turn.moment.now);
+            turn.session.last_pad = None;
             turn.log(Kind::Task, None, &intent);
             Ok(self.session_view(&turn.session))
         })
     }
 
     /// Releases the caller's claims, detaches it, and archives its journal.
-    pub fn done(&self, _: &NoArguments) -> Result<Finished> {
-        self.finish(Ending::Done)
+    pub fn done(&self, request: &DoneRequest) -> Result<Finished> {
+        let decisions = self.own_decisions();
+        let decisions = if request.keep { decisions? } else { self.or_warn(decisions) };
+        // They are kept first, so that a failure leaves the session as it was.
+        let kept_in =
+            (request.keep && !decisions.is_empty()).then(|| self.keep(&decisions)).transpose()?;
+        let finished = self.finish(Ending::Done)?;
+        let decisions = self.decisions_to_show(decisions, kept_in.is_some());
+        Ok(Finished { decisions, kept_in, ..finished })
     }
 
     pub(super) fn finish(&self, ending: Ending) -> Result<Finished> {
@@ -90,13 +110,7 @@ impl Api {
             .is_none_or(|session| session.ended && ending == Ending::Interrupted)
             && self.store.live_journal(&self.own_shelf()?)?.is_none()
         {
-            return Ok(Finished {
-                name,
-                released: Vec::new(),
-                detached: Vec::new(),
-                archived: false,
-                basename: None,
-            });
+            return Ok(Finished { name, ..Finished::default() });
         }
         self.act(|turn| {
             let archived = self.archive_shelf(turn.transaction, &self.own_shelf()?, None)?;
@@ -111,6 +125,8 @@ impl Api {
             let detached = session.attachments.iter().map(|attachment| attachment.pad.id).collect();
             (session.ended, session.interrupted) = (true, ending == Ending::Interrupted);
             if ending == Ending::Done {
+                session.last_pad =
+                    session.attached_pad(&self.worktree).cloned().or(session.last_pad.take());
                 (session.intent, session.intent_at, session.claims, session.attachments) =
                     Default::default();
             }
@@ -120,6 +136,7 @@ impl Api {
                 detached,
                 archived: archived.is_some(),
                 basename: archived,
+                ..Finished::default()
             })
         })
     }

@@ -129,6 +129,12 @@ impl Turn<'_> {
             summary: abbreviate(summary, LONGEST_SUMMARY),
             worktree: self.session.worktree.path.clone(),
             pad: self.attached_pad(),
+            task: self
+                .session
+                .intent
+                .as_deref()
+                .filter(|_| kind == Kind::Edit)
+                .map(|task| abbreviate(task, LONGEST_SUMMARY)),
         };
         self.events.push_mut(event)
     }

@@ -9,6 +9,7 @@ use super::Checkout;
 use super::files::{Changes, LARGEST_FILE};
 use crate::error::{Code, Error, Result};
 use crate::git::{Git, Oid};
+use crate::model::pattern::{Pattern, Shape};
 
 /// How many of a file's revisions are searched for lines of which only a digest is known.
 const MOST_REVISIONS: &str = "--max-count=100";
@@ -27,6 +28,8 @@ pub struct Moves {
     pub renamed: HashMap<String, String>,
     /// The files that are new or changed, by their new names.
     pub touched: Vec<String>,
+    #[serde(skip)]
+    pub removed: Vec<String>,
 }
 
 impl Checkout {
@@ -55,6 +58,41 @@ impl Checkout {
 
     pub fn head_commit(&self) -> Option<Oid> {
         Oid::from_hex(self.head().commit.as_ref()?.as_bytes())
+    }
+
+    pub fn files_of(&self, commit: Oid) -> Result<Vec<String>> {
+        let listed =
+            self.git().run(&["ls-tree", "-r", "-z", "--name-only", &commit.to_string()])?;
+        Ok(listed.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The last few commits of the past month that changed `paths`: time, author and subject.
+    pub fn recent_commits(&self, paths: &[Pattern]) -> Vec<(Timestamp, String, String)> {
+        let spec = |path: &Pattern| {
+            format!(":({}){path}", if path.shape == Shape::Glob { "glob" } else { "literal" })
+        };
+        let specs: Vec<_> = paths.iter().map(spec).collect();
+        let paths: &[_] = &specs.iter().map(String::as_str).collect::<Vec<_>>();
+        let log = [
+            "log",
+            "--no-show-signature",
+            "--max-count=3",
+            "--since=1.month",
+            "--format=%at%x00%an%x00%h %s",
+            "--",
+        ];
+        let listed = self.git().setting("log.follow=false").run(&[&log[..], paths].concat());
+        let commit = |line: &str| {
+            let [second, author, subject] = line.splitn(3, '\0').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            Some((
+                Timestamp::from_second(second.parse().ok()?).ok()?,
+                author.to_owned(),
+                subject.to_owned(),
+            ))
+        };
+        listed.unwrap_or_default().lines().filter_map(commit).collect()
     }
 
     /// `hex` as a commit that this clone has.
@@ -150,6 +188,7 @@ impl Checkout {
         }
         if !deleted.is_empty() {
             moves.renamed.extend(self.pair(&deleted, &added));
+            moves.removed = deleted.into_iter().map(str::to_owned).collect();
         }
         Ok(moves)
     }

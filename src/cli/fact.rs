@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
+use crate::api::Notice;
 use crate::api::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest, ShowRequest};
 use crate::error::{Code, Error, Result};
 use crate::model::ids::ItemId;
@@ -117,6 +118,11 @@ impl Facts {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { query, path, tags, all, stale, check, limit, full } = self;
         let (query, stale) = (prose::optional(&query), stale || check);
+        if query.as_deref().is_some_and(|word| ["list", "ls", "all"].contains(&word)) {
+            call.ui.notify(&Notice::Hint(
+                "that is taken as a word to look for; `padlog facts` alone lists the facts".into(),
+            ));
+        }
         let request = FactsRequest { query, path, tags, all, stale, limit, full };
         let (api, facts) = call.ask(|api| api.facts(&request))?;
         call.ui.show(&api, &facts)?;

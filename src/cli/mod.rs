@@ -7,6 +7,7 @@ mod editor;
 mod fact;
 mod follow;
 mod generated;
+mod guesses;
 mod input;
 mod journal;
 mod look;
@@ -16,6 +17,7 @@ mod prose;
 #[cfg(test)]
 mod reference;
 mod response;
+mod search;
 mod setup;
 mod stdin;
 mod transfer;
@@ -32,7 +34,7 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::api::{Api, Listing, NoArguments, Notice};
+use crate::api::{Api, Listing, Notice};
 use crate::error::{Code, Error, Result};
 use crate::host;
 
@@ -85,6 +87,10 @@ enum Command {
     Status(look::Status),
     /// Get back to work: your task, plan, claims, pad and facts
     Resume(look::Resume),
+    /// Search pads, facts, journals and findings, in your own words
+    Search(search::Search),
+    /// What to know before you touch a path
+    About(search::About),
     /// Announce what you are working on
     Task(work::Task),
     /// Tell others which paths you are changing
@@ -96,8 +102,7 @@ enum Command {
     /// Check what you are about to deliver against others' claims
     Preflight(work::Preflight),
     /// Release your claims, leave your pad and archive your journal
-    #[command(after_help = "Example:\n  padlog done")]
-    Done,
+    Done(work::Done),
     /// Record lasting knowledge about the repository
     #[command(visible_alias = "note")]
     Fact(fact::Fact),
@@ -162,7 +167,8 @@ enum Agents {
 /// arguments on unchanged.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let parsed = Cli::try_parse_from(&arguments);
+    let parsed =
+        Cli::try_parse_from(&arguments).or_else(|error| guesses::parse(&arguments).ok_or(error));
     let is_hook = match &parsed {
         Ok(cli) => matches!(cli.command, Command::Hook(_)),
         Err(error) => error.use_stderr() && agents::is_hook(&arguments),
@@ -190,7 +196,9 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Release(command) => command.run(&call),
         Command::Check(command) => command.run(&call),
         Command::Preflight(command) => command.run(&call),
-        Command::Done => call.answer(|api| api.done(&NoArguments {})),
+        Command::Done(command) => command.run(&call),
+        Command::Search(command) => command.run(&call),
+        Command::About(command) => command.run(&call),
         Command::Fact(command) => command.run(&call),
         Command::Facts(command) => command.run(&call),
         Command::Forget(command) => command.run(&call),

@@ -26,6 +26,7 @@ pub trait Response: Render + Serialize {
 impl Response for Entry {}
 impl Response for Handoff {}
 impl Response for crate::api::Packed {}
+impl Response for crate::api::about::About {}
 impl Response for audit::Appended {}
 impl Response for audit::AreaChanged {}
 impl Response for audit::Checklist {}

@@ -4,13 +4,18 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ErrorKind};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ColorChoice, CommandFactory};
 
 use super::ui::Ui;
 use super::{Cli, draft, stdin};
 use crate::error::{Code, Error};
 use crate::model::limits;
+
+const DESTRUCTIVE: [&str; 11] = [
+    "clear", "trash", "archive", "replace", "revert", "forget", "deinit", "janitor", "release",
+    "done", "takeover",
+];
 
 pub fn report(error: clap::Error, arguments: &[OsString]) -> ExitCode {
     let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
@@ -34,7 +39,14 @@ pub fn report(error: clap::Error, arguments: &[OsString]) -> ExitCode {
         _ => format!("the form is `{usage}`; `{} --help` has examples", command.join(" ")),
     };
     let takes_text = matches!(command[..], [_, "pad", "append" | "replace" | "edit-section"]);
+    let has = |word: &str| arguments.iter().any(|argument| argument == word);
     let hint = match error.kind() {
+        ErrorKind::ValueValidation if has("journal") && has("add") => {
+            "the form is `padlog journal add CATEGORY TEXT`, such as `padlog journal add note \"text\"`".into()
+        }
+        ErrorKind::ValueValidation if has("pad") && has("append") => {
+            "the form is `padlog pad append [ID] --text TEXT`".into()
+        }
         ErrorKind::UnknownArgument if takes_text => {
             format!("text goes in --text or --from; {hint}")
         }
@@ -55,6 +67,13 @@ fn cause_of(mut error: clap::Error) -> String {
     error.remove(ContextKind::Usage);
     // Its advice to put `--` first leads nowhere here: text that may start with a hyphen just can.
     error.remove(ContextKind::Suggested);
+    // A guess must never lead to a command that takes something away.
+    if let Some(ContextValue::Strings(mut names)) = error.remove(ContextKind::SuggestedSubcommand) {
+        names.retain(|name| !DESTRUCTIVE.contains(&&**name));
+        if !names.is_empty() {
+            error.insert(ContextKind::SuggestedSubcommand, ContextValue::Strings(names));
+        }
+    }
     let without_help = clap::Command::new("padlog").disable_help_flag(true);
     let rendered = error.with_cmd(&without_help).render().to_string();
     rendered.trim_start_matches("error: ").trim_end().replace("\n\n", "\n")

@@ -7,7 +7,7 @@ use super::{Call, prose};
 use crate::api::claims::{
     Changes, CheckRequest, ClaimRequest, Delivery, PreflightRequest, ReleaseRequest,
 };
-use crate::api::session::TaskRequest;
+use crate::api::session::{DoneRequest, TaskRequest};
 use crate::error::Result;
 use crate::model::duration;
 
@@ -132,5 +132,19 @@ impl Preflight {
             None => Delivery::Paths(self.paths),
         };
         call.answer(|api| api.preflight(&PreflightRequest { delivery, full: self.full }))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  padlog done\n  padlog done --keep")]
+pub struct Done {
+    /// Add your journal's decisions to the attached pad, or with no pad record them as facts
+    #[arg(long)]
+    keep: bool,
+}
+
+impl Done {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        call.answer(|api| api.done(&DoneRequest { keep: self.keep }))
     }
 }

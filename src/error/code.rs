@@ -18,7 +18,7 @@ macro_rules! codes {
 
 codes! {
     Usage: [
-        AmbiguousId, AmbiguousQuote, AmbiguousRevision, AmbiguousSection, BadArguments, BadBase, BadDirectory,
+        AmbiguousId, AmbiguousPassage, AmbiguousQuote, AmbiguousRevision, AmbiguousSection, BadArguments, BadBase, BadDirectory,
         BadDuration, BadEncoding, BadId, BadInput, BadNote, BadPath, BadPayload, BadRequest,
         BadRevision, BadSetting, BadValue, BreaksOutline, EditorFailed, EmptyInput, LinesNotFound,
         NeedsYes, NoEditor, NoHome, NoInput, NoRemote, OutsideRepository, ReasonRequired,
@@ -30,7 +30,7 @@ codes! {
     ]
     NotFound: [
         ArchiveNotFound, AreaNotFound, ClaimNotFound, EmptyStore, FactNotFound, FileNotFound,
-        ItemNotFound, NoRun, NotCheckedOut, NoteNotFound, NothingToImport, PadNotFound,
+        ItemNotFound, NoRun, NotCheckedOut, NoteNotFound, NothingToImport, PadNotFound, PassageNotFound,
         RevisionNotFound, RunNotFound, SectionNotFound, SessionNotFound,
     ]
     Refused: [

@@ -11,6 +11,7 @@ mod open_blocks;
 pub mod outline;
 pub mod pad_merge;
 mod passage;
+pub mod patch;
 pub mod selector;
 pub mod splice;
 #[cfg(test)]

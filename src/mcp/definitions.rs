@@ -14,8 +14,11 @@ pub fn of(operation: &Operation, form: Form) -> Option<Tool> {
     let mut schema = slim(&operation.schema, form);
     schema.shift_remove("description");
     let properties = schema.entry("properties").or_insert(json!({}));
-    for key in OF_EVERY_TOOL {
-        properties[key] = json!({ "type": "string" });
+    // In the compact form the instructions name these once, which saves a sixth.
+    if form == Form::Json {
+        for key in OF_EVERY_TOOL {
+            properties[key] = json!({ "type": "string" });
+        }
     }
     // No tool reaches outside the repository, and each write only adds a revision.
     let hints = match (operation.is_read_only, form) {

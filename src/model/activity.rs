@@ -34,4 +34,7 @@ pub struct Event {
     pub summary: String,
     pub worktree: String,
     pub pad: Option<PadLink>,
+    /// For an edit, what the session was working on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::keyword::keywords;
 use super::secrets::SecretPolicy;
@@ -24,7 +24,7 @@ keywords! {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Entry {
     pub category: Category,
     pub text: String,
@@ -76,6 +76,19 @@ pub fn open(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
         .iter()
         .filter(|entry| !entry.is_ping())
         .take_while(|entry| entry.category != Category::Done)
+}
+
+/// The owner's own decisions, newest first. A `done` entry closes none.
+pub fn decisions(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
+    entries.iter().filter(|entry| entry.category == Category::Decision)
+}
+
+/// The newest plan if a `done` entry has closed it, and the `done` entries since, newest first.
+pub fn closed_plan(entries: &[Entry]) -> Option<(&Entry, Vec<&Entry>)> {
+    let place = entries.iter().position(|entry| entry.category == Category::Plan)?;
+    let done: Vec<_> =
+        entries[..place].iter().filter(|entry| entry.category == Category::Done).collect();
+    (!done.is_empty()).then_some((&entries[place], done))
 }
 
 /// The newest open entry that says where the work stands, as a note does not.

@@ -40,6 +40,9 @@ pub struct Session {
     pub claims: Vec<Claim>,
     /// At most one for each worktree.
     pub attachments: Vec<Attachment>,
+    /// The pad that `done` left, for a `done --keep` that comes after it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_pad: Option<PadLink>,
     /// The key of the audit run that it is bound to.
     pub run: Option<String>,
     pub earlier_runs: Vec<String>,

@@ -20,6 +20,17 @@ fn sessions() -> Vec<Operation> {
         reads(Api::resume)
             .tool("resume", "Your task, plan, claims, pad and facts, or a peer's.")
             .done(),
+        reads(Api::search)
+            .tool(
+                "search",
+                "Ranked search of pads, facts, journals and findings. Ask in your own words.",
+            )
+            .route("search")
+            .done(),
+        reads(Api::about)
+            .tool("about", "What to know before you touch these paths.")
+            .route("about")
+            .done(),
         writes(Api::announce_task).tool("task", "Announce what you are working on.").done(),
         writes(Api::claim)
             .tool("claim", "Advisory claim on paths or globs. Reports overlaps and facts.")
@@ -61,6 +72,14 @@ fn pads() -> Vec<Operation> {
             )
             .route("pad/replace")
             .keeping_empty(&["section"])
+            .done(),
+        writes(Api::patch_pad)
+            .tool("pad_patch", "Replace one exact, unique passage.")
+            .route("pad/patch")
+            .done(),
+        writes(Api::tick_in_pad)
+            .tool("pad_check", "Tick a task-list item by its text.")
+            .route("pad/check")
             .done(),
         writes(Api::move_pad)
             .tool("pad_move", "Change a pad's state. trash needs reason and revision.")

@@ -8,6 +8,7 @@ mod pad;
 mod page;
 mod presence;
 mod resume;
+mod search;
 mod transfer;
 mod upkeep;
 

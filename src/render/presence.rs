@@ -66,16 +66,18 @@ impl Render for Clearance {
                 .end();
         }
         self.conflicts.iter().for_each(|conflict| conflict.render(page));
-        match &self.findings {
-            None => page.section("Facts", &self.facts),
-            Some(findings) => page
-                .section("This changes the evidence of these facts", &self.facts)
-                .section("This changes the evidence of these findings", findings),
+        let [facts, findings] = match self.is_preflight {
+            true => [
+                "This changes the evidence of these facts",
+                "This changes the evidence of these findings",
+            ],
+            false => ["Facts", "Findings"],
         };
+        page.section(facts, &self.facts).section(findings, &self.findings);
     }
 }
 
-impl Render for crate::api::delivery::TouchedFinding {
+impl Render for crate::api::audit::FindingView {
     fn render(&self, page: &mut Page) {
         page.text(format_args!("{}: ", self.run_id));
         self.note.render(page);
@@ -105,6 +107,10 @@ impl Render for Finished {
             .text(if parts.is_empty() { "" } else { ": " })
             .list(parts)
             .end();
+        match &self.kept_in {
+            Some(place) => page.section(&format!("Decisions, kept {place}"), &self.decisions),
+            None => page.section("Decisions, which go when the archive does", &self.decisions),
+        };
     }
 }
 

@@ -28,6 +28,8 @@ impl Render for Resume {
         }
         let join = command("audit use RUN", "audit_use(run_id)").to(page.voice);
         page.section("Plan", self.plan.as_slice())
+            .section("The last plan, which is closed", self.closed_plan.as_slice())
+            .section("Done since", &self.done_since)
             .section("Blockers", &self.blockers)
             .section("Questions", &self.questions)
             .section("Pings", &self.pings)

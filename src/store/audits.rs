@@ -16,8 +16,11 @@ use super::jsonl::Log;
 use super::{Change, Snapshot, Store, Transaction};
 use crate::error::Result;
 use crate::git::objects::FileEdit;
-use crate::git::{failure, names};
-use crate::model::audit::{ChecklistItem, Handoff, Inventory, Note, Notes, note_number};
+use crate::git::{Oid, failure, names};
+use crate::model::audit::{
+    ChecklistItem, Finding, Handoff, Inventory, Note, NoteKind, Notes, note_number,
+};
+use crate::model::pattern::Pattern;
 use crate::model::{ids, text};
 
 pub(super) const FOLDER: &str = "audits";
@@ -117,6 +120,49 @@ impl Store {
         NOTES.read(self, Some(&run.snapshot), problems).map(Notes::new)
     }
 
+    /// The current findings of every run whose file `is_wanted`. A run that cannot be read has none.
+    pub fn findings_about(
+        &self,
+        mut is_wanted: impl FnMut(&Pattern) -> bool,
+    ) -> Result<Vec<Finding>> {
+        let (mut found, mut subject) = (Vec::new(), Pattern::file(""));
+        for (name, tip) in self.tips(FOLDER)? {
+            let Ok(tip) = tip else { continue };
+            let derive = || {
+                let mut findings = self.findings(&name, tip)?;
+                findings.retain(|finding| !finding.is_superseded);
+                Ok(findings
+                    .into_iter()
+                    .map(|one| (Vec::from_iter(one.note.file.clone()), one))
+                    .collect())
+            };
+            let has_key = |file: &str| {
+                file.clone_into(&mut subject.text);
+                is_wanted(&subject)
+            };
+            let cache = format!("findings-{:x}", crc32fast::hash(name.as_bytes()));
+            found.extend(
+                self.look_up((&cache, tip), derive, has_key, usize::MAX).unwrap_or_default().0,
+            );
+        }
+        Ok(found)
+    }
+
+    /// All the findings of the run on the ref `name`, as of `tip`.
+    pub(super) fn findings(&self, name: &str, tip: Oid) -> Result<Vec<Finding>> {
+        let run = self.run_at(name, self.snapshot(tip)?)?;
+        let notes = self.notes(&run, &mut Vec::new())?;
+        let twins = notes.twin_ids();
+        let findings = notes.with_successors().filter(|(note, _)| note.kind == NoteKind::Finding);
+        let finding = |(note, successor): (&Note, Option<&Note>)| Finding {
+            run: run.label(),
+            label: note.label(&twins),
+            note: note.clone(),
+            is_superseded: successor.is_some(),
+        };
+        Ok(findings.map(finding).collect())
+    }
+
     pub fn handoffs(&self, run: &Run, problems: &mut Vec<String>) -> Result<Vec<Handoff>> {
         HANDOFFS.read(self, Some(&run.snapshot), problems)
     }
@@ -141,11 +187,14 @@ impl Store {
 
     fn run_on(&self, name: &str) -> Result<Option<Run>> {
         let load = || {
-            let Some(snapshot) = self.latest(&format!("{FOLDER}/{name}"))? else { return Ok(None) };
-            let inventory = self.inventory(&snapshot)?;
-            Ok(Some(Run { name: name.to_owned(), snapshot, inventory }))
+            let snapshot = self.latest(&format!("{FOLDER}/{name}"))?;
+            snapshot.map(|snapshot| self.run_at(name, snapshot)).transpose()
         };
         load().map_err(|error| failure::about(&format!("the run {name}"), error))
+    }
+
+    fn run_at(&self, name: &str, snapshot: Snapshot) -> Result<Run> {
+        Ok(Run { name: name.to_owned(), inventory: self.inventory(&snapshot)?, snapshot })
     }
 
     pub(super) fn inventory(&self, snapshot: &Snapshot) -> Result<Inventory> {

@@ -7,9 +7,10 @@
 //! whatever shape, reads as damaged and is derived again.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::Store;
 use crate::error::{Error, Result};
@@ -22,10 +23,60 @@ const BUFFER: usize = 64 * 1024;
 /// Bounds what a damaged length can make us allocate.
 const LARGEST_VALUE: usize = 16 * 1024 * 1024;
 
+/// The files of a commit. Asking it costs far less than asking the file system.
+pub struct FileSet(Vec<[u8; 4]>);
+
+impl FileSet {
+    pub fn has(&self, path: &str) -> bool {
+        self.0
+            .binary_search_by_key(&u32::from_be_bytes(Self::checksum(path)), |bytes| {
+                u32::from_be_bytes(*bytes)
+            })
+            .is_ok()
+    }
+
+    fn checksum(path: &str) -> [u8; 4] {
+        crc32fast::hash(path.as_bytes()).to_be_bytes()
+    }
+}
+
 impl Store {
     /// A file that stands where the caches' folder must.
     pub(super) fn obstacle_to_caching(&self) -> Option<PathBuf> {
         Some(self.local_dir().join(FOLDER)).filter(|folder| folder.exists() && !folder.is_dir())
+    }
+
+    pub(super) fn cache_file(&self, name: &str) -> PathBuf {
+        self.local_dir().join(FOLDER).join(name)
+    }
+
+    /// Removes the caches that nothing has written for `age`, such as those of a worktree that is gone.
+    pub fn prune_caches(&self, age: Duration) {
+        for entry in fs::read_dir(self.local_dir().join(FOLDER)).into_iter().flatten().flatten() {
+            let written = entry.metadata().and_then(|file| file.modified());
+            if written.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    pub fn committed_files(&self) -> FileSet {
+        let derive = |commit| {
+            let mut files: Vec<_> = self
+                .checkout
+                .files_of(commit)?
+                .iter()
+                .map(|path| FileSet::checksum(path))
+                .collect();
+            files.sort_unstable();
+            Ok(files.into_flattened())
+        };
+        let worktree = crc32fast::hash(self.checkout.root.as_os_str().as_encoded_bytes());
+        let (head, mut files) = (Vec::from_iter(self.checkout.head_commit()), Vec::new());
+        self.cached(&format!("files-{worktree:x}"), &head, derive, |_, bytes| {
+            files = bytes.as_chunks().0.to_vec()
+        });
+        FileSet(files)
     }
 
     /// The moves from the commit `old` to `new`, which are kept until `new` is another.
@@ -48,7 +99,7 @@ impl Store {
         derive: impl Fn(Oid) -> Result<Vec<u8>>,
         mut visit: impl FnMut(usize, &[u8]),
     ) -> Vec<(usize, Error)> {
-        let (path, build) = (self.local_dir().join(FOLDER).join(name), self.options.build);
+        let (path, build) = (self.cache_file(name), self.options.build);
         let mut missing: HashMap<Oid, Vec<usize>> = HashMap::with_capacity(ids.len());
         for (place, id) in ids.iter().enumerate() {
             missing.entry(*id).or_default().push(place);

@@ -69,45 +69,27 @@ impl Store {
 
     /// The first `most` current facts, pinned and then newest first, that are about a path that
     /// `is_wanted` or are wanted for their pin; and how many there are in all.
-    ///
-    /// Agents ask on every edit, so this reads an index and parses only what it returns.
     pub fn facts_about(
         &self,
         mut is_wanted: impl FnMut(&Pattern) -> bool,
         pinned: Pinned,
         most: usize,
     ) -> Result<(Vec<Fact>, usize)> {
-        let (mut found, mut total) = (Vec::new(), 0);
-        let tips = Vec::from_iter(self.tip(REF)?);
-        let derive = |tip| index(self.facts_at(Some(self.snapshot(tip)?))?.facts);
+        let Some(tip) = self.tip(REF)? else { return Ok(Default::default()) };
+        let derive = || Ok(with_keys(self.facts_at(Some(self.snapshot(tip)?))?.facts));
         let mut subject = Pattern::file("");
-        let failures = self.cached("fact-subjects", &tips, derive, |_, index| {
-            for record in str::from_utf8(index).unwrap_or_default().split_terminator(END_OF_RECORD)
-            {
-                let Some((keys, json)) = record.rsplit_once('\0') else { continue };
-                let mut matches = |key: &str| match SHAPES
-                    .iter()
-                    .find_map(|(mark, shape)| Some((key.strip_prefix(*mark)?, *shape)))
-                {
-                    Some((text, shape)) => {
-                        text.clone_into(&mut subject.text);
-                        subject.shape = shape;
-                        is_wanted(&subject)
-                    }
-                    None => pinned == Pinned::Always,
-                };
-                if keys.split('\0').any(&mut matches) {
-                    total += 1;
-                    if found.len() < most {
-                        found.extend(serde_json::from_str::<Fact>(json));
-                    }
-                }
-            }
-        });
-        failures.into_iter().next().map_or(Ok((found, total)), |(_, error)| Err(error))
+        let has_key = |key: &str| {
+            let marked =
+                SHAPES.iter().find_map(|(mark, shape)| Some((key.strip_prefix(*mark)?, *shape)));
+            let Some((text, shape)) = marked else { return pinned == Pinned::Always };
+            text.clone_into(&mut subject.text);
+            subject.shape = shape;
+            is_wanted(&subject)
+        };
+        self.look_up(("fact-subjects", tip), derive, has_key, most)
     }
 
-    fn facts_at(&self, snapshot: Option<Snapshot>) -> Result<StoredFacts> {
+    pub(super) fn facts_at(&self, snapshot: Option<Snapshot>) -> Result<StoredFacts> {
         let mut stored = StoredFacts { snapshot, ..StoredFacts::default() };
         for event in LOG.read(self, stored.snapshot.as_ref(), &mut stored.problems)? {
             stored.facts.apply(event);
@@ -145,35 +127,21 @@ impl Transaction<'_> {
     }
 }
 
-const END_OF_RECORD: &str = "\0\0";
 const PINNED: &str = "p";
 const SHAPES: [(char, Shape); 3] =
     [('f', Shape::File), ('d', Shape::Directory), ('g', Shape::Glob)];
 
-/// For each fact that can be asked for: its keys and then its JSON, with NUL between them.
-fn index(facts: Facts) -> Result<Vec<u8>> {
+/// The current facts, pinned and then newest first, each with what it can be asked for by.
+fn with_keys(facts: Facts) -> Vec<(Vec<String>, Fact)> {
     let mut current: Vec<_> = facts.all.into_iter().rev().filter(Fact::is_current).collect();
     current.sort_by_key(|fact| !fact.statement.pinned);
-    let mut index = String::new();
-    for fact in current {
-        let key = |subject: Pattern| {
-            Some(format!(
-                "{}{subject}",
-                SHAPES.iter().find(|(_, shape)| *shape == subject.shape)?.0
-            ))
-        };
-        let keys: Vec<_> = fact
-            .statement
-            .pinned
-            .then(|| PINNED.to_owned())
-            .into_iter()
-            .chain(fact.subjects().filter_map(key))
-            .collect();
-        if !keys.is_empty() {
-            let json = serde_json::to_string(&fact)
-                .map_err(|error| failure::damaged(error.to_string()))?;
-            index.extend([&keys.join("\0"), "\0", &json, END_OF_RECORD]);
-        }
-    }
-    Ok(index.into_bytes())
+    let key = |subject: Pattern| {
+        let (mark, _) = SHAPES.iter().find(|(_, shape)| *shape == subject.shape)?;
+        Some(format!("{mark}{subject}"))
+    };
+    let keys = |fact: &Fact| {
+        let pin = fact.statement.pinned.then(|| PINNED.to_owned());
+        pin.into_iter().chain(fact.subjects().filter_map(key)).collect()
+    };
+    current.into_iter().map(|fact| (keys(&fact), fact)).collect()
 }

@@ -7,6 +7,7 @@ mod ancestry;
 mod arrivals;
 pub mod audits;
 mod cache;
+mod catalog;
 pub mod exchange;
 mod export;
 pub mod facts;
@@ -19,6 +20,7 @@ mod message;
 pub mod pad_index;
 pub mod pads;
 mod purge;
+pub mod search;
 mod transaction;
 mod upkeep;
 
@@ -27,6 +29,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+pub use cache::FileSet;
 pub use history::Snapshot;
 pub use kind::Kind;
 pub use message::Change;

@@ -44,6 +44,12 @@ pub fn everyday(table: &Table) {
         for (work, line, target) in [
             ("`journal read`", "journal read", 1.7),
             ("`check`", "check src/m50/f50.rs", 3.0),
+            (
+                "`search`, 3,000 items",
+                "search why does module 50 give the error to its caller",
+                4.0,
+            ),
+            ("`about`", "about src/m50/f50.rs", 4.0),
             ("`status`", "status", 4.0),
             ("`resume`", "resume", 4.0),
             ("`resume` with no past", "resume --session newcomer", 4.0),

@@ -118,5 +118,5 @@ fn a_section_or_an_area_is_named_the_same_way_everywhere() {
     repo.ok("pad edit-section 1 --section Decisions --text Settled. --revision 1");
     assert_has(&repo.ok("pad show 1 --section Decisions"), &["Settled."]);
     assert_eq!(repo.ok("audit list-notes --area a"), repo.ok("audit list-notes a"));
-    assert_has(&repo.fails(2, "pad append 1 '- more'"), &["text goes in --text"]);
+    assert_has(&repo.fails(2, "pad replace 1 '- more'"), &["text goes in --text"]);
 }

@@ -51,10 +51,11 @@ def fare(\n\tzones,\n\tis_peak,\n):\n\tprice = 150 * zones\n\tif (is_peak):
     for (step, place) in steps {
         step();
         assert_eq!(standing(&repo), format!("current {place}"));
-        repo.commit("README.md", place);
-        assert_eq!(standing(&repo), format!("current {place}"));
         let file = place.split(':').next().unwrap();
         assert_eq!(column(&repo.json(&format!("check {file}"))["facts"], "id"), json!([1]));
+        repo.commit("README.md", place);
+        assert_eq!(standing(&repo), format!("current {place}"));
+        assert_eq!(column(&repo.json("check lib")["facts"], "id"), json!([1]));
         assert_eq!(column(&repo.json(&format!("facts --path {file}")), "id"), json!([1]));
     }
     let citation = &repo.json("facts")[0]["citations"][0];

@@ -74,7 +74,7 @@ fn the_definitions_are_small_and_the_read_only_ones_write_nothing() {
     repo.ok("fact one");
     let mut client = Client::start(&repo);
     let tools = client.request("tools/list", json!({}))["tools"].clone();
-    assert!(tools.to_string().len() < 15_000, "{}", tools.to_string().len());
+    assert!(tools.to_string().len() < 19_000, "{}", tools.to_string().len());
     let refs = repo.git(&["for-each-ref"]);
     let samples = json!({"id": 1, "paths": ["src"], "area_id": "workspace", "partial": true});
     for tool in

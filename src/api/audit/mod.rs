@@ -2,6 +2,7 @@
 
 mod areas;
 mod checklist;
+mod findings;
 mod handoffs;
 mod note_views;
 mod notes;
@@ -16,6 +17,7 @@ mod workers;
 
 pub use areas::{AddAreaRequest, AreaChanged, AreaView, FilesRequest, SetAreaRequest};
 pub use checklist::{CheckItemsRequest, Checklist, WriteChecklistRequest};
+pub use findings::FindingView;
 pub use handoffs::{HandoffRequest, HandoffsRequest};
 pub use note_views::{ListNotesRequest, NoteView};
 pub use notes::{AppendRequest, Appended, NoteInput};

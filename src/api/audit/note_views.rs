@@ -20,6 +20,8 @@ pub struct ListNotesRequest {
     /// By default, every area.
     #[serde(rename = "area_id")]
     pub area: Option<String>,
+    #[serde(rename = "note_id")]
+    pub note: Option<String>,
     pub kind: Option<NoteKind>,
     pub status: Option<NoteStatus>,
     pub limit: Option<usize>,
@@ -78,7 +80,8 @@ impl Api {
             request.area.as_deref().map(|name| area_id(&run.inventory, name)).transpose()?;
         let notes = self.notes(&run)?;
         let is_wanted = |(note, successor): &(&Note, Option<&Note>)| {
-            (request.all || successor.is_none())
+            let is_named = |id: &String| note.id == *id || note.key() == *id;
+            request.note.as_ref().map_or(request.all || successor.is_none(), is_named)
                 && area_id.as_ref().is_none_or(|id| note.area_id == *id)
                 && request.kind.is_none_or(|kind| note.kind == kind)
                 && request.status.is_none_or(|status| note.status == status)

@@ -1,5 +1,6 @@
 //! Citing lines of this checkout, and checking citations against it.
 
+mod lookout;
 mod search;
 mod trail;
 
@@ -9,6 +10,7 @@ use std::rc::Rc;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::lookout::Lookout;
 use self::trail::Trail;
 use super::{Api, bounds};
 use crate::checkout::Version;

@@ -80,7 +80,14 @@ impl<'a> Trail<'a> {
             .clone()
     }
 
-    fn committed(&mut self, base: Option<Oid>) -> Rc<Moves> {
+    /// Whether the working tree has changed or removed `file`.
+    pub fn is_dirty(&self, file: &str) -> bool {
+        let moves = self.uncommitted();
+        moves.touched.iter().chain(&moves.removed).any(|name| name == file)
+            || moves.renamed.contains_key(file)
+    }
+
+    pub fn committed(&mut self, base: Option<Oid>) -> Rc<Moves> {
         let moves = || match base.zip(self.api.checkout.head_commit()) {
             Some((base, head)) if base != head => self.api.store.moves_between(base, head),
             _ => Moves::default(),

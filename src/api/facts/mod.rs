@@ -12,7 +12,7 @@ pub use show::{FactEvent, FactInFull, ShowRequest};
 pub(super) use write::checked_tags;
 pub use write::{FactRequest, ForgetRequest};
 
-use super::evidence::{Checked, Checker};
+use super::evidence::{Checked, Checker, Lookout};
 use super::{Api, Listing, bounds};
 use crate::error::{Result, advice, command};
 use crate::model::evidence::{Citation, Freshness};
@@ -22,7 +22,6 @@ use crate::model::pattern::{Pattern, Shape};
 use crate::model::text::{counted, shell_word};
 use crate::model::words::{Query, fold};
 use crate::store::facts::{Pinned, StoredFacts};
-use std::collections::HashMap;
 
 const DEFAULT_LIMIT: usize = 20;
 const FILTERED_LIMIT: usize = 100;
@@ -94,7 +93,10 @@ impl Api {
             None => fitting(&facts, if is_filtered { FILTERED_LIMIT } else { DEFAULT_LIMIT }),
         };
         match total {
-            0 if is_filtered => self.hint("no fact matches"),
+            0 if is_filtered => {
+                self.hint("no fact matches");
+                self.hint_at_nearest(request.query.as_deref());
+            }
             0 => self.hint(advice![
                 "there are no facts yet; record one with ",
                 command("fact TEXT", "fact")
@@ -130,18 +132,30 @@ impl Api {
         Ok(self.listing(views, total, "fact"))
     }
 
-    /// The facts to show beside a claim or a check. They are extras, so trouble is a warning.
-    pub(super) fn facts_on(&self, patterns: &[Pattern]) -> Vec<FactView> {
-        let (is_wanted, mut checker) = (self.touching(patterns), self.checker());
-        let (mut facts, mut total) =
-            self.or_warn(self.store.facts_about(&is_wanted, Pinned::LikeOthers, BESIDE_A_CLAIM));
-        let mut renamed = self.facts_of_absent_files();
-        renamed.retain(|fact| {
-            !fact.subjects().any(|subject| is_wanted(&subject))
-                && is_about(fact, &is_wanted, &mut checker)
+    /// The current facts about the lookout's paths. They are extras, so trouble is a warning.
+    pub(super) fn facts_in_view(&self, lookout: &mut Lookout<'_>) -> Vec<Fact> {
+        let may_concern = |subject: &Pattern| lookout.may_concern(subject);
+        let (mut facts, _) =
+            self.or_warn(self.store.facts_about(may_concern, Pinned::LikeOthers, usize::MAX));
+        facts.retain(|fact| {
+            let path = fact.statement.path.iter().filter(|path| path.shape == Shape::File);
+            let cited =
+                fact.evidence().flatten().map(|citation| (&citation.place.file, Some(citation)));
+            let mut files = path.map(|path| (&path.text, None)).chain(cited);
+            fact.subjects().any(|subject| lookout.is_wanted(&subject))
+                || files.any(|(file, citation)| lookout.has_arrived(file, &fact.origin(), citation))
         });
-        total += renamed.len();
-        facts.extend(renamed);
+        facts
+    }
+
+    /// The first of `facts`, with a hint on how to see the other ones about `patterns`.
+    pub(super) fn first_facts(
+        &self,
+        mut facts: Vec<Fact>,
+        patterns: &[Pattern],
+        checker: &mut Checker<'_>,
+    ) -> Vec<FactView> {
+        let total = facts.len();
         facts.truncate(fitting(&facts, BESIDE_A_CLAIM));
         if let Some(first) = patterns.first().filter(|_| total > facts.len()) {
             let more = counted(total - facts.len(), "more fact");
@@ -149,19 +163,7 @@ impl Api {
             let all = command(format!("facts --path {path}"), format!("facts(path: {path})"));
             self.hint(advice![more, " left out; see ", all]);
         }
-        facts.into_iter().map(|fact| view(fact, &mut checker)).collect()
-    }
-
-    /// The current facts about a file that is not here, and so may have a new name.
-    pub(super) fn facts_of_absent_files(&self) -> Vec<Fact> {
-        let mut known: HashMap<String, bool> = HashMap::new();
-        let is_absent = |subject: &Pattern| {
-            subject.shape == Shape::File
-                && *known
-                    .entry(subject.text.clone())
-                    .or_insert_with(|| !self.checkout.has(&subject.text))
-        };
-        self.store.facts_about(is_absent, Pinned::LikeOthers, usize::MAX).unwrap_or_default().0
+        facts.into_iter().map(|fact| view(fact, checker)).collect()
     }
 
     pub(super) fn fact_views(&self, facts: Vec<Fact>) -> Vec<FactView> {

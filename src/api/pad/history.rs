@@ -17,7 +17,8 @@ const BODY_ACTIONS: [&str; 3] = ["append", "edit-section", "replace"];
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct HistoryRequest {
-    pub id: ItemId,
+    #[schemars(required)]
+    pub id: Option<ItemId>,
     pub limit: Option<usize>,
     /// 2h, a date or a time.
     pub since: Option<String>,
@@ -50,7 +51,8 @@ pub struct HistoryEntry {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct DiffRequest {
-    pub id: ItemId,
+    #[schemars(required)]
+    pub id: Option<ItemId>,
     /// By default, the parent of `to`.
     pub from: Option<Revision>,
     /// By default, the newest revision.
@@ -72,7 +74,7 @@ pub struct Diff {
 
 impl Api {
     pub fn pad_history(&self, request: &HistoryRequest) -> Result<Listing<HistoryEntry>> {
-        let mut loaded = self.pad(&request.id)?;
+        let mut loaded = self.pad_or_attached(request.id.as_ref())?;
         let (id, tip) = (loaded.id.clone(), loaded.snapshot.clone());
         // Most revisions have their child's title and state, which spares reading their files.
         let mut known = Some(tip.commit);
@@ -126,7 +128,7 @@ impl Api {
     }
 
     pub fn diff_pad(&self, request: &DiffRequest) -> Result<Diff> {
-        let tip = self.pad(&request.id)?;
+        let tip = self.pad_or_attached(request.id.as_ref())?;
         let to = request.to.as_ref().map_or_else(|| Ok(tip.clone()), |to| self.pad_at(&tip, to))?;
         let from = match &request.from {
             Some(Revision::Number(0)) => None,

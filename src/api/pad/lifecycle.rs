@@ -50,8 +50,11 @@ impl Api {
             ignores_header: false,
         };
         // A change of state is about the whole pad, so it collides with every other change.
-        let target =
-            Target { id: request.id.clone(), revision: request.revision.clone(), merge: false };
+        let target = Target {
+            id: Some(request.id.clone()),
+            revision: request.revision.clone(),
+            merge: false,
+        };
         self.revise(&target, rules, |tip| {
             let header = tip
                 .pad

@@ -71,8 +71,8 @@ impl Api {
     }
 
     /// Pads that hold every word of `query`: those with more of them in the title first.
-    fn find_pads(&self, query: &str, request: &ListRequest) -> Result<Listing<Found>> {
-        let query = Query::parse(query)?;
+    fn find_pads(&self, typed: &str, request: &ListRequest) -> Result<Listing<Found>> {
+        let query = Query::parse(typed)?;
         // All states are scanned, so that one cache serves every filter.
         let pads = self.all_pads()?;
         let mut hits = Vec::new();
@@ -87,7 +87,10 @@ impl Api {
         hits.retain(|(_, place)| request.state.admits(pads[*place].header.state));
         hits.sort_unstable();
         match (hits.len(), elsewhere) {
-            (0, 0) => self.hint("no pad holds all of those words"),
+            (0, 0) => {
+                self.hint("no pad holds all of those words");
+                self.hint_at_nearest(Some(typed));
+            }
             (0, _) => self.hint_at_other_states("finds", elsewhere),
             _ => {}
         }
@@ -110,7 +113,7 @@ impl Api {
         self.hint(advice!["none in that state; ", option_with("state", "all"), result]);
     }
 
-    fn warn_of(&self, failures: &[Error]) {
+    pub(in crate::api) fn warn_of(&self, failures: &[Error]) {
         for failure in failures.iter().take(FAILURES_SHOWN) {
             self.warn(advice![format!("{failure}; "), failure.hint.clone()]);
         }

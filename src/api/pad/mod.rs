@@ -4,6 +4,7 @@ mod attach;
 mod history;
 mod lifecycle;
 mod list;
+mod patch;
 mod read;
 mod revise;
 mod stale;
@@ -17,6 +18,7 @@ pub use history::{Diff, DiffRequest, HistoryEntry, HistoryRequest};
 use jiff::Timestamp;
 pub use lifecycle::TransitionRequest;
 pub use list::{Found, ListRequest};
+pub use patch::{PatchRequest, TickRequest};
 pub use read::{Mode, ReadRequest, Reading};
 pub use revise::{Target, Written};
 use schemars::JsonSchema;
@@ -24,7 +26,7 @@ use serde::Serialize;
 pub use write::{CreateRequest, RenameRequest, RevertRequest, TextRequest};
 
 use super::Api;
-use crate::error::{Code, Error, Result, advice};
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::ids::{self, ItemId, Revision};
 use crate::model::pad::State;
 use crate::store::pad_index::Listed;
@@ -77,6 +79,23 @@ impl From<&StoredPad> for Summary {
 }
 
 impl Api {
+    /// Like [`Self::pad`]. With no id, it is the pad that the caller is attached to.
+    fn pad_or_attached(&self, id: Option<&ItemId>) -> Result<StoredPad> {
+        let attached =
+            self.session.as_ref().and_then(|session| session.attached_pad(&self.worktree));
+        match (id, attached) {
+            (Some(id), _) => self.pad(id),
+            (None, Some(link)) => self.store.pad(&link.item_id()),
+            (None, None) => {
+                let hint = advice![
+                    "give the pad's id, or attach to it with ",
+                    command("pad use ID", "pad_use(id)")
+                ];
+                Err(Error::new(Code::Usage, "no pad is named, and you are attached to none", hint))
+            }
+        }
+    }
+
     /// The newest revision of the pad that the caller names.
     fn pad(&self, id: &ItemId) -> Result<StoredPad> {
         let tip = self.store.pad(id)?;

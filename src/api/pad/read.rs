@@ -20,7 +20,8 @@ const LONGEST_HEADING: usize = 200;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct ReadRequest {
-    pub id: ItemId,
+    #[schemars(required)]
+    pub id: Option<ItemId>,
     #[serde(default)]
     pub headings: bool,
     pub section: Option<String>,
@@ -83,7 +84,7 @@ pub struct OutlineEntry {
 
 impl Api {
     pub fn read_pad(&self, request: &ReadRequest) -> Result<Reading> {
-        let mut stored = self.pad(&request.id)?;
+        let mut stored = self.pad_or_attached(request.id.as_ref())?;
         if let Some(revision) = &request.at {
             stored = self.pad_at(&stored, revision)?;
         }

@@ -18,7 +18,8 @@ use crate::store::pads::StoredPad;
 /// The pad to change, and the revision that the caller has seen.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub struct Target {
-    pub id: ItemId,
+    #[schemars(required)]
+    pub id: Option<ItemId>,
     pub revision: Option<Revision>,
     /// Lets a stale write land if it does not collide with what came since.
     #[serde(default)]
@@ -99,7 +100,7 @@ impl Api {
     ) -> Result<Written> {
         let mut missed = None;
         let outcome = self.act(|turn| {
-            let tip = self.pad(&target.id)?;
+            let tip = self.pad_or_attached(target.id.as_ref())?;
             let mut base = None;
             if let Some(seen) = target.revision.as_ref().filter(|seen| !tip.snapshot.is(seen)) {
                 if target.merge || rules.ignores_header {

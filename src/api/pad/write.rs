@@ -120,7 +120,7 @@ impl Api {
 
     /// Brings back the title and body of the revision `to`, as a new revision.
     pub fn revert_pad(&self, RevertRequest { target, to }: &RevertRequest) -> Result<Written> {
-        let old = self.pad_at(&self.pad(&target.id)?, to)?;
+        let old = self.pad_at(&self.pad_or_attached(target.id.as_ref())?, to)?;
         self.revise(target, Rules::overwrite("revert"), |base| {
             let Header { title, conflicted, .. } = old.pad.header.clone();
             let header = Header { title, conflicted, ..base.pad.header.clone() };
@@ -133,7 +133,7 @@ impl Api {
 
     /// The text for an editor to start from. It fails now if saving is sure to fail later.
     pub fn pad_for_editing(&self, target: &Target) -> Result<Reading> {
-        let tip = self.pad(&target.id)?;
+        let tip = self.pad_or_attached(target.id.as_ref())?;
         if let Some(seen) =
             target.revision.as_ref().filter(|seen| !target.merge && !tip.snapshot.is(seen))
         {
@@ -231,7 +231,7 @@ fn checked_text(input: &str) -> Result<String> {
 }
 
 /// The selectors of the headings that `old` has and `new` lacks.
-fn dropped_sections(old: &str, new: &str) -> Vec<String> {
+pub(super) fn dropped_sections(old: &str, new: &str) -> Vec<String> {
     let mut remaining: HashMap<String, usize> = HashMap::new();
     for heading in outline::headings(new) {
         *remaining.entry(heading.text).or_default() += 1;

@@ -45,11 +45,17 @@ impl Shears {
     fn trim(mut self, mut resume: Resume, plan_characters: usize) -> Resume {
         let Self { items, characters, .. } = self;
         resume.intent.iter_mut().for_each(|intent| self.text(intent, characters));
-        resume.plan.iter_mut().for_each(|plan| self.text(&mut plan.text, plan_characters));
-        for entries in [&mut resume.blockers, &mut resume.questions, &mut resume.pings] {
+        resume
+            .plan
+            .iter_mut()
+            .chain(&mut resume.closed_plan)
+            .for_each(|plan| self.text(&mut plan.text, plan_characters));
+        for entries in
+            [&mut resume.blockers, &mut resume.questions, &mut resume.pings, &mut resume.done_since]
+        {
             self.entries(entries, items);
         }
-        self.entries(&mut resume.recent, items.div_ceil(2));
+        self.entries(&mut resume.recent, items);
         for claim in self.list(&mut resume.claims, items) {
             self.text(&mut claim.pattern, characters.max(100));
             claim.reason.iter_mut().for_each(|reason| self.text(reason, characters / 2));

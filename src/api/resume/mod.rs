@@ -32,10 +32,13 @@ pub struct Resume {
     pub intent: Option<String>,
     pub claims: Vec<OwnClaim>,
     pub plan: Option<Entry>,
+    /// While the task is open: a plan that a `done` entry has closed, and those entries, newest first.
+    pub closed_plan: Option<Entry>,
+    pub done_since: Vec<Entry>,
     pub blockers: Vec<Entry>,
     pub questions: Vec<Entry>,
     pub pings: Vec<Entry>,
-    /// Handoffs, decisions and notes since the last `done`.
+    /// Decisions, and the handoffs and notes since the last `done`.
     pub recent: Vec<Entry>,
     /// The archive that entries came from.
     pub archive: Option<String>,
@@ -112,7 +115,10 @@ impl Api {
             reason: claim.reason.clone(),
             lapsed: !session.holds(claim, moment),
         };
-        let mut recent = open(&[Category::Handoff, Category::Decision, Category::Note]);
+        let mut recent = open(&[Category::Handoff, Category::Note]);
+        recent.extend(journal::decisions(&past.entries).cloned());
+        let closed = journal::closed_plan(&past.entries).filter(|_| session.intent.is_some());
+        let (closed_plan, done_since) = closed.unzip();
         recent.sort_by_key(|entry| std::cmp::Reverse(entry.category));
         let mut resume = Resume {
             name: peer.name.clone(),
@@ -121,6 +127,8 @@ impl Api {
             intent: session.intent.clone(),
             claims: session.claims.iter().rev().map(claim).collect(),
             plan: open(&[Category::Plan]).into_iter().next(),
+            closed_plan: closed_plan.cloned(),
+            done_since: done_since.into_iter().flatten().cloned().collect(),
             blockers: open(&[Category::Blocker]),
             questions: open(&[Category::Question]),
             pings: past.entries.iter().filter(|entry| entry.is_ping()).cloned().collect(),

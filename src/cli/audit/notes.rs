@@ -132,6 +132,9 @@ pub struct ListNotes {
     /// The same, spelled as `audit append` takes it
     #[arg(long = "area", value_name = "AREA", conflicts_with = "area")]
     named_area: Option<String>,
+    /// Only the note with this id
+    #[arg(long, value_name = "ID")]
+    note: Option<String>,
     /// Only finding, cleared, meta or todo
     #[arg(long, value_name = "K")]
     kind: Option<NoteKind>,
@@ -148,9 +151,11 @@ pub struct ListNotes {
 
 impl ListNotes {
     pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
-        let Self { area, named_area, kind, status, limit, all } = self;
+        let Self { area, named_area, note, kind, status, limit, all } = self;
         let area = area.or(named_area);
-        call.answer(|api| api.list_notes(&ListNotesRequest { run, area, kind, status, limit, all }))
+        call.answer(|api| {
+            api.list_notes(&ListNotesRequest { run, area, note, kind, status, limit, all })
+        })
     }
 }
 

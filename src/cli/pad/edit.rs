@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::Mergeable;
 use crate::api::Notice;
-use crate::api::pad::{Target, TextRequest};
+use crate::api::pad::TextRequest;
 use crate::cli::editor::Editor;
 use crate::cli::input::{self, Secrets};
 use crate::cli::{Call, draft};
@@ -22,6 +22,8 @@ Example:
   EDITOR=\"code --wait\" padlog pad edit 7 --merge")]
 pub struct Edit {
     #[command(flatten)]
+    pad: super::Which,
+    #[command(flatten)]
     target: Mergeable,
     /// Let an emptied draft erase the body
     #[arg(long)]
@@ -32,7 +34,7 @@ pub struct Edit {
 
 impl Edit {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let mut target = Target::from(self.target);
+        let mut target = self.target.of(self.pad.id());
         let (_, opened) = call.ask(|api| api.pad_for_editing(&target))?;
         let editor = Editor::from_environment()?;
         let path = draft::create(opened.content.as_bytes()).map_err(|error| {

@@ -11,8 +11,8 @@ use crate::model::ids::{ItemId, Revision};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  padlog pad history 7 --limit 5 --patch")]
 pub struct History {
-    /// The pad's id or key
-    id: ItemId,
+    #[command(flatten)]
+    pad: super::Which,
     /// Show at most N [default: 30]
     #[arg(long, value_name = "N", value_parser = positive)]
     limit: Option<usize>,
@@ -29,16 +29,18 @@ pub struct History {
 
 impl History {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { id, limit, since, full, patch } = self;
-        call.answer(|api| api.pad_history(&HistoryRequest { id, limit, since, full, patch }))
+        let Self { pad, limit, since, full, patch } = self;
+        call.answer(|api| {
+            api.pad_history(&HistoryRequest { id: pad.id(), limit, since, full, patch })
+        })
     }
 }
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  padlog pad diff 7\n  padlog pad diff 7 r3 r12")]
 pub struct Diff {
-    /// The pad's id or key
-    id: ItemId,
+    #[command(flatten)]
+    pad: super::Which,
     /// The older revision [default: the one before the newest]
     from: Option<Revision>,
     /// The newer revision [default: the newest]
@@ -50,14 +52,16 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { id, from, to, full } = self;
-        call.answer(|api| api.diff_pad(&DiffRequest { id, from, to, full }))
+        let Self { pad, from, to, full } = self;
+        call.answer(|api| api.diff_pad(&DiffRequest { id: pad.id(), from, to, full }))
     }
 }
 
 #[derive(clap::Args)]
 #[command(after_help = "Needs --revision.\n\nExample:\n  padlog pad revert 7 r9 --revision 12")]
 pub struct Revert {
+    /// The pad's id or key
+    id: ItemId,
     #[command(flatten)]
     target: Mergeable,
     /// The revision to go back to
@@ -68,7 +72,7 @@ pub struct Revert {
 impl Revert {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         call.answer(|api| {
-            api.revert_pad(&RevertRequest { target: self.target.into(), to: self.to })
+            api.revert_pad(&RevertRequest { target: self.target.of(Some(self.id)), to: self.to })
         })
     }
 }

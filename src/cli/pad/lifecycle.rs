@@ -7,10 +7,13 @@ use crate::api::pad::TransitionRequest;
 use crate::cli::Call;
 use crate::cli::input::Secrets;
 use crate::error::Result;
+use crate::model::ids::ItemId;
 use crate::model::pad::Transition;
 
 #[derive(clap::Args)]
 pub struct Move {
+    /// The pad's id or key
+    id: ItemId,
     #[command(flatten)]
     seen: Seen,
     /// Why, for the history
@@ -22,7 +25,7 @@ pub struct Move {
 
 impl Move {
     pub fn run(self, call: &Call, transition: Transition) -> Result<ExitCode> {
-        let Seen { id, revision } = self.seen;
+        let (id, revision) = (self.id, self.seen.revision);
         call.answer(|api| {
             api.move_pad(&TransitionRequest {
                 id,

@@ -3,6 +3,7 @@
 mod edit;
 mod history;
 mod lifecycle;
+mod patch;
 mod read;
 mod write;
 
@@ -51,6 +52,10 @@ enum Command {
     Append(write::Append),
     /// Replace what is below one heading
     EditSection(write::EditSection),
+    /// Replace one exact passage
+    Patch(patch::Patch),
+    /// Tick an item of a task list
+    Check(patch::Check),
     /// Replace the whole body
     Replace(write::Replace),
     /// Change the title
@@ -88,6 +93,8 @@ pub fn run(call: &Call, arguments: Args) -> Result<ExitCode> {
         Command::Use { id } => call.answer(|api| api.use_pad(&UseRequest { id })),
         Command::Append(command) => command.run(call),
         Command::EditSection(command) => command.run(call),
+        Command::Patch(command) => command.run(call),
+        Command::Check(command) => command.run(call),
         Command::Replace(command) => command.run(call),
         Command::Rename(command) => command.run(call),
         Command::Edit(command) => command.run(call),
@@ -101,10 +108,42 @@ pub fn run(call: &Call, arguments: Args) -> Result<ExitCode> {
     }
 }
 
+/// In place of an id, the pad that the session is attached to.
+pub const ATTACHED: &str = ".";
+
+#[derive(Clone)]
+struct Choice(Option<ItemId>);
+
+impl std::str::FromStr for Choice {
+    type Err = crate::error::Error;
+
+    fn from_str(typed: &str) -> Result<Self> {
+        (typed != ATTACHED).then(|| typed.parse()).transpose().map(Self)
+    }
+}
+
+// For a command whose only word is the pad.
+#[derive(clap::Args)]
+struct Which {
+    /// The pad's id or key [default: the one that you are attached to]
+    id: Option<Choice>,
+}
+
+impl Which {
+    fn id(self) -> Option<ItemId> {
+        self.id?.0
+    }
+}
+
+// For a command that has more words after the pad.
+#[derive(clap::Args)]
+struct Named {
+    /// The pad's id or key, which you may leave out while you are attached
+    id: Choice,
+}
+
 #[derive(clap::Args)]
 struct Seen {
-    /// The pad's id or key
-    id: ItemId,
     /// The revision that you last read; if the pad has moved on, nothing is written
     #[arg(long, value_name = "REV", aliases = ["expected-revision", "expected"])]
     revision: Option<Revision>,
@@ -119,8 +158,8 @@ struct Mergeable {
     merge: bool,
 }
 
-impl From<Mergeable> for Target {
-    fn from(Mergeable { seen, merge }: Mergeable) -> Self {
-        Self { id: seen.id, revision: seen.revision, merge }
+impl Mergeable {
+    fn of(self, id: Option<ItemId>) -> Target {
+        Target { id, revision: self.seen.revision, merge: self.merge }
     }
 }

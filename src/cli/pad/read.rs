@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use crate::api::pad::{ListRequest, ReadRequest};
 use crate::cli::{Call, positive};
 use crate::error::Result;
-use crate::model::ids::{ItemId, Revision};
+use crate::model::ids::Revision;
 use crate::model::pad::StateFilter;
 
 #[derive(clap::Args)]
@@ -63,8 +63,8 @@ Examples:
   padlog pad read 7 --section \"API > Risks\"
   padlog pad read 7 --at r3 --raw > old.md")]
 pub struct Read {
-    /// The pad's id or key
-    id: ItemId,
+    #[command(flatten)]
+    pad: super::Which,
     /// Print the outline, with a selector for each heading
     #[arg(long, group = "part")]
     headings: bool,
@@ -87,7 +87,8 @@ pub struct Read {
 
 impl Read {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { id, headings, section, tail, at, full, raw } = self;
+        let Self { pad, headings, section, tail, at, full, raw } = self;
+        let id = pad.id();
         let tail = tail.and_then(std::num::NonZero::new);
         let request = ReadRequest { id, headings, section, tail, at, full: full || raw };
         let (api, reading) = call.ask(|api| api.read_pad(&request))?;

@@ -2,12 +2,13 @@
 
 use std::process::ExitCode;
 
-use super::Mergeable;
+use super::{Mergeable, Named, Which};
 use crate::api::Api;
-use crate::api::pad::{CreateRequest, RenameRequest, Target, TextRequest, Written};
+use crate::api::pad::{CreateRequest, RenameRequest, TextRequest, Written};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, prose};
 use crate::error::Result;
+use crate::model::ids::ItemId;
 use crate::model::limits;
 
 #[derive(clap::Args)]
@@ -51,6 +52,7 @@ struct NewText {
 /// The parts of a [`TextRequest`] that differ between commands.
 #[derive(Default)]
 struct Place {
+    id: Option<ItemId>,
     section: Option<String>,
     create: bool,
     allow_empty: bool,
@@ -63,8 +65,8 @@ impl NewText {
         place: Place,
         write: fn(&Api, &TextRequest) -> Result<Written>,
     ) -> Result<ExitCode> {
-        let Place { section, create, allow_empty } = place;
-        let (target, secrets) = (Target::from(self.target), self.secrets.policy());
+        let Place { id, section, create, allow_empty } = place;
+        let (target, secrets) = (self.target.of(id), self.secrets.policy());
         self.input.answer(call, limits::PAD, |api, text| {
             let (target, section) = (target.clone(), section.clone());
             write(
@@ -92,6 +94,8 @@ Examples:
   padlog pad append 7 --section \"API > Risks\" --create --from risks.md")]
 pub struct Append {
     #[command(flatten)]
+    pad: Which,
+    #[command(flatten)]
     new: NewText,
     /// Add to the end of this section
     #[arg(long, value_name = "S", allow_hyphen_values = true)]
@@ -105,7 +109,12 @@ impl Append {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         self.new.write(
             call,
-            Place { section: self.section, create: self.create, allow_empty: false },
+            Place {
+                id: self.pad.id(),
+                section: self.section,
+                create: self.create,
+                allow_empty: false,
+            },
             Api::append_to_pad,
         )
     }
@@ -119,6 +128,8 @@ Examples:
   padlog pad edit-section 7 Decisions --text \"Use PKCE.\" --revision 12
   padlog pad edit-section 7 Findings --from findings.md --revision 12 --merge")]
 pub struct EditSection {
+    #[command(flatten)]
+    pad: Named,
     #[command(flatten)]
     new: NewText,
     /// The heading's text, or a selector from `pad read --headings`
@@ -143,6 +154,7 @@ pub struct EditSection {
 impl EditSection {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let place = Place {
+            id: self.pad.id.0,
             section: self.section.or(self.named_section),
             create: self.create,
             allow_empty: self.allow_empty,
@@ -157,6 +169,8 @@ impl EditSection {
 )]
 pub struct Replace {
     #[command(flatten)]
+    pad: Which,
+    #[command(flatten)]
     new: NewText,
     /// Let empty input erase the body
     #[arg(long)]
@@ -167,7 +181,7 @@ impl Replace {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         self.new.write(
             call,
-            Place { allow_empty: self.allow_empty, ..Place::default() },
+            Place { id: self.pad.id(), allow_empty: self.allow_empty, ..Place::default() },
             Api::replace_in_pad,
         )
     }
@@ -176,6 +190,8 @@ impl Replace {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  padlog pad rename 7 \"OAuth callback rollout\"")]
 pub struct Rename {
+    #[command(flatten)]
+    pad: Named,
     #[command(flatten)]
     target: Mergeable,
     /// The new title
@@ -187,7 +203,7 @@ pub struct Rename {
 
 impl Rename {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let (target, secrets) = (self.target.into(), self.secrets.policy());
+        let (target, secrets) = (self.target.of(self.pad.id.0), self.secrets.policy());
         call.answer(|api| api.rename_pad(&RenameRequest { target, title: self.title, secrets }))
     }
 }

@@ -122,6 +122,16 @@ impl Note {
     }
 }
 
+/// A finding as it is known outside its run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    /// What to call the run, and the note within it.
+    pub run: String,
+    pub label: String,
+    pub note: Note,
+    pub is_superseded: bool,
+}
+
 pub fn note_id(number: u64) -> String {
     format!("note-{number:03}")
 }

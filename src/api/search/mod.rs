@@ -1,0 +1,144 @@
+//! One ranked search over pads, facts, journals and findings.
+
+mod hit;
+
+pub use hit::Hit;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Api, Listing};
+use crate::error::{Result, advice, command, option_with};
+use crate::model::pattern::Pattern;
+use crate::model::search::{Item, ItemKind, Question, is_mention_of};
+use crate::model::text::{abbreviate, counted};
+use crate::store::search::{Asked, Filter, Index};
+
+const DEFAULT_LIMIT: usize = 8;
+const MOST_CHARACTERS: usize = 3_000;
+/// Hits that rank as the last one does are looked at too, in case they are more current.
+const MOST_TIES: usize = 24;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct SearchRequest {
+    pub query: String,
+    pub kind: Option<ItemKind>,
+    pub path: Option<String>,
+    pub since: Option<String>,
+    pub limit: Option<usize>,
+    /// Includes trash, and what is forgotten or superseded.
+    #[serde(default)]
+    pub all: bool,
+}
+
+impl Api {
+    pub fn search(&self, request: &SearchRequest) -> Result<Listing<Hit>> {
+        let (question, mut hits, total) = self.best_hits(request)?;
+        if request.limit.is_none() {
+            hit::fit(&mut hits, MOST_CHARACTERS);
+        }
+        let omitted = total.saturating_sub(hits.len());
+        if hits.is_empty() {
+            self.hint("nothing matches");
+        } else {
+            for (typed, word) in question.corrections.iter().take(3) {
+                self.hint(format!("nothing holds \"{typed}\", so it is taken as \"{word}\""));
+            }
+        }
+        if omitted > 0 {
+            let more = option_with("limit", total.min(hits.len() * 3));
+            self.hint(advice![
+                counted(omitted, "weaker hit"),
+                " left out; add ",
+                more,
+                " to see more"
+            ]);
+        }
+        Ok(Listing { items: hits, omitted })
+    }
+
+    /// For a listing by exact words that found nothing.
+    pub(super) fn hint_at_nearest(&self, query: Option<&str>) {
+        let Some(query) = query else { return };
+        let request =
+            SearchRequest { query: query.to_owned(), limit: Some(3), ..SearchRequest::default() };
+        if let Ok((_, hits, 1..)) = self.best_hits(&request) {
+            let line = |hit: &Hit| format!("\n  {}: {}", hit.name(), abbreviate(&hit.snippet, 100));
+            let lines: String = hits.iter().map(line).collect();
+            self.hint(advice![
+                command("search QUERY", "search(query)"),
+                " is more forgiving, and finds:",
+                lines
+            ]);
+        }
+    }
+
+    /// The question as it was understood, its first hits, and how many there are in all.
+    pub(super) fn best_hits(&self, request: &SearchRequest) -> Result<(Question, Vec<Hit>, usize)> {
+        let asked = Question::parse(&request.query)?;
+        let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
+        let since = request.since.as_deref().map(|since| self.time_named(since)).transpose()?;
+        let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
+        let mut checker = self.checker();
+        self.with_index(|index| {
+            let mut question = asked.clone();
+            question.adapt_to(index);
+            let among = path.as_ref().map(|path| -> Asked<_> {
+                Ok(&index.about(self.touching([path]))?
+                    | &self.mentioning(index, std::slice::from_ref(path))?)
+            });
+            let among = among.transpose()?;
+            let filter = Filter {
+                kind: request.kind,
+                since,
+                includes_retired: request.all,
+                among: among.as_ref(),
+            };
+            let ranked = question.expression().map(|expression| index.ranked(&expression, filter));
+            let ranked = ranked.transpose()?.unwrap_or_default();
+            let (mut hits, mut total): (Vec<Hit>, _) = (Vec::new(), ranked.len());
+            for (id, score) in ranked {
+                let can_rise = |last: &Hit| {
+                    score >= last.score
+                        && hits.iter().filter(|hit| hit.is_current()).count() < limit
+                };
+                if hits.get(limit.saturating_sub(1)).is_some_and(|last| {
+                    !can_rise(last) || hits.len() >= limit.saturating_add(MOST_TIES)
+                }) {
+                    break;
+                }
+                let item = index.item(id)?;
+                let hit = self.hit(&item, score, &question, &mut checker);
+                // A long section is several items.
+                if matches!(item, Item::Passage(_))
+                    && hits.iter().any(|other| other.read == hit.read)
+                {
+                    total -= 1;
+                } else {
+                    hits.push(hit);
+                }
+            }
+            hits.sort_by(|a, b| {
+                b.score.total_cmp(&a.score).then(b.is_current().cmp(&a.is_current()))
+            });
+            hits.truncate(limit);
+            Ok((question, hits, total))
+        })
+    }
+
+    pub(super) fn mentioning(
+        &self,
+        index: &Index,
+        paths: &[Pattern],
+    ) -> Asked<std::collections::HashSet<i64>> {
+        let tests: Vec<_> = paths.iter().map(|path| (path, self.touching([path]))).collect();
+        index.mentioning(|mention| {
+            tests.iter().any(|(path, overlaps)| is_mention_of(mention, path, overlaps))
+        })
+    }
+
+    pub(super) fn with_index<T>(&self, ask: impl FnMut(&Index) -> Asked<T>) -> Result<T> {
+        let (answer, failures) = self.store.with_index(ask)?;
+        self.warn_of(&failures);
+        Ok(answer)
+    }
+}
