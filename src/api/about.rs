@@ -10,10 +10,10 @@ use super::Api;
 use super::audit::{FindingView, NoteView};
 use super::bounds::{Bounds, SUMMARY};
 use super::claims::{ClaimView, some_of};
+use super::collisions::Unmerged;
 use super::facts::{self, FactView};
 use super::search::Hit;
 use crate::error::{Result, advice, command};
-use crate::model::activity::Kind;
 use crate::model::evidence::Place;
 use crate::model::journal::Category;
 use crate::model::pattern::Pattern;
@@ -21,6 +21,7 @@ use crate::model::search::{Item, Question};
 use crate::model::text::{abbreviate, counted, shell_word, shorten};
 
 const MOST_LISTED: usize = 5;
+const MOST_EDITS_READ: usize = 1_000;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct AboutRequest {
@@ -39,6 +40,7 @@ pub struct About {
     /// Likewise, from the journals.
     pub decisions: Vec<Hit>,
     pub changes: Vec<RecentChange>,
+    pub unmerged: Vec<Unmerged>,
 }
 
 /// An edit that a hook saw, or a commit.
@@ -105,6 +107,7 @@ impl Api {
             findings: self.first_findings(findings, &mut lookout.checker),
             claims: self.claims_on(&patterns)?,
             changes: self.recent_changes(&patterns),
+            unmerged: self.unmerged_elsewhere(&patterns),
             paths: asked.iter().map(Place::to_string).collect(),
             pads,
             decisions,
@@ -170,10 +173,12 @@ impl Api {
     /// Each session's last edit under each task, and the last commits.
     fn recent_changes(&self, patterns: &[Pattern]) -> Vec<RecentChange> {
         let (is_wanted, mut changes) = (self.touching(patterns), Vec::<RecentChange>::new());
-        let starts: Vec<_> = patterns.iter().map(Pattern::fixed_start).collect();
-        let edits =
-            self.presence.activity_holding(&starts).filter(|event| event.kind == Kind::Edit);
-        for event in edits.filter(|event| event.path.as_ref().is_some_and(&is_wanted)) {
+        for event in self
+            .presence
+            .edits()
+            .take(MOST_EDITS_READ)
+            .filter(|event| event.path.as_ref().is_some_and(&is_wanted))
+        {
             if changes.len() == MOST_LISTED {
                 break;
             }

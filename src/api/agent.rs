@@ -76,7 +76,13 @@ impl Api {
                 Ok(News::default())
             }
             Event::Step { edited, can_reply } => self.step(agent, edited, *can_reply),
-            Event::End => self.finish(Ending::Interrupted).map(|_| News::default()),
+            Event::End => {
+                let finished = self.finish(Ending::Interrupted);
+                if self.session.is_some() {
+                    log_failure(self.save_work());
+                }
+                finished.map(|_| News::default())
+            }
         }
     }
 
@@ -148,7 +154,10 @@ impl Api {
             .and_then(|id| self.resume(&Whose { owner: Some(id), name: None }).ok())
             .filter(Resume::has_work);
         let resume = inherited.map_or_else(|| self.resume(&Whose::default()), Ok)?;
-        let cue = if resume.has_work() || !resume.unfinished.is_empty() {
+        let cue = if resume.has_work()
+            || !resume.unfinished.is_empty()
+            || !resume.unfinished_elsewhere.is_empty()
+        {
             RecoveryCue { cue: None }
         } else {
             self.recovery_cue(DAY)?

@@ -6,8 +6,10 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::activity::ActivityView;
 use super::audit::FindingView;
 use super::bounds::Bounds;
+use super::collisions::{Collision, Collisions, CollisionsRequest, Unmerged};
 use super::facts::FactView;
 use super::{Api, journal};
 pub use crate::checkout::Changes;
@@ -53,6 +55,8 @@ pub struct ReleaseRequest {
 pub struct PreflightRequest {
     pub delivery: Delivery,
     pub full: bool,
+    /// A conflict with other work makes the answer "no" too.
+    pub collisions: bool,
 }
 
 /// Whose claims make the answer "no".
@@ -100,7 +104,7 @@ pub struct Conflict {
 }
 
 /// The answer of `claim`, `check` and `preflight`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Clearance {
     pub clear: bool,
     /// How many paths or globs were checked.
@@ -111,6 +115,12 @@ pub struct Clearance {
     /// Those about the paths. For a preflight, those whose evidence the delivery changes.
     pub facts: Vec<FactView>,
     pub findings: Vec<FindingView>,
+    /// Warnings: what other worktrees have changed in the paths, and live peers in this one.
+    pub unmerged: Vec<Unmerged>,
+    pub edits: Vec<ActivityView>,
+    /// For a preflight that was asked to look for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collisions: Option<Vec<Collision>>,
     #[serde(skip)]
     pub is_preflight: bool,
 }
@@ -176,6 +186,15 @@ impl Api {
         Clearance {
             facts: self.first_facts(facts, patterns, &mut lookout.checker),
             findings: self.first_findings(findings, &mut lookout.checker),
+            ..self.with_others_changes(clearance, patterns)
+        }
+    }
+
+    fn with_others_changes(&self, clearance: Clearance, patterns: &[Pattern]) -> Clearance {
+        let edits = self.moment().map(|moment| self.edits_by_peers(patterns, moment));
+        Clearance {
+            unmerged: self.unmerged_elsewhere(patterns),
+            edits: self.or_warn(edits),
             ..clearance
         }
     }
@@ -233,7 +252,7 @@ impl Api {
     /// Delivery is where worktrees meet, so here a claim from any of them counts.
     pub fn preflight(
         &self,
-        PreflightRequest { delivery, full }: &PreflightRequest,
+        PreflightRequest { delivery, full, collisions }: &PreflightRequest,
     ) -> Result<Clearance> {
         let patterns = match delivery {
             Delivery::Paths(typed) => self.patterns(typed)?,
@@ -260,7 +279,17 @@ impl Api {
             Bounds::lifted_if(*full),
             self.moment()?,
         );
-        Ok(Clearance { facts, findings, is_preflight: true, ..clearance })
+        let clearance = Clearance { facts, findings, is_preflight: true, ..clearance };
+        if !collisions {
+            return Ok(self.with_others_changes(clearance, &patterns));
+        }
+        // With nothing staged, the gate is about all the work here.
+        let found: Collisions = self.collisions_in(&patterns, &CollisionsRequest::default())?;
+        Ok(Clearance {
+            clear: clearance.clear && !found.has_conflict(),
+            collisions: Some(found.found.items),
+            ..clearance
+        })
     }
 
     pub(super) fn claim_view(
@@ -334,15 +363,7 @@ impl Api {
             ]);
         }
         let clear = !conflicts.iter().any(|conflict| conflict.blocking);
-        Clearance {
-            clear,
-            checked: targets.len(),
-            claims: Vec::new(),
-            conflicts,
-            facts: Vec::new(),
-            findings: Vec::new(),
-            is_preflight: false,
-        }
+        Clearance { clear, checked: targets.len(), conflicts, ..Clearance::default() }
     }
 }
 

@@ -9,12 +9,14 @@ pub mod agent;
 pub mod audit;
 mod bounds;
 pub mod claims;
+pub mod collisions;
 mod decisions;
 mod delivery;
 pub mod doctor;
 pub mod evidence;
 mod excerpt;
 pub mod facts;
+pub mod handover;
 pub mod journal;
 pub mod pad;
 mod paths;
@@ -98,6 +100,12 @@ type Revisions<'a> = Box<dyn Iterator<Item = Result<Snapshot>> + 'a>;
 pub struct Listing<T> {
     pub items: Vec<T>,
     pub omitted: usize,
+}
+
+impl<T> Default for Listing<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), omitted: 0 }
+    }
 }
 
 /// The request of an operation that takes nothing.

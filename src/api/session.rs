@@ -81,10 +81,13 @@ impl Api {
         self.act(|turn| {
             if let Some(name) = &name {
                 rename(turn, name)?;
+                self.collect_pings(turn, name)?;
             }
             turn.session.intent = Some(intent.clone());
             turn.session.intent_at = Some(turn.moment.now);
-            turn.session.last_pad = None;
+            let session = &mut turn.session;
+            (session.last_intent, session.last_pad, session.taken_by) = Default::default();
+            (session.handed_off, session.offered_to) = Default::default();
             turn.log(Kind::Task, None, &intent);
             Ok(self.session_view(&turn.session))
         })
@@ -127,6 +130,7 @@ impl Api {
             if ending == Ending::Done {
                 session.last_pad =
                     session.attached_pad(&self.worktree).cloned().or(session.last_pad.take());
+                session.last_intent = session.task().cloned();
                 (session.intent, session.intent_at, session.claims, session.attachments) =
                     Default::default();
             }

@@ -8,7 +8,9 @@ use super::activity::ActivityView;
 use super::audit::RunSummary;
 use super::bounds::Bounds;
 use super::claims::ClaimView;
+use super::collisions::Collision;
 use super::facts::FactView;
+use super::handover::Leftover;
 use super::pad::Summary;
 use super::session::SessionView;
 use crate::error::{Result, advice, command};
@@ -46,6 +48,9 @@ pub struct Status {
     pub facts: Vec<FactView>,
     /// The run that the caller is bound to.
     pub audit: Option<RunSummary>,
+    pub unfinished: Vec<Leftover>,
+    /// The conflicts that were found when someone last looked from this worktree.
+    pub collisions: Vec<Collision>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -129,6 +134,8 @@ impl Api {
             scratchpads: trim.keep(self.pads_in_use(&live), 10, "pad"),
             facts: self.fact_views(facts),
             audit: self.run_of(self.session.as_ref()),
+            unfinished: trim.keep(self.unfinished_work(moment), 5, "unfinished task"),
+            collisions: trim.keep(self.last_collisions(), 5, "collision"),
         };
         if !request.full {
             status.texts().for_each(|text| *text = shorten(text, LONGEST_TEXT));
@@ -165,6 +172,9 @@ impl Status {
             .filter_map(|session| session.intent.as_mut());
 
         let pings = self.pings.iter_mut().map(|ping| &mut ping.text);
-        intents.chain(pings).chain(self.facts.iter_mut().map(|fact| &mut fact.body))
+        let left = self.unfinished.iter_mut().flat_map(|left| {
+            left.intent.iter_mut().chain(left.entry.as_mut().map(|entry| &mut entry.text))
+        });
+        intents.chain(pings).chain(left).chain(self.facts.iter_mut().map(|fact| &mut fact.body))
     }
 }

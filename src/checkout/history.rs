@@ -214,13 +214,13 @@ impl Checkout {
         deleted.iter().filter_map(|old| new_name(old)).collect()
     }
 
-    fn blob_in(&self, commit: Oid, path: &str) -> Option<gix::ObjectId> {
+    pub fn blob_in(&self, commit: Oid, path: &str) -> Option<gix::ObjectId> {
         let tree = self.repository.find_commit(commit.0).ok()?.tree().ok()?;
         let entry = tree.lookup_entry_by_path(path).ok()??;
         entry.mode().is_blob().then(|| entry.object_id())
     }
 
-    fn git(&self) -> Git {
-        Git::in_checkout(&self.root)
+    pub(super) fn git(&self) -> Git {
+        Git::in_checkout(&self.root).with("GIT_NO_LAZY_FETCH", "1")
     }
 }

@@ -1,13 +1,16 @@
 //! The user's side: the checkout that a command runs in, its files, its HEAD and its settings.
-//! Nothing here writes, or knows a ref of padlog's.
+//! Nothing here knows a ref of padlog's, and only `carry` writes to a working tree.
 
+pub mod carry;
 mod digests;
 mod files;
 pub mod foreign;
 mod history;
 mod paths;
 mod refspecs;
+pub mod scratch;
 pub mod settings;
+pub mod worktrees;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -154,35 +157,41 @@ impl Checkout {
 
     /// HEAD is only context, so one that cannot be read counts as absent.
     pub fn head(&self) -> &Head {
-        self.head.get_or_init(|| {
-            let (reference, commit) = match self.setting("extensions.refStorage").as_deref() {
-                None | Some("files") => self.head_from_files(),
-                Some(_) => self.head_from_git(),
-            };
-            let branch =
-                reference.and_then(|name| Some(name.strip_prefix("refs/heads/")?.to_owned()));
-            Head { branch, commit }
-        })
+        self.head.get_or_init(|| self.resolve("HEAD"))
     }
 
-    fn head_from_files(&self) -> (Option<String>, Option<String>) {
+    /// The branch and commit that the ref `name` stands for.
+    fn resolve(&self, name: &str) -> Head {
+        let (reference, commit) = match self.setting("extensions.refStorage").as_deref() {
+            None | Some("files") => self.resolve_in_files(name),
+            Some(_) => self.resolve_by_git(name),
+        };
+        let short = |name: String| {
+            Some(
+                name.strip_prefix("refs/heads/").or(name.strip_prefix("refs/remotes/"))?.to_owned(),
+            )
+        };
+        Head { branch: reference.and_then(short), commit }
+    }
+
+    fn resolve_in_files(&self, name: &str) -> (Option<String>, Option<String>) {
         let mut refs = self.repository.refs.clone();
         refs.namespace = None;
-        let Ok(head) = refs.find("HEAD") else { return (None, None) };
+        let Ok(head) = refs.find(name) else { return (None, None) };
         let branch = head.target.try_name();
         let tip = branch.and_then(|name| refs.find(name).ok());
         let commit = tip.as_ref().unwrap_or(&head).target.try_id();
         (branch.map(|name| name.as_bstr().to_string()), commit.map(|id| id.to_hex().to_string()))
     }
 
-    fn head_from_git(&self) -> (Option<String>, Option<String>) {
+    fn resolve_by_git(&self, name: &str) -> (Option<String>, Option<String>) {
         let ask = |arguments: &[&str]| {
             Git::at(self.repository.git_dir()).run(arguments).unwrap_or_default()
         };
-        let born = ask(&["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
+        let born = ask(&["rev-parse", name, "--symbolic-full-name", name]);
         match born.trim().split_once('\n') {
             Some((commit, reference)) => (Some(reference.to_owned()), Some(commit.to_owned())),
-            None => (Some(ask(&["symbolic-ref", "HEAD"]).trim().to_owned()), None),
+            None => (Some(ask(&["symbolic-ref", name]).trim().to_owned()), None),
         }
     }
 }

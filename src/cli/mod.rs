@@ -8,6 +8,7 @@ mod fact;
 mod follow;
 mod generated;
 mod guesses;
+mod handover;
 mod input;
 mod journal;
 mod look;
@@ -101,6 +102,12 @@ enum Command {
     Check(work::Check),
     /// Check what you are about to deliver against others' claims
     Preflight(work::Preflight),
+    /// See whether your work would merge with that of each other worktree
+    Collisions(handover::Collisions),
+    /// Offer your task to another session, and save your uncommitted work for it
+    Handoff(handover::Handoff),
+    /// Make another session's task, claims, plan and changes your own
+    Takeover(handover::Takeover),
     /// Release your claims, leave your pad and archive your journal
     Done(work::Done),
     /// Record lasting knowledge about the repository
@@ -196,6 +203,9 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Release(command) => command.run(&call),
         Command::Check(command) => command.run(&call),
         Command::Preflight(command) => command.run(&call),
+        Command::Collisions(command) => command.run(&call),
+        Command::Handoff(command) => command.run(&call),
+        Command::Takeover(command) => command.run(&call),
         Command::Done(command) => command.run(&call),
         Command::Search(command) => command.run(&call),
         Command::About(command) => command.run(&call),

@@ -75,6 +75,19 @@ impl Response for claims::Clearance {
     }
 }
 
+impl Response for crate::api::handover::Offered {}
+impl Response for crate::api::handover::TakenOver {}
+
+impl Response for crate::api::collisions::Collisions {
+    fn json(&self) -> serde_json::Result<String> {
+        self.found.json()
+    }
+
+    fn is_no(&self) -> bool {
+        self.has_conflict()
+    }
+}
+
 impl Response for journal::Lint {
     fn is_no(&self) -> bool {
         self.total_issues > 0

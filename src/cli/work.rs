@@ -119,6 +119,9 @@ pub struct Preflight {
     /// The commits since this branch left REF
     #[arg(long, value_name = "REF", group = "delivery")]
     base: Option<String>,
+    /// Also exit 1 if it would conflict with another worktree or the base branch
+    #[arg(long)]
+    collisions: bool,
     /// Show every overlap, however many
     #[arg(long)]
     full: bool,
@@ -131,7 +134,13 @@ impl Preflight {
             None if self.paths.is_empty() => Delivery::Changes(Changes::Staged),
             None => Delivery::Paths(self.paths),
         };
-        call.answer(|api| api.preflight(&PreflightRequest { delivery, full: self.full }))
+        call.answer(|api| {
+            api.preflight(&PreflightRequest {
+                delivery,
+                full: self.full,
+                collisions: self.collisions,
+            })
+        })
     }
 }
 

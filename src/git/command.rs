@@ -1,5 +1,6 @@
 //! The system's git, for what gix cannot do.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;
@@ -70,6 +71,11 @@ impl Git {
     /// Adds `KEY=VALUE` for this run alone.
     pub fn setting(mut self, setting: &str) -> Self {
         self.command.args(["-c", setting]);
+        self
+    }
+
+    pub fn with(mut self, variable: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(variable, value);
         self
     }
 

@@ -47,6 +47,20 @@ impl Failure {
     }
 }
 
+impl Failure {
+    /// The error, or for an option that this git lacks, one that names the `version` that has it.
+    pub fn unless_too_old(self, version: &str) -> Error {
+        match self.complaint {
+            Complaint::UnknownOption => Error::new(
+                Code::GitFailed,
+                format!("this needs git {version} or later"),
+                "install a newer git",
+            ),
+            _ => self.error,
+        }
+    }
+}
+
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         failure.error
@@ -69,7 +83,7 @@ fn complaint_in(lines: &[&str]) -> Complaint {
         Complaint::BrokenRef(name.into())
     } else if let Some(rest) = after("cannot lock ref '") {
         Complaint::LockedRef(rest.split('\'').next().unwrap_or(rest).into())
-    } else if after("unknown option").is_some() {
+    } else if after("unknown option").or(after("usage: git merge-tree")).is_some() {
         Complaint::UnknownOption
     } else {
         Complaint::Other

@@ -4,6 +4,7 @@ pub mod activity;
 pub mod audit;
 pub mod clock;
 pub mod code;
+pub mod collision;
 pub mod digest;
 pub mod duration;
 pub mod evidence;

@@ -40,9 +40,17 @@ pub struct Session {
     pub claims: Vec<Claim>,
     /// At most one for each worktree.
     pub attachments: Vec<Attachment>,
-    /// The pad that `done` left, for a `done --keep` that comes after it.
+    /// The task and pad that `done` left, until the next task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_intent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_pad: Option<PadLink>,
+    /// The name that its handoff is meant for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offered_to: Option<String>,
+    /// The id and name of the session that has its work now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub taken_by: Option<(String, String)>,
     /// The key of the audit run that it is bound to.
     pub run: Option<String>,
     pub earlier_runs: Vec<String>,
@@ -123,6 +131,21 @@ impl Session {
 
     pub fn is_live(&self, moment: Moment) -> bool {
         !self.ended && moment.is_recent(self.last_seen)
+    }
+
+    /// It said `done`.
+    pub fn has_finished(&self) -> bool {
+        self.ended && !self.interrupted
+    }
+
+    /// Its task, or the one that it finished last.
+    pub fn task(&self) -> Option<&String> {
+        self.intent.as_ref().or(self.last_intent.as_ref())
+    }
+
+    /// The pad that it works from where it last wrote, or else worked from last.
+    pub fn pad(&self) -> Option<&PadLink> {
+        self.attached_pad(&self.worktree).or(self.last_pad.as_ref())
     }
 
     pub fn holds(&self, claim: &Claim, moment: Moment) -> bool {

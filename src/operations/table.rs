@@ -11,36 +11,32 @@ pub fn all() -> Vec<Operation> {
 fn sessions() -> Vec<Operation> {
     vec![
         reads(Api::status)
-            .tool(
-                "status",
-                "Who is working where: sessions, claims, pads, pinned facts. Call it first.",
-            )
+            .tool("status", "Who is working where. Call it first.")
             .route_with("status", &["full", "own_activity"])
             .done(),
-        reads(Api::resume)
-            .tool("resume", "Your task, plan, claims, pad and facts, or a peer's.")
-            .done(),
+        reads(Api::resume).tool("resume", "Your task, plan and claims, or a peer's.").done(),
         reads(Api::search)
-            .tool(
-                "search",
-                "Ranked search of pads, facts, journals and findings. Ask in your own words.",
-            )
+            .tool("search", "Search all notes, in your own words.")
             .route("search")
             .done(),
         reads(Api::about)
             .tool("about", "What to know before you touch these paths.")
             .route("about")
             .done(),
-        writes(Api::announce_task).tool("task", "Announce what you are working on.").done(),
-        writes(Api::claim)
-            .tool("claim", "Advisory claim on paths or globs. Reports overlaps and facts.")
-            .done(),
+        writes(Api::announce_task).tool("task", "Announce your task.").done(),
+        writes(Api::claim).tool("claim", "Advisory claim on paths or globs.").done(),
         writes(Api::release).tool("release", "Give up these claims, or all.").done(),
-        reads(Api::check)
-            .tool("check", "Others' claims on these paths, and facts about them.")
+        reads(Api::check).tool("check", "Others' claims on these paths.").done(),
+        writes(Api::done).tool("done", "End your task. keep saves decisions.").done(),
+        reads(Api::collisions)
+            .tool("collisions", "Whether your work merges with other worktrees'.")
+            .route("collisions")
             .done(),
-        writes(Api::done)
-            .tool("done", "Release claims, leave your pad, archive your journal.")
+        writes(Api::offer_work)
+            .tool("handoff", "Offer your task, and save uncommitted work.")
+            .done(),
+        writes(Api::take_over_from)
+            .tool("takeover", "Take another session's task, claims and plan.")
             .done(),
         reads(Api::known_sessions).route("sessions").done(),
         reads(Api::activity).route("activity").done(),
@@ -49,27 +45,19 @@ fn sessions() -> Vec<Operation> {
 
 fn pads() -> Vec<Operation> {
     vec![
-        reads(Api::list_pads)
-            .tool("pad_list", "List pads, or find those with every word of query.")
-            .route("pads")
-            .done(),
+        reads(Api::list_pads).tool("pad_list", "List pads.").route("pads").done(),
         reads(Api::read_pad)
             .tool("pad_read", "Read a pad. Prefer headings, then one section.")
             .route("pad")
             .done(),
         writes(Api::create_pad)
-            .tool("pad_create", "Start a Markdown pad for a shared workstream.")
+            .tool("pad_create", "Start a shared Markdown pad.")
             .route("pads")
             .done(),
         writes(Api::use_pad).tool("pad_use", "Attach to a pad, before claiming.").done(),
-        writes(Api::append_to_pad)
-            .tool("pad_append", "Add text to a pad or section. Needs no revision.")
-            .done(),
+        writes(Api::append_to_pad).tool("pad_append", "Add text to a pad or section.").done(),
         writes(Api::replace_in_pad)
-            .tool(
-                "pad_edit",
-                "Replace a section, or with none the body. Needs the revision you read.",
-            )
+            .tool("pad_edit", "Replace a section, or with none the body. Needs revision.")
             .route("pad/replace")
             .keeping_empty(&["section"])
             .done(),
@@ -86,7 +74,7 @@ fn pads() -> Vec<Operation> {
             .route("pad/move")
             .done(),
         reads(Api::pad_history)
-            .tool("pad_history", "A pad's revisions, newest first.")
+            .tool("pad_history", "A pad's revisions.")
             .route("pad/history")
             .done(),
         reads(Api::diff_pad).route("pad/diff").keeping_empty(&["from"]).done(),
@@ -97,35 +85,26 @@ fn pads() -> Vec<Operation> {
 
 fn facts() -> Vec<Operation> {
     vec![
-        writes(Api::add_fact).tool("fact", "Record lasting, verified repository knowledge.").done(),
+        writes(Api::add_fact).tool("fact", "Record lasting, verified knowledge.").done(),
         reads(Api::facts)
-            .tool("facts", "Search facts, each checked against this checkout.")
+            .tool("facts", "List facts, checked against the code.")
             .route("facts")
             .done(),
-        reads(Api::show_fact)
-            .tool("fact_show", "A fact's history, cited code, and diff to now.")
-            .done(),
-        writes(Api::confirm_fact)
-            .tool("fact_confirm", "A stale fact still holds: pin its evidence anew.")
-            .done(),
-        writes(Api::forget_fact).tool("forget", "Retire a fact. It can be restored.").done(),
+        reads(Api::show_fact).tool("fact_show", "A fact's cited code and diff.").done(),
+        writes(Api::confirm_fact).tool("fact_confirm", "A stale fact still holds.").done(),
+        writes(Api::forget_fact).tool("forget", "Retire a fact.").done(),
         reads(Api::excerpt).route("source").done(),
     ]
 }
 
 fn journals() -> Vec<Operation> {
     vec![
-        writes(Api::add_entry)
-            .tool(
-                "journal_add",
-                "Note to self that survives compaction. done closes earlier plans.",
-            )
-            .done(),
+        writes(Api::add_entry).tool("journal_add", "Note to self that survives compaction.").done(),
         reads(Api::read_journal)
-            .tool("journal_read", "Your journal or a peer's, newest first.")
+            .tool("journal_read", "Your journal or a peer's.")
             .route_with("journal", &["all"])
             .done(),
-        writes(Api::ping).tool("ping", "Leave a handoff in a peer's journal.").done(),
+        writes(Api::ping).tool("ping", "Message a peer.").done(),
         reads(Api::list_journals).route("journals").done(),
     ]
 }
@@ -133,13 +112,10 @@ fn journals() -> Vec<Operation> {
 fn audits() -> Vec<Operation> {
     vec![
         writes(Api::init_run)
-            .tool("scratchpad_init", "Start an audit run from areas or a template, and bind to it.")
+            .tool("scratchpad_init", "Start an audit run from areas or a template.")
             .route("audits")
             .done(),
-        reads(Api::run_status)
-            .tool("scratchpad_status", "Audit progress, findings and resume_area_id.")
-            .route("audit")
-            .done(),
+        reads(Api::run_status).tool("scratchpad_status", "Audit progress.").route("audit").done(),
         writes(Api::append_notes)
             .tool("scratchpad_append", "Add an audit note. HIGH and BLOCKER need file and line.")
             .done(),
@@ -150,26 +126,19 @@ fn audits() -> Vec<Operation> {
             )
             .done(),
         writes(Api::verify_note)
-            .tool(
-                "scratchpad_verify_note",
-                "Check a finding against the code and mark it verified.",
-            )
+            .tool("scratchpad_verify_note", "Verify a finding against the code.")
             .done(),
         reads(Api::list_notes)
             .tool("scratchpad_list_notes", "The notes of an audit area.")
             .route("audit/notes")
             .done(),
         writes(Api::use_run).tool("audit_use", "Join an audit run.").done(),
-        writes(Api::next_area)
-            .tool("audit_next", "Lease the next area. area_id is null when none is left.")
-            .done(),
+        writes(Api::next_area).tool("audit_next", "Lease the next audit area.").done(),
         reads(Api::area_files)
             .tool("audit_files", "The files of an audit area.")
             .route("audit/files")
             .done(),
-        writes(Api::refresh_run)
-            .tool("audit_refresh", "Reopen areas and findings whose code changed.")
-            .done(),
+        writes(Api::refresh_run).tool("audit_refresh", "Reopen what has changed.").done(),
         reads(report::document).tool("audit_report", "Verified findings and coverage.").done(),
         reads(Api::list_runs).route("audits").done(),
         reads(Api::checklist).route("audit/checklist").done(),

@@ -17,18 +17,22 @@ const FULL: u64 = 512 * 1024;
 impl Presence {
     /// Newest first, read no further than the caller takes. Damaged lines are skipped.
     pub fn activity(&self) -> impl Iterator<Item = Event> {
-        self.activity_holding(&[""])
+        self.activity_holding("")
     }
 
-    /// Likewise, without parsing the lines that hold none of `texts`.
-    pub fn activity_holding<'a>(&'a self, texts: &'a [&str]) -> impl Iterator<Item = Event> {
+    /// Likewise, without parsing the other kinds.
+    pub fn edits(&self) -> impl Iterator<Item = Event> {
+        self.activity_holding(r#""kind":"edit""#)
+    }
+
+    fn activity_holding(&self, text: &'static str) -> impl Iterator<Item = Event> {
         let lines = [CURRENT, PREVIOUS]
             .into_iter()
             .flat_map(|name| lines_backwards(&self.folder.join(name)));
-        let is_wanted = |line: &Vec<u8>| {
-            texts.iter().any(|text| memchr::memmem::find(line, text.as_bytes()).is_some())
-        };
-        lines.filter(is_wanted).filter_map(|line| serde_json::from_slice(&line).ok())
+        let finder = memchr::memmem::Finder::new(text);
+        lines
+            .filter(move |line| finder.find(line).is_some())
+            .filter_map(|line| serde_json::from_slice(&line).ok())
     }
 
     pub fn record(&self, _: &Lock, events: &[Event]) -> Result<()> {

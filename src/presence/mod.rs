@@ -5,10 +5,15 @@
 //! |---|---|
 //! | `sessions/<id>` | The record. Its modification time is the heartbeat |
 //! | `names/<name>` | The id of the session with that name, where the two differ |
+//! | `sightings/<worktree>` | The collisions that were last seen from there |
+//! | `saved/<id>` | The uncommitted work that the session left |
 //! | `marks/<id>` | The revision of each pad that the session last read |
 
 mod activity;
 mod harnesses;
+mod saved;
+
+pub use saved::SavedWork;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -28,7 +33,8 @@ use crate::model::words::fold;
 const SESSIONS: &str = "sessions";
 const NAMES: &str = "names";
 const MARKS: &str = "marks";
-const FOLDERS: [&str; 4] = [SESSIONS, NAMES, MARKS, harnesses::FOLDER];
+const SIGHTINGS: &str = "sightings";
+const FOLDERS: [&str; 5] = [SESSIONS, NAMES, MARKS, SIGHTINGS, harnesses::FOLDER];
 
 /// Sessions that are not live are kept for `resume`, but no longer and no more than this.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
@@ -108,6 +114,20 @@ impl Presence {
         }
     }
 
+    pub fn sightings<T: serde::de::DeserializeOwned>(&self, worktree: &str) -> Vec<T> {
+        let bytes = fs::read(self.presence_file(SIGHTINGS, worktree)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    /// A best effort without the lock.
+    pub fn keep_sightings<T: serde::Serialize>(&self, worktree: &str, sightings: &[T]) {
+        let path = self.presence_file(SIGHTINGS, worktree);
+        let _ = match sightings {
+            [] => fs::remove_file(path),
+            _ => self.disk.replace(&path, |file| file.write_all(&serde_json::to_vec(sightings)?)),
+        };
+    }
+
     /// Session records that count as absent, and files that stand where a folder must.
     pub fn unreadable_files(&self) -> Vec<PathBuf> {
         let records = self.heartbeats().into_iter().map(|(_, path)| path);
@@ -167,7 +187,7 @@ impl Presence {
                     _ if disk::is_temporary(&path) => {
                         Timestamp::now().duration_since(modified).as_hours() > 0
                     }
-                    harnesses::FOLDER => {
+                    harnesses::FOLDER | SIGHTINGS => {
                         Timestamp::now().duration_since(modified).unsigned_abs() > KEPT_FOR
                     }
                     MARKS => !local.join(SESSIONS).join(name).exists(),

@@ -2,7 +2,9 @@
 
 mod agent;
 pub mod audit;
+mod collisions;
 mod fact;
+mod handover;
 mod journal;
 mod pad;
 mod page;

@@ -49,6 +49,11 @@ impl Page {
         Self { text: String::new(), color: false, voice, now }
     }
 
+    /// An empty page for the same reader, in plain text.
+    pub fn blank(&self) -> Self {
+        Self::new(self.voice, self.now)
+    }
+
     pub fn colored(self, color: bool) -> Self {
         Self { color, ..self }
     }

@@ -60,12 +60,20 @@ impl Render for Clearance {
             page.styled(Style::Good, "claimed ")
                 .list(self.claims.iter().map(|claim| &claim.pattern))
                 .end();
-        } else if self.conflicts.is_empty() {
+        } else if self.conflicts.is_empty() && self.clear {
             page.styled(Style::Good, "clear")
                 .text(format_args!(": {} checked", counted(self.checked, "path")))
                 .end();
         }
         self.conflicts.iter().for_each(|conflict| conflict.render(page));
+        self.unmerged.iter().for_each(|one| one.render(page));
+        for edit in &self.edits {
+            page.styled(Style::Warning, "warning: ").styled(Style::Name, &edit.by);
+            page.text(format_args!(" edited {} here ", edit.target.as_deref().unwrap_or_default()))
+                .ago(edit.created_at)
+                .end();
+        }
+        self.collisions.iter().flatten().for_each(|one| one.render(page));
         let [facts, findings] = match self.is_preflight {
             true => [
                 "This changes the evidence of these facts",
@@ -153,6 +161,11 @@ impl Render for Status {
         }
         page.section("Pings for you", &self.pings)
             .section("Sessions", &self.sessions)
+            .section("Unfinished work", &self.unfinished)
+            .section(
+                "Collisions, as last seen",
+                &self.collisions.iter().map(super::collisions::Sighted).collect::<Vec<_>>(),
+            )
             .section("Claims", &self.claims)
             .section("Pads", &self.scratchpads)
             .section("Audit", self.audit.as_slice())

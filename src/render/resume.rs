@@ -1,7 +1,7 @@
 //! The brief as text.
 
 use super::{Page, Render, Style};
-use crate::api::resume::{AttachedPad, Leftover, MOST_CHARACTERS, OwnClaim, Resume};
+use crate::api::resume::{AttachedPad, MOST_CHARACTERS, OwnClaim, Resume};
 use crate::error::{advice, command};
 use crate::model::text::{counted, shell_word, squeeze};
 
@@ -39,8 +39,10 @@ impl Render for Resume {
             .section("Also in the journal", &self.recent)
             .section("Facts", &self.facts)
             .section("Unfinished in this worktree", &self.unfinished)
+            .section("Unfinished in other worktrees", &self.unfinished_elsewhere)
             .section(&format!("Unfinished audits (join one with {join})"), &self.unfinished_audits)
-            .section("To take it over", &self.take_over);
+            .section("To take it over", self.takeover.as_slice())
+            .section("Or step by step", &self.take_over);
         if self.omitted > 0 {
             let name = shell_word(&self.name);
             let journal = match self.mine {
@@ -112,18 +114,5 @@ impl Render for AttachedPad {
                 .collect::<Vec<_>>(),
         );
         page.diff(&self.diff);
-    }
-}
-
-impl Render for Leftover {
-    fn render(&self, page: &mut Page) {
-        page.styled(Style::Name, &self.name);
-        if let Some(intent) = &self.intent {
-            page.text(": ").text(squeeze(intent));
-        }
-        if let Some(seen) = self.last_seen_at {
-            page.text("  ").ago(seen);
-        }
-        page.end().nested(self.entry.as_slice()).nested(&self.take_over);
     }
 }

@@ -26,17 +26,20 @@ impl Render for Hit {
 
 impl Render for About {
     fn render(&self, page: &mut Page) {
-        let Self { claims, facts, findings, pads, decisions, changes, paths } = self;
-        if claims.len()
-            + facts.len()
-            + findings.len()
-            + pads.len()
-            + decisions.len()
-            + changes.len()
-            == 0
-        {
+        let Self { claims, facts, findings, pads, decisions, changes, unmerged, paths } = self;
+        let counts = [
+            claims.len(),
+            facts.len(),
+            findings.len(),
+            pads.len(),
+            decisions.len(),
+            changes.len(),
+            unmerged.len(),
+        ];
+        if counts.iter().all(|count| *count == 0) {
             page.text("nothing is known about ").list(paths).end();
         }
+        unmerged.iter().for_each(|one| one.render(page));
         page.section("Claims", claims)
             .section("Findings", findings)
             .section("Facts", facts)

@@ -16,7 +16,9 @@ use super::Store;
 use crate::error::{Error, Result};
 use crate::git::Oid;
 
-use crate::checkout::Moves;
+use crate::model::digest::sha256;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 const FOLDER: &str = "cache";
 const BUFFER: usize = 64 * 1024;
@@ -79,15 +81,31 @@ impl Store {
         FileSet(files)
     }
 
-    /// The moves from the commit `old` to `new`, which are kept until `new` is another.
-    pub fn moves_between(&self, old: Oid, new: Oid) -> Moves {
-        let derive =
-            |_| Ok(serde_json::to_vec(&self.checkout.moves_between(old, new)?).unwrap_or_default());
-        let mut moves = Moves::default();
-        self.cached(&format!("moves-{old}"), &[new], derive, |_, json| {
-            moves = serde_json::from_slice(json).unwrap_or_default();
+    /// What `derive` gives, which is kept in `slot` for as long as `inputs` stay the same.
+    pub fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        slot: &str,
+        inputs: &str,
+        derive: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let id = Oid::from_hex(&sha256(inputs.as_bytes()).as_bytes()[..40]);
+        let (path, mut kept) =
+            (self.cache_file(&format!("memo-{:.16}", sha256(slot.as_bytes()))), None);
+        each_record(&path, self.options.build, |found, json| {
+            kept = serde_json::from_slice(json).ok().filter(|_| Some(found) == id);
         });
-        moves
+        if let Some(kept) = kept {
+            return Ok(kept);
+        }
+        let value = derive()?;
+        if let (Some(id), Ok(json), true) =
+            (id, serde_json::to_vec(&value), self.local_dir().exists())
+        {
+            let _ = self
+                .disk()
+                .replace(&path, |file| write_record(file, self.options.build, id, &json));
+        }
+        Ok(value)
     }
 
     /// Calls `visit` with the place in `ids` and the value of each, in no fixed order. Values

@@ -10,6 +10,7 @@ mod sync;
 mod table;
 mod team;
 mod workspace;
+mod worktrees;
 
 use table::Table;
 
@@ -20,6 +21,7 @@ fn main() {
         ("team", team::everyday),
         ("audit", audit::at_scale),
         ("evidence", evidence::after_a_move),
+        ("worktrees", worktrees::ten_dirty),
         ("disk", pads::disk),
         ("host", host::costs),
         ("growth", team::at_scale),

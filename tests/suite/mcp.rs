@@ -76,7 +76,7 @@ fn the_definitions_are_small_and_the_read_only_ones_write_nothing() {
     let tools = client.request("tools/list", json!({}))["tools"].clone();
     assert!(tools.to_string().len() < 19_000, "{}", tools.to_string().len());
     let refs = repo.git(&["for-each-ref"]);
-    let samples = json!({"id": 1, "paths": ["src"], "area_id": "workspace", "partial": true});
+    let samples = json!({"id": 1, "query": "plan", "paths": ["src"], "area_id": "workspace", "partial": true});
     for tool in
         tools.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true)
     {

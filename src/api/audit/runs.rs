@@ -316,7 +316,7 @@ fn unused_id(
     Ok(candidate)
 }
 
-fn bind(session: &mut Session, run: &Run) {
+pub(super) fn bind(session: &mut Session, run: &Run) {
     if let Some(earlier) = session.run.replace(run.key()) {
         session.earlier_runs.retain(|known| *known != earlier);
         session.earlier_runs.insert(0, earlier);

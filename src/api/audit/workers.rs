@@ -218,3 +218,33 @@ pub(super) fn lease_end(area: &Area, last_note: Option<Timestamp>) -> Option<Tim
     let renewed = last_note.map_or(lease.taken_at, |time| time.max(lease.taken_at));
     renewed.checked_add(Duration::try_from_secs_f64(lease.ttl_seconds).ok()?).ok()
 }
+
+impl Api {
+    /// Binds the caller to the run `key`, with the areas that the session `from` had leased.
+    pub(in crate::api) fn inherit_run(
+        &self,
+        turn: &mut crate::api::turn::Turn<'_>,
+        key: &str,
+        from: &str,
+    ) -> Result<()> {
+        let Some(run) = self.store.run(key)? else { return Ok(()) };
+        let mut inventory = run.inventory.clone();
+        for lease in inventory
+            .areas
+            .iter_mut()
+            .filter_map(|area| area.lease.as_mut())
+            .filter(|lease| lease.session == from)
+        {
+            (lease.session, lease.taken_at) = (turn.session.id.clone(), turn.moment.now);
+        }
+        super::runs::bind(&mut turn.session, &run);
+        save(
+            turn,
+            run,
+            RunEdit { inventory: Some(inventory), ..RunEdit::default() },
+            "takeover",
+            from,
+        )
+        .map(drop)
+    }
+}

@@ -89,7 +89,17 @@ impl<'a> Trail<'a> {
 
     pub fn committed(&mut self, base: Option<Oid>) -> Rc<Moves> {
         let moves = || match base.zip(self.api.checkout.head_commit()) {
-            Some((base, head)) if base != head => self.api.store.moves_between(base, head),
+            Some((base, head)) if base != head => {
+                let derive = || self.api.checkout.moves_between(base, head);
+                self.api
+                    .store
+                    .remembered(
+                        &format!("moves {base} {}", self.api.worktree.path),
+                        &head.to_string(),
+                        derive,
+                    )
+                    .unwrap_or_default()
+            }
             _ => Moves::default(),
         };
         Rc::clone(self.committed.entry(base).or_insert_with(|| Rc::new(moves())))

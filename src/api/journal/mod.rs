@@ -39,6 +39,7 @@ pub(super) fn ping(name: &str) -> Advice {
 }
 
 /// A session as far as it is still known: by its record, by its journals, or by both.
+#[derive(Clone)]
 pub(super) struct Peer {
     pub id: String,
     pub name: String,

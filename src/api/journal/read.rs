@@ -209,7 +209,19 @@ impl Api {
     pub(in crate::api) fn stale_banner(&self, peer: &Peer, moment: Moment) -> Option<String> {
         let written = peer.shelf.snapshot.as_ref().map(|tip| tip.time);
         let seen = peer.session.as_ref().map(|session| session.last_seen).or(written)?;
-        let is_stale = peer.id != self.identity.id && !moment.is_recent(seen);
+        // With no record, a journal that its owner archived is the sign of a `done`.
+        let has_archived = || {
+            let newest = self.store.archives(&peer.shelf).ok()?.into_iter().next()?;
+            let is_own_doing =
+                self.store.archived_journal(&newest).ok()?.journal.swept_by.is_none();
+            Some(is_own_doing && self.store.live_journal(&peer.shelf).ok()?.is_none())
+        };
+        let has_finished = || {
+            peer.session
+                .as_ref()
+                .map_or_else(|| has_archived() == Some(true), |session| session.has_finished())
+        };
+        let is_stale = peer.id != self.identity.id && !moment.is_recent(seen) && !has_finished();
         is_stale.then(|| {
             format!(
                 "[STALE: heartbeat {}m old, agent may be dead]",

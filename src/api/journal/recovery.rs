@@ -110,8 +110,9 @@ impl Api {
         for peer in peers {
             let Some(past) = self.or_warn(self.abandoned(&peer, moment)) else { continue };
             let is_unfinished = match &peer.session {
+                Some(session) if session.taken_by.is_some() => false,
                 // It said `done`, so only something explicitly open counts.
-                Some(session) if session.ended && !session.interrupted => {
+                Some(session) if session.has_finished() => {
                     journal::headline(&past.entries).is_some()
                 }
                 Some(session) if self.was_taken_over(session) => false,
@@ -190,7 +191,7 @@ impl Api {
     }
 
     /// Whether someone else has announced the same task since.
-    fn was_taken_over(&self, session: &Session) -> bool {
+    pub(in crate::api) fn was_taken_over(&self, session: &Session) -> bool {
         let Some(intent) = &session.intent else { return false };
         let mut since = self.presence.activity().take_while(|event| event.time > session.last_seen);
         since.any(|event| {
@@ -201,6 +202,9 @@ impl Api {
     /// The past of `peer`, unless it is live and has neither archived nor handed off its work.
     fn abandoned(&self, peer: &Peer, moment: Moment) -> Result<Option<Past>> {
         let past = self.past(peer)?;
+        if peer.session.as_ref().is_some_and(|session| session.taken_by.is_some()) {
+            return Ok(None);
+        }
         let is_live = peer.session.as_ref().is_some_and(|session| session.is_live(moment));
         let is_handed_off = journal::headline(&past.entries)
             .is_some_and(|entry| entry.category == Category::Handoff);

@@ -98,6 +98,7 @@ impl Api {
         let dropped = self.store.drop_shelves(&shelves)?;
         spent.retain(|(shelf, _)| dropped.contains(&shelf.key));
         swept.archives_pruned += spent.iter().map(|(_, archives)| archives).sum::<usize>();
+        self.presence.expire_saved_work(self.moment()?, retention);
         self.store.prune_caches(Duration::from_secs(14 * 86_400));
         if let Some(transaction) = self.store.try_write() {
             self.presence.prune(&transaction.lock, self.moment()?);

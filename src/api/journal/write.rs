@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use super::{Peer, Whose};
 use crate::api::Api;
 use crate::api::turn::Turn;
-use crate::error::{Result, advice, command};
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
+use crate::model::identity::{Caller, Identity};
 use crate::model::journal::{Category, Entry, Journal, checked_text};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text;
+use crate::store::journals::shelf_key;
 
 #[derive(Debug, Serialize)]
 pub struct Added {
@@ -36,6 +38,9 @@ pub struct EntryRequest {
 pub struct PingRequest {
     pub name: String,
     pub text: String,
+    /// The name need not exist yet.
+    #[serde(default)]
+    pub later: bool,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
@@ -63,7 +68,7 @@ impl Api {
     pub fn ping(&self, request: &PingRequest) -> Result<Added> {
         let text = checked_text(&request.text, request.secrets)?;
         self.act(|turn| {
-            let peer = self.peer(&Whose { name: Some(request.name.clone()), owner: None })?;
+            let peer = self.addressee(&request.name, request.later)?;
             let from = Some(turn.session.name.clone());
             let added = self.add_to(
                 turn,
@@ -75,7 +80,7 @@ impl Api {
                     from,
                 },
             )?;
-            if !peer.session.is_some_and(|session| session.is_live(turn.moment)) {
+            if !request.later && !peer.session.is_some_and(|session| session.is_live(turn.moment)) {
                 self.warn(format!(
                     "{} is not live, and will see this only on coming back",
                     peer.name
@@ -86,12 +91,67 @@ impl Api {
         })
     }
 
-    fn add_to(&self, turn: &Turn<'_>, owner: &Peer, mut entry: Entry) -> Result<Added> {
+    /// For `later`, a name that nobody has yet gets the journal that a session of that name will have.
+    pub(in crate::api) fn addressee(&self, name: &str, later: bool) -> Result<Peer> {
+        match self.peer(&Whose { name: Some(name.to_owned()), owner: None }) {
+            Err(error) if error.code == Code::SessionNotFound && later => self.mailbox(name),
+            Err(error) if error.code == Code::SessionNotFound => {
+                let hint = advice![
+                    error.hint.clone(),
+                    ", or add ",
+                    option("later"),
+                    " for a session that is yet to come"
+                ];
+                Err(error.with_hint(hint))
+            }
+            found => found,
+        }
+    }
+
+    fn mailbox(&self, name: &str) -> Result<Peer> {
+        let Identity { id, name } =
+            Identity::of(&Caller::Named(SecretPolicy::default().name("name", name)?), "")?;
+        Ok(Peer {
+            shelf: self.store.shelf(&shelf_key(&id))?,
+            session: self.presence.session(&id),
+            id,
+            name,
+        })
+    }
+
+    /// Moves the pings that were waiting for `name` to the session that has just taken it.
+    pub(in crate::api) fn collect_pings(&self, turn: &Turn<'_>, name: &str) -> Result<()> {
+        let mailbox = self.mailbox(name)?;
+        if mailbox.session.is_some()
+            || mailbox.id == turn.session.id
+            || mailbox.shelf.snapshot.is_none()
+        {
+            return Ok(());
+        }
+        let waiting = self.past(&mailbox)?.entries;
+        if !waiting.is_empty() && waiting.iter().all(Entry::is_ping) {
+            self.add_all_to(turn, &self.peer_of(turn.session.clone())?, waiting)?;
+            turn.transaction.empty_shelf(&mailbox.shelf, &turn.change("clear", "delivered"))?;
+        }
+        Ok(())
+    }
+
+    fn add_to(&self, turn: &Turn<'_>, owner: &Peer, entry: Entry) -> Result<Added> {
         self.hint_at_escapes(&entry.text);
+        self.add_all_to(turn, owner, vec![entry])
+    }
+
+    /// Adds `entries`, the newest first, in one commit, and tells of the newest.
+    pub(in crate::api) fn add_all_to(
+        &self,
+        turn: &Turn<'_>,
+        owner: &Peer,
+        entries: Vec<Entry>,
+    ) -> Result<Added> {
         let mut journal = match turn.store.live_journal(&owner.shelf)? {
             Some(volume) => volume.journal,
             None => Journal {
-                started: turn.transaction.unused_time(&owner.shelf, entry.created_at)?,
+                started: turn.transaction.unused_time(&owner.shelf, turn.moment.now)?,
                 ..Journal::default()
             },
         };
@@ -99,12 +159,19 @@ impl Api {
         if let Some(session) = &owner.session {
             journal.worktree.clone_from(&session.worktree.path);
         }
-        // The file stays in order even if the clock is set back.
-        entry.created_at = journal
+        for mut entry in entries.into_iter().rev() {
+            // The file stays in order even if the clock is set back.
+            entry.created_at = journal
+                .entries
+                .first()
+                .map_or(entry.created_at, |newest| newest.created_at.max(entry.created_at));
+            journal.entries.insert(0, entry);
+        }
+        let entry = journal
             .entries
             .first()
-            .map_or(entry.created_at, |newest| newest.created_at.max(entry.created_at));
-        journal.entries.insert(0, entry.clone());
+            .cloned()
+            .ok_or_else(|| Error::new(Code::EmptyInput, "there is no entry", "give one"))?;
         let pruned_before = journal.pruned;
         let change = turn.change(
             if entry.is_ping() { "ping" } else { "add" },

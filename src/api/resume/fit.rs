@@ -65,7 +65,11 @@ impl Shears {
             fact.citations.sort_by_key(|citation| std::cmp::Reverse(citation.freshness));
             self.list(&mut fact.citations, 2);
         }
-        for leftover in self.list(&mut resume.unfinished, items.min(3)) {
+        let here = self.list(&mut resume.unfinished, items.min(3));
+        for leftover in
+            here.iter_mut().chain(self.list(&mut resume.unfinished_elsewhere, items.min(3)))
+        {
+            self.list(&mut leftover.files, items);
             leftover.intent.iter_mut().for_each(|intent| self.text(intent, characters));
             leftover.entry.iter_mut().for_each(|entry| self.text(&mut entry.text, characters));
         }

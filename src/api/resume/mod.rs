@@ -4,14 +4,14 @@ mod fit;
 mod pad;
 
 pub use fit::MOST_CHARACTERS;
-use jiff::Timestamp;
 pub use pad::AttachedPad;
 use serde::Serialize;
 
 use super::Api;
 use super::audit::RunSummary;
 use super::evidence::Checked;
-use super::journal::{Past, Peer, Whose};
+use super::handover::Leftover;
+use super::journal::Whose;
 use crate::error::{Result, advice, command};
 use crate::model::evidence::Freshness;
 use crate::model::journal::{self, Category, Entry};
@@ -48,10 +48,13 @@ pub struct Resume {
     pub audit: Option<RunSummary>,
     /// For a session with no past: unfinished runs that it could join.
     pub unfinished_audits: Vec<RunSummary>,
-    /// For a session with no past: what others left in this worktree.
+    /// What others left unfinished in this worktree, and in the other ones.
     pub unfinished: Vec<Leftover>,
+    pub unfinished_elsewhere: Vec<Leftover>,
     /// For a peer's work: the commands that make it the caller's.
     pub take_over: Vec<String>,
+    /// The same in one step.
+    pub takeover: Option<String>,
     /// How many items were left out or shortened to fit.
     pub omitted: usize,
 }
@@ -72,16 +75,6 @@ pub struct BriefFact {
     pub path: Option<String>,
     pub freshness: Freshness,
     pub citations: Vec<Checked>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Leftover {
-    pub name: String,
-    pub intent: Option<String>,
-    /// Its open handoff, blocker or plan, or else its last entry.
-    pub entry: Option<Entry>,
-    pub last_seen_at: Option<Timestamp>,
-    pub take_over: Vec<String>,
 }
 
 impl Resume {
@@ -137,16 +130,22 @@ impl Api {
             pad: self.or_warn(self.attached_pad(&session)),
             audit: self.run_of(Some(&session)),
             take_over: if mine { Vec::new() } else { self.take_over(&session) },
+            takeover: (!mine)
+                .then(|| self.say(super::handover::takeover(&peer.name, "")).replace('`', "")),
             ..Resume::default()
         };
         (resume.facts, resume.omitted) = self.relevant_facts(&session);
+        if mine {
+            (resume.unfinished, resume.unfinished_elsewhere) =
+                self.unfinished_work(moment).into_iter().partition(|left| left.same_worktree);
+        }
         if mine
             && past.entries.iter().all(Entry::is_ping)
             && resume.claims.is_empty()
             && resume.pad.is_none()
             && resume.audit.is_none()
         {
-            resume.unfinished = self.or_warn(self.leftovers(moment));
+            self.add_leftovers_here(&mut resume.unfinished, moment);
             resume.unfinished_audits = self.unfinished_runs();
             self.hint_at_neighbour(moment);
         }
@@ -192,24 +191,20 @@ impl Api {
         }
     }
 
-    fn leftovers(&self, moment: Moment) -> Result<Vec<Leftover>> {
-        let leftover = |(peer, past): (Peer, Past)| {
-            let session = peer.session.as_ref();
-            let brief = format!("padlog resume --name {}", shell_word(&peer.name));
-            Leftover {
-                intent: session.and_then(|session| session.intent.clone()),
-                entry: journal::headline(&past.entries)
-                    .or_else(|| journal::open(&past.entries).next())
-                    .cloned(),
-                last_seen_at: session.map(|session| session.last_seen),
-                take_over: [brief]
-                    .into_iter()
-                    .chain(session.into_iter().flat_map(|session| self.take_over(session)))
-                    .collect(),
-                name: peer.name,
-            }
-        };
-        Ok(self.unfinished_here(moment)?.into_iter().map(leftover).collect())
+    /// A newcomer also hears of journals here whose session said `done`, or is no longer known.
+    fn add_leftovers_here(&self, leftovers: &mut Vec<Leftover>, moment: Moment) {
+        for (place, (peer, past)) in
+            self.or_warn(self.unfinished_here(moment)).into_iter().enumerate()
+        {
+            let known = leftovers.iter().position(|known| known.name == peer.name);
+            let mut leftover =
+                known.map_or_else(|| self.leftover(&peer, &past), |known| leftovers.remove(known));
+            leftover.take_over = vec![format!("padlog resume --name {}", shell_word(&peer.name))];
+            leftover
+                .take_over
+                .extend(peer.session.iter().flat_map(|session| self.take_over(session)));
+            leftovers.insert(place.min(leftovers.len()), leftover);
+        }
     }
 
     /// The commands that give the caller the task, pad and claims of `session`. None is ever

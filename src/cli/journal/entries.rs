@@ -43,6 +43,9 @@ impl Add {
 pub struct Ping {
     /// The peer, who sees it in status and resume
     name: String,
+    /// The peer need not exist yet, and gets it on arriving
+    #[arg(long)]
+    later: bool,
     #[command(flatten)]
     words: Words,
     #[command(flatten)]
@@ -52,7 +55,12 @@ pub struct Ping {
 impl Ping {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         self.words.into_input().answer(call, limits::ENTRY, |api, text| {
-            api.ping(&PingRequest { name: self.name.clone(), text, secrets: self.secrets.policy() })
+            api.ping(&PingRequest {
+                name: self.name.clone(),
+                text,
+                later: self.later,
+                secrets: self.secrets.policy(),
+            })
         })
     }
 }

@@ -36,7 +36,7 @@ impl Freshness {
 }
 
 /// Counted from 1, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Lines {
     pub from: usize,
     pub to: usize,

@@ -253,6 +253,13 @@ impl Transaction<'_> {
         self.commit_shelf(shelf, &self.removal(shelf, LIVE.to_owned(), journal)?, change)
     }
 
+    pub fn empty_shelf(&self, shelf: &Shelf, change: &Change) -> Result<()> {
+        let files = shelf.snapshot.as_ref().map(|tip| self.store.all_files(tip)).transpose()?;
+        let edits: Vec<_> =
+            files.unwrap_or_default().into_keys().map(|path| (path, None)).collect();
+        self.commit_shelf(shelf, &edits, change)
+    }
+
     pub fn remove_archives(
         &self,
         shelf: &Shelf,

@@ -1,0 +1,123 @@
+//! What two lines of work changed, and where git's merge of them conflicts.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use similar::TextDiff;
+
+use super::evidence::Lines;
+use super::pattern::ancestors;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Change {
+    Added,
+    Modified,
+    Deleted,
+}
+
+/// By path. A rename is a deletion and an addition.
+pub type Changed = BTreeMap<String, Change>;
+
+/// False only if git is sure to merge the two without a conflict.
+pub fn may_conflict(ours: &Changed, theirs: &Changed) -> bool {
+    let reaches_into = |one: &Changed, other: &Changed| {
+        let left = one.iter().filter(|(_, change)| **change == Change::Deleted);
+        let maybe_renamed: HashSet<_> =
+            left.flat_map(|(path, _)| ancestors(path)).filter(|above| !above.is_empty()).collect();
+        // The same file, a file where the other has a directory, or a new file in a directory that moved.
+        other.iter().any(|(path, change)| {
+            one.contains_key(path)
+                || ancestors(path).any(|above| {
+                    one.contains_key(above)
+                        || (*change == Change::Added && maybe_renamed.contains(above))
+                })
+        })
+    };
+    reaches_into(ours, theirs) || reaches_into(theirs, ours)
+}
+
+/// One path that git cannot merge.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Clash {
+    pub path: String,
+    /// The mode and id of the base's, our and their version.
+    pub stages: [Option<String>; 3],
+    /// Empty unless the conflict is between lines of text.
+    pub hunks: Vec<Hunk>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hunk {
+    /// In our own file.
+    pub lines: Lines,
+    pub ours: String,
+    pub base: String,
+    pub theirs: String,
+}
+
+impl Clash {
+    /// What is left of it without the conflicts that `others` have too.
+    pub fn without(mut self, others: &[Self]) -> Option<Self> {
+        let Some(other) = others.iter().find(|other| other.path == self.path) else {
+            return Some(self);
+        };
+        if self.hunks.is_empty() {
+            return (self.stages != other.stages).then_some(self);
+        }
+        self.hunks.retain(|hunk| {
+            !other
+                .hunks
+                .iter()
+                .any(|known| (&known.ours, &known.theirs) == (&hunk.ours, &hunk.theirs))
+        });
+        (!self.hunks.is_empty()).then_some(self)
+    }
+
+    pub fn cause(&self) -> &'static str {
+        match &self.stages {
+            _ if !self.hunks.is_empty() => "both changed these lines",
+            [Some(_), Some(_), None] => "changed or renamed here, and deleted there",
+            [Some(_), None, Some(_)] => "deleted here, and changed or renamed there",
+            [None, Some(_), Some(_)] => "both added it",
+            [Some(_), Some(_), Some(_)] => "both changed it",
+            _ => "the two disagree on a name, or on a file or directory that moved",
+        }
+    }
+}
+
+/// The conflicts in `merged`, which has diff3 markers that end in these `labels`, ours and theirs.
+pub fn hunks(merged: &str, labels: [&str; 2], our_file: &str) -> Vec<Hunk> {
+    let is_marker = |line: &str, sign: char| line.starts_with(&sign.to_string().repeat(7));
+    let (mut hunks, mut resolved, mut lines) =
+        (Vec::new(), Vec::new(), merged.split_inclusive('\n'));
+    while let Some(line) = lines.next() {
+        if !(is_marker(line, '<') && line.contains(labels[0])) {
+            resolved.push(line);
+            continue;
+        }
+        let ours: Vec<_> = lines.by_ref().take_while(|line| !is_marker(line, '|')).collect();
+        let base = lines.by_ref().take_while(|line| !is_marker(line, '=')).collect();
+        let theirs = lines
+            .by_ref()
+            .take_while(|line| !(is_marker(line, '>') && line.contains(labels[1])))
+            .collect();
+        let lines = Lines { from: resolved.len() + 1, to: resolved.len() + ours.len().max(1) };
+        hunks.push(Hunk { lines, ours: ours.concat(), base, theirs });
+        resolved.extend(ours);
+    }
+    // Their other changes are merged in, and have moved the lines.
+    let resolved = resolved.concat();
+    let diff = TextDiff::from_lines(&*resolved, our_file);
+    let in_our_file = |line: usize| {
+        let step = diff.ops().iter().find(|step| step.old_range().contains(&(line - 1)));
+        let within = |step: &similar::DiffOp| {
+            (line - 1 - step.old_range().start).min(step.new_range().len().saturating_sub(1))
+        };
+        step.map_or(usize::MAX, |step| step.new_range().start + within(step) + 1)
+            .min(our_file.lines().count().max(1))
+    };
+    for hunk in &mut hunks {
+        hunk.lines = Lines { from: in_our_file(hunk.lines.from), to: in_our_file(hunk.lines.to) };
+    }
+    hunks
+}
