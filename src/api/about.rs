@@ -58,8 +58,12 @@ pub struct RecentChange {
 
 impl Api {
     pub fn about(&self, request: &AboutRequest) -> Result<About> {
-        let patterns = self.patterns(some_of("paths", &request.paths)?)?;
-        let located = request.paths.iter().map(|typed| self.checkout.locate(typed));
+        self.following(some_of("paths", &request.paths)?, Self::about_here)
+    }
+
+    fn about_here(&self, typed: &[String]) -> Result<About> {
+        let patterns = self.patterns(typed)?;
+        let located = typed.iter().map(|typed| self.checkout.locate(typed));
         let asked: Vec<_> = located
             .map(|found| found.map(|found| Place { file: found.pattern.text, lines: found.lines }))
             .collect::<Result<_>>()?;
@@ -117,7 +121,7 @@ impl Api {
     fn claims_on(&self, patterns: &[Pattern]) -> Result<Vec<ClaimView>> {
         let (moment, is_wanted) = (self.moment()?, self.touching(patterns));
         let mut claims = Vec::new();
-        for holder in self.presence.live_sessions(moment) {
+        for holder in self.presence.claim_holders(moment) {
             let held = holder.held_claims(moment).filter(|claim| is_wanted(&claim.pattern));
             claims.extend(held.map(|claim| self.claim_view(&holder, claim, moment, Bounds::Kept)));
         }

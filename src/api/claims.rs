@@ -134,9 +134,15 @@ impl Api {
     /// Records the claims whether or not they overlap. Under the lock, the later of two claimers
     /// always sees the earlier.
     pub fn claim(&self, request: &ClaimRequest) -> Result<Clearance> {
+        self.following(some_of("patterns", &request.patterns)?, |api, typed| {
+            api.claim_here(typed, request)
+        })
+    }
+
+    fn claim_here(&self, typed: &[String], request: &ClaimRequest) -> Result<Clearance> {
         let bounds = Bounds::lifted_if(request.full);
-        let patterns = self.patterns(some_of("patterns", &request.patterns)?)?;
-        self.warn_of_words(&request.patterns);
+        let patterns = self.patterns(typed)?;
+        self.warn_of_words(typed);
         let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
         let reason =
             reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
@@ -157,6 +163,7 @@ impl Api {
                     pad: turn.attached_pad(),
                     created_at: turn.moment.now,
                     ttl: ttl.unwrap_or(CLAIM_TTL),
+                    is_firm: request.ttl.is_some_and(|ttl| ttl > turn.moment.session_ttl),
                     lapsed: false,
                 };
                 turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
@@ -201,6 +208,10 @@ impl Api {
 
     /// Releases the caller's claims with exactly these patterns, or all if none is given.
     pub fn release(&self, request: &ReleaseRequest) -> Result<Released> {
+        self.following(&request.patterns, Self::release_here)
+    }
+
+    fn release_here(&self, typed: &[String]) -> Result<Released> {
         // An earlier release stored spellings that are now read otherwise, such as `a.rs:10`.
         let held = self.session.iter().flat_map(|session| &session.claims);
         let as_stored = |typed: &String| {
@@ -208,7 +219,7 @@ impl Api {
             held.clone().find(|claim| claim.pattern.text == text).map(|claim| claim.pattern.clone())
         };
         let named = |typed| as_stored(typed).map_or_else(|| self.pattern(typed), Ok);
-        let patterns: Vec<_> = request.patterns.iter().map(named).collect::<Result<_>>()?;
+        let patterns: Vec<_> = typed.iter().map(named).collect::<Result<_>>()?;
         self.act(|turn| {
             let claims = &mut turn.session.claims;
             let case = self.checkout.case();
@@ -243,10 +254,11 @@ impl Api {
     }
 
     pub fn check(&self, request: &CheckRequest) -> Result<Clearance> {
-        let patterns = self.patterns(some_of("paths", &request.paths)?)?;
-        let bounds = Bounds::lifted_if(request.full);
-        let clearance = self.clearance(&patterns, Reach::ThisWorktree, bounds, self.moment()?);
-        Ok(self.with_knowledge(clearance, &patterns))
+        self.following(some_of("paths", &request.paths)?, |api, typed| {
+            let (patterns, bounds) = (api.patterns(typed)?, Bounds::lifted_if(request.full));
+            let clearance = api.clearance(&patterns, Reach::ThisWorktree, bounds, api.moment()?);
+            Ok(api.with_knowledge(clearance, &patterns))
+        })
     }
 
     /// Delivery is where worktrees meet, so here a claim from any of them counts.
@@ -299,7 +311,8 @@ impl Api {
         moment: Moment,
         bounds: Bounds,
     ) -> ClaimView {
-        let expiry = holder.last_seen.checked_add(claim.ttl.min(moment.session_ttl)).ok();
+        let idle = if claim.is_firm { claim.ttl } else { claim.ttl.min(moment.session_ttl) };
+        let expiry = holder.last_seen.checked_add(idle).ok();
         ClaimView {
             pattern: claim.pattern.text.clone(),
             by: holder.name.clone(),
@@ -326,8 +339,12 @@ impl Api {
     ) -> Clearance {
         let is_blocking =
             |claim: &Claim| reach == Reach::AllWorktrees || claim.worktree.is(&self.worktree);
-        let sessions = self.presence.live_sessions(moment);
-        let others = sessions.iter().filter(|session| session.id != self.identity.id);
+        let sessions = self.presence.claim_holders(moment);
+        // A sub-agent works within its parent's claims.
+        let parent = self.session.as_ref().and_then(|own| own.parent.as_ref());
+        let others = sessions
+            .iter()
+            .filter(|session| session.id != self.identity.id && Some(&session.id) != parent);
         let mut held: Vec<_> = others
             .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
             .collect();

@@ -15,9 +15,10 @@ impl Api {
         [before, after]: [Version; 2],
     ) -> (Vec<FactView>, Vec<FindingView>) {
         let is_delivered = self.touching(paths);
-        // Evidence that is cited under a name which is gone may be in any of the paths by now.
-        let lookout = self.lookout(&[]);
-        let is_suspect = |file: &Pattern| is_delivered(file) || !lookout.is_committed(&file.text);
+        let lookout = self.lookout(paths);
+        // A file that is new in the delivery is not in HEAD either.
+        let is_suspect =
+            |file: &Pattern| lookout.may_concern(file) || !lookout.is_committed(&file.text);
         let (mut before, mut after) = (self.checker_of(before), self.checker_of(after));
 
         let (mut outdated, _) =

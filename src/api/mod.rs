@@ -8,6 +8,7 @@ pub mod activity;
 pub mod agent;
 pub mod audit;
 mod bounds;
+mod caller;
 pub mod claims;
 pub mod collisions;
 mod decisions;
@@ -27,6 +28,7 @@ pub mod status;
 pub mod transfer;
 mod turn;
 mod twins;
+pub mod wait;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -61,6 +63,9 @@ pub struct Context {
     pub caller: Caller,
     /// Processes whose session, if a hook has recorded one, counts before `caller`.
     pub processes: Vec<String>,
+    /// The harness's own session, where a name in the environment has taken its place. A sub-agent
+    /// inherits that name, and is a session of its own all the same.
+    pub displaced: Option<Caller>,
     pub clock: Clock,
     pub voice: Voice,
 }
@@ -119,35 +124,19 @@ impl Api {
         log::debug!("checkout {:?}, store {:?}", checkout.root, store.directory());
         let presence = Presence::new(store.local_dir(), store.disk());
         let worktree = checkout.worktree(store.is_separate());
-        let recorded =
-            context.processes.iter().find_map(|process| presence.session_of_process(process));
-        let caller = match (&context.caller, recorded) {
-            (Caller::HarnessSession { harness, .. }, Some(recorded))
-                if *harness != recorded.harness =>
-            {
-                context.caller.clone()
-            }
-            (Caller::Named(_), _) | (_, None) => context.caller.clone(),
-            (_, Some(recorded)) => recorded.into(),
-        };
+        let caller = caller::resolved(context, &presence);
         let derived = Identity::of(&caller, &worktree.path)?;
         let anonymous_user =
             if let Caller::User(user) = &caller { Some(user.clone()) } else { None };
-        // A session keeps its own record even if another has taken its name meanwhile.
-        let by_name = || {
-            matches!(context.caller, Caller::Named(_))
-                .then(|| presence.session_named(&derived.name))
-                .flatten()
-        };
-        let before_a_move = || {
-            let user = anonymous_user.as_ref()?;
-            let moment = Moment { now: context.clock.now(), session_ttl: SESSION_TTL };
-            presence.live_sessions(moment).into_iter().find(|session| {
-                session.anonymous_user.as_ref() == Some(user) && session.worktree.is(&worktree)
-            })
-        };
-        let session = presence.session(&derived.id).or_else(by_name).or_else(before_a_move);
+        let moment = Moment { now: context.clock.now(), session_ttl: SESSION_TTL };
+        let session = caller::record(&caller, &derived, &worktree, moment, &presence);
         let identity = session.as_ref().map_or(derived, Session::identity);
+        let hidden = store.hidden_store().map(|other| {
+            let (own, other) = (store.directory().display(), other.display());
+            Notice::Warning(format!(
+                "the store {own} hides the one in {other}, whose claims and notes are not seen here"
+            ))
+        });
         log::debug!("caller {:?}, taken from {caller:?}", identity.name);
         Ok(Self {
             context: context.clone(),
@@ -158,7 +147,7 @@ impl Api {
             session,
             worktree,
             anonymous_user,
-            notices: RefCell::default(),
+            notices: RefCell::new(Vec::from_iter(hidden)),
         })
     }
 
@@ -205,6 +194,12 @@ impl Api {
     /// `advice` in the caller's own terms.
     fn say(&self, advice: impl Into<Advice>) -> String {
         advice.into().to(self.context.voice)
+    }
+
+    /// A command in the caller's own terms, as it is typed.
+    fn typed(&self, command: Advice) -> String {
+        let said = self.say(command);
+        said.strip_prefix('`').and_then(|said| said.strip_suffix('`')).unwrap_or(&said).to_owned()
     }
 
     /// A write may run twice, and each thing is said once.

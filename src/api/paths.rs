@@ -29,6 +29,41 @@ impl Api {
         Ok(patterns)
     }
 
+    /// The api of the one other checkout that all of `typed` lead into, and those paths as they are
+    /// found from there. It is another worktree, or a repository that is nested in this one or around it.
+    pub(super) fn where_paths_lead(&self, typed: &[String]) -> Option<(Self, Vec<String>)> {
+        let root = self.checkout.other_root_of(typed.first()?)?;
+        if typed[1..].iter().any(|path| self.checkout.other_root_of(path).as_ref() != Some(&root)) {
+            return None;
+        }
+        let is_nested = root.starts_with(self.root());
+        let there = self.at(root)?;
+        let is_related =
+            is_nested || there.local_dir() == self.local_dir() || there.session.is_some();
+        let absolute =
+            |path: &String| self.checkout.absolute(path.as_ref()).to_string_lossy().into_owned();
+        is_related.then(|| (there, typed.iter().map(absolute).collect()))
+    }
+
+    /// Makes a request where its `paths` lead, so that what an agent says stays with its work.
+    pub(super) fn following<T>(
+        &self,
+        paths: &[String],
+        request: impl FnOnce(&Self, &[String]) -> Result<T>,
+    ) -> Result<T> {
+        let Some((there, paths)) = self.where_paths_lead(paths) else {
+            return request(self, paths);
+        };
+        let outcome = request(&there, &paths);
+        there.take_notices().into_iter().for_each(|notice| self.notify(notice));
+        outcome
+    }
+
+    /// The same caller in another directory.
+    pub(super) fn at(&self, directory: std::path::PathBuf) -> Option<Self> {
+        Self::open(&super::Context { directory, ..self.context.clone() }).ok()
+    }
+
     /// `claim src/auth "my reason"` claims two paths, and only one was meant.
     pub(super) fn warn_of_words(&self, typed: &[String]) {
         for (place, typed) in typed.iter().enumerate() {

@@ -12,6 +12,8 @@ use crate::model::journal::Entry;
 use crate::model::session::{PadLink, Session};
 use crate::model::{limits, text};
 
+const MOST_PINGS: usize = 10;
+
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SessionView {
     pub id: String,
@@ -24,6 +26,8 @@ pub struct SessionView {
     pub last_seen_at: Timestamp,
     pub scratchpad_id: Option<u64>,
     pub scratchpad_key: Option<String>,
+    /// For a sub-agent, the id of the session that started it.
+    pub parent: Option<String>,
 }
 
 /// A session that is or was here, with the keys of its audit runs.
@@ -57,6 +61,8 @@ pub struct Finished {
     pub decisions: Vec<Entry>,
     /// Where they were kept, if that was asked for.
     pub kept_in: Option<String>,
+    /// Those that had not been read, oldest first.
+    pub pings: Vec<Entry>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -100,9 +106,13 @@ impl Api {
         // They are kept first, so that a failure leaves the session as it was.
         let kept_in =
             (request.keep && !decisions.is_empty()).then(|| self.keep(&decisions)).transpose()?;
+        let mut pings = self.unread_pings();
         let finished = self.finish(Ending::Done)?;
+        pings.truncate(MOST_PINGS);
+        self.mark_delivered(&pings);
+        pings.iter_mut().for_each(|ping| ping.text = text::shorten(&ping.text, 2_000));
         let decisions = self.decisions_to_show(decisions, kept_in.is_some());
-        Ok(Finished { decisions, kept_in, ..finished })
+        Ok(Finished { decisions, kept_in, pings, ..finished })
     }
 
     pub(super) fn finish(&self, ending: Ending) -> Result<Finished> {
@@ -169,6 +179,7 @@ impl Api {
             worktree: session.worktree.path.clone(),
             same_worktree: session.worktree.is(&self.worktree),
             last_seen_at: session.last_seen,
+            parent: session.parent.clone(),
             scratchpad_key: session.attached_pad(&session.worktree).map(PadLink::key),
             scratchpad_id: session.attached_pad(&session.worktree).map(|pad| pad.id),
         }

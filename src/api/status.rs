@@ -11,10 +11,10 @@ use super::claims::ClaimView;
 use super::collisions::Collision;
 use super::facts::FactView;
 use super::handover::Leftover;
+use super::journal::Ping;
 use super::pad::Summary;
 use super::session::SessionView;
 use crate::error::{Result, advice, command};
-use crate::model::journal::Entry;
 use crate::model::pad::State;
 use crate::model::session::Session;
 use crate::model::text::{counted, shorten};
@@ -42,7 +42,7 @@ pub struct Status {
     /// The other live sessions.
     pub sessions: Vec<SessionView>,
     pub claims: Vec<ClaimView>,
-    pub pings: Vec<Entry>,
+    pub pings: Vec<Ping>,
     pub activity: Vec<ActivityView>,
     pub scratchpads: Vec<PadInUse>,
     pub facts: Vec<FactView>,
@@ -86,10 +86,11 @@ impl Api {
         let moment = self.moment()?;
         let bounds = Bounds::lifted_if(request.full);
         let mut trim = Trimmer { bounds, left_out: Vec::new() };
-        let live = self.presence.live_sessions(moment);
+        let holders = self.presence.claim_holders(moment);
+        let live = &holders[..holders.partition_point(|session| session.is_live(moment))];
         let is_own = |session: &&Session| session.id == self.identity.id;
 
-        let mut claims: Vec<_> = live
+        let mut claims: Vec<_> = holders
             .iter()
             .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
             .collect();
@@ -101,7 +102,8 @@ impl Api {
             )
         });
         let past = self.or_warn(self.past(&self.myself()));
-        let pings = past.entries.into_iter().filter(Entry::is_ping);
+        let mut pings = self.pings_in(&past.entries);
+        pings.sort_by_key(|ping| (ping.answered, ping.delivered));
         let recent = self.presence.activity().take_while(|event| moment.since(event.time) < RECENT);
         let activity =
             recent.filter(|event| request.own_activity || event.session != self.identity.id);
@@ -131,12 +133,16 @@ impl Api {
                 .take(if request.full { MOST_EVENTS } else { 8 })
                 .map(Into::into)
                 .collect(),
-            scratchpads: trim.keep(self.pads_in_use(&live), 10, "pad"),
+            scratchpads: trim.keep(self.pads_in_use(live), 10, "pad"),
             facts: self.fact_views(facts),
             audit: self.run_of(self.session.as_ref()),
             unfinished: trim.keep(self.unfinished_work(moment), 5, "unfinished task"),
             collisions: trim.keep(self.last_collisions(), 5, "collision"),
         };
+        // Whoever only watches has read them for nobody.
+        if !request.own_activity {
+            self.mark_delivered(status.pings.iter().map(|ping| &ping.entry));
+        }
         if !request.full {
             status.texts().for_each(|text| *text = shorten(text, LONGEST_TEXT));
         }
@@ -171,7 +177,7 @@ impl Status {
             .chain(&mut self.sessions)
             .filter_map(|session| session.intent.as_mut());
 
-        let pings = self.pings.iter_mut().map(|ping| &mut ping.text);
+        let pings = self.pings.iter_mut().map(|ping| &mut ping.entry.text);
         let left = self.unfinished.iter_mut().flat_map(|left| {
             left.intent.iter_mut().chain(left.entry.as_mut().map(|entry| &mut entry.text))
         });

@@ -3,7 +3,8 @@
 //! It travels as a pack of two commits that hold only the changed files, before and after. So it
 //! needs nothing of the repository, and outlives its worktree, its branch and any pruning.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
 use super::scratch::{Scratch, Snapshot};
@@ -28,7 +29,7 @@ pub struct Delivery {
     pub files: Vec<String>,
     /// If there are any, it cannot be applied.
     pub clashes: Vec<Clash>,
-    /// Ignored files that it would overwrite.
+    /// What it would overwrite that git does not watch: ignored files, and those it assumes unchanged.
     pub in_the_way: Vec<String>,
 }
 
@@ -114,6 +115,16 @@ impl Scratch {
                 file != self.home.root.join(path) && is_removed(file)
             }) || ancestors(path).any(is_file_above)
         });
+        let listed = self.git_in(&self.home, &before.index).run(&["ls-files", "-v", "-z"])?;
+        let unwatched = listed
+            .split('\0')
+            .filter(|entry| !entry.starts_with('H'))
+            .filter_map(|entry| entry.get(2..));
+        in_the_way.extend(
+            unwatched
+                .filter(|path| files.iter().any(|file| file == path) && on_disk(path).is_some())
+                .map(str::to_owned),
+        );
         Ok(Delivery { before, after, files, clashes, in_the_way })
     }
 
@@ -146,10 +157,28 @@ impl Scratch {
                 "give yourself access to its directory",
             ));
         }
-        read_tree(&["-m", "-u", &before.tree, after]).map(drop).inspect_err(|_| {
+        let mode = |file: &String| {
+            fs::symlink_metadata(self.home.root.join(file))
+                .ok()
+                .filter(Metadata::is_file)
+                .map(|found| found.mode())
+        };
+        let modes: Vec<_> = files.iter().map(mode).collect();
+        let outcome = read_tree(&["-m", "-u", &before.tree, after]).map(drop).inspect_err(|_| {
             let _ = read_tree(&["--reset", after])
                 .and_then(|_| read_tree(&["--reset", "-u", &before.tree]));
-        })
+        });
+        // Git makes each file anew, and a private one must stay private.
+        for (file, old) in files.iter().zip(modes) {
+            if let Some((old, new)) = old.zip(mode(file)) {
+                let runs = new & 0o111 & (old >> 2);
+                let _ = fs::set_permissions(
+                    self.home.root.join(file),
+                    Permissions::from_mode(old & 0o666 | runs),
+                );
+            }
+        }
+        outcome
     }
 
     fn can_write(&self, file: &str) -> bool {

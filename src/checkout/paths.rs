@@ -89,12 +89,24 @@ impl Checkout {
         "../".repeat(depth) + path
     }
 
-    /// The root of the checkout that the absolute path `file` is in, if that is not this one.
-    pub fn other_root_of(&self, file: &str) -> Option<PathBuf> {
-        let mut above =
-            Some(Path::new(file)).filter(|file| file.is_absolute())?.ancestors().skip(1);
-        let root = above.find(|directory| directory.join(".git").exists())?;
-        (root != self.root).then(|| root.to_owned())
+    /// The root of the checkout that `typed` leads into, if that is neither this one nor a submodule.
+    pub fn other_root_of(&self, typed: &str) -> Option<PathBuf> {
+        let path =
+            self.directory.join(typed).ancestors().find_map(|above| above.canonicalize().ok())?;
+        let is_submodule = |root: &Path| {
+            fs::read_to_string(root.join(".git"))
+                .is_ok_and(|link| link.contains("/modules/") && !link.contains("/worktrees/"))
+        };
+        let is_root = |directory: &&Path| {
+            *directory == self.root || (directory.join(".git").exists() && !is_submodule(directory))
+        };
+        // The directory of a nested repository is itself a path of this one.
+        let above = path.ancestors().skip(usize::from(
+            path != self.root
+                && path.starts_with(&self.root)
+                && self.directory.join(typed).exists(),
+        ));
+        above.into_iter().find(is_root).filter(|root| *root != self.root).map(Path::to_owned)
     }
 
     pub fn case(&self) -> Case {

@@ -113,6 +113,22 @@ impl Scratch {
             }
         }
         let mut clashes: Vec<_> = clashes.into_values().collect();
+        let our_files = if clashes.is_empty() {
+            String::new()
+        } else {
+            self.git().run(&["ls-tree", "-r", "-z", ours])?
+        };
+        let our_files: BTreeMap<_, _> = our_files
+            .split('\0')
+            .filter_map(|entry| entry.split_once('\t'))
+            .map(|(about, path)| (path, about))
+            .collect();
+        for clash in clashes.iter_mut().filter(|clash| !our_files.contains_key(&*clash.path)) {
+            let blob = clash.stages[1].as_deref().and_then(|version| version.rsplit(' ').next());
+            let found =
+                our_files.iter().find(|(_, about)| blob.is_some_and(|blob| about.ends_with(blob)));
+            clash.our_path = found.map(|(path, _)| path.to_string());
+        }
         for clash in clashes.iter_mut().take(MOST_WITH_HUNKS) {
             let [_, Some(our_version), Some(_)] = &clash.stages else { continue };
             let read = |name: &str| self.git().run(&["cat-file", "blob", name]).unwrap_or_default();

@@ -83,6 +83,12 @@ impl Checkout {
         trees
     }
 
+    pub fn own_tree(&self) -> Option<Tree> {
+        let id = self.worktree(false).id.filter(|_| self.repository.workdir().is_some())?;
+        let git_dir = self.repository.git_dir().canonicalize().ok()?;
+        Some(Tree { root: self.root.clone(), git_dir, id, head: self.head().clone(), is_own: true })
+    }
+
     fn main_root(&self) -> Option<PathBuf> {
         if self.repository.git_dir() == self.repository.common_dir() {
             return self.repository.workdir().map(|_| self.root.clone());
@@ -121,8 +127,18 @@ impl Checkout {
         remotes.sort_by_key(|name| name != "origin");
         let mut defaults =
             remotes.iter().map(|remote| self.resolve(&format!("refs/remotes/{remote}/HEAD")));
+        // Only a clone records the default, and a remote that was added later most likely has one of these.
+        let mut usual = remotes
+            .iter()
+            .flat_map(|remote| ["main", "master"].map(|name| format!("{remote}/{name}")))
+            .map(|branch| Head {
+                commit: self.resolve(&format!("refs/remotes/{branch}")).commit,
+                branch: Some(branch),
+            });
+        let is_born = |head: &Head| head.commit.is_some();
         Ok(defaults
-            .find(|head| head.commit.is_some())
+            .find(is_born)
+            .or_else(|| usual.find(is_born))
             .unwrap_or_else(|| self.resolve("main-worktree/HEAD")))
     }
 
@@ -270,6 +286,14 @@ impl Tree {
             }
         }
         Ok(dirt)
+    }
+
+    /// The size of its file `path`, and when that was written, in microseconds. Both are 0 if there is none.
+    pub fn stamp_of(&self, path: &str) -> (u64, i64) {
+        use std::os::unix::fs::MetadataExt;
+        let stamp =
+            |file: fs::Metadata| (file.len(), file.ctime() * 1_000_000 + file.ctime_nsec() / 1_000);
+        fs::symlink_metadata(self.root.join(path)).map(stamp).unwrap_or_default()
     }
 
     /// The size of its uncommitted file `path`.

@@ -69,7 +69,9 @@ fn with_default<'w>(typed: &[&'w str]) -> Vec<Vec<&'w str>> {
         {
             vec![[&["pad", "append", id, "--text", text], rest].concat()]
         }
-        ["pad", "append", text, rest @ ..] if is_prose(text) => {
+        ["pad", "append", text, rest @ ..]
+            if is_prose(text) || text.starts_with(char::is_alphabetic) =>
+        {
             vec![[&["pad", "append", "--text", text], rest].concat()]
         }
         // The attached pad, where the first word is no id, and no id that is spelled wrong.

@@ -104,6 +104,8 @@ enum Command {
     Preflight(work::Preflight),
     /// See whether your work would merge with that of each other worktree
     Collisions(handover::Collisions),
+    /// Wait for a ping, or until paths are free
+    Wait(work::Wait),
     /// Offer your task to another session, and save your uncommitted work for it
     Handoff(handover::Handoff),
     /// Make another session's task, claims, plan and changes your own
@@ -204,6 +206,7 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
         Command::Check(command) => command.run(&call),
         Command::Preflight(command) => command.run(&call),
         Command::Collisions(command) => command.run(&call),
+        Command::Wait(command) => command.run(&call),
         Command::Handoff(command) => command.run(&call),
         Command::Takeover(command) => command.run(&call),
         Command::Done(command) => command.run(&call),

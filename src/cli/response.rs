@@ -88,6 +88,12 @@ impl Response for crate::api::collisions::Collisions {
     }
 }
 
+impl Response for crate::api::wait::Waited {
+    fn is_no(&self) -> bool {
+        self.reason == crate::api::wait::Reason::Timeout
+    }
+}
+
 impl Response for journal::Lint {
     fn is_no(&self) -> bool {
         self.total_issues > 0

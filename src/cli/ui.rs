@@ -28,6 +28,7 @@ impl Ui {
         if let Some(warning) = response.json_warning().filter(|_| self.json) {
             self.notify(&Notice::Warning(warning.to_owned()));
         }
+        api.add_news();
         self.print(api, &self.format(api, response))?;
         Ok(ExitCode::from(u8::from(response.is_no())))
     }

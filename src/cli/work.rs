@@ -157,3 +157,34 @@ impl Done {
         call.answer(|api| api.done(&DoneRequest { keep: self.keep }))
     }
 }
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+With no path it waits for a ping alone. It exits 1 if the time runs out.
+
+Example:
+  padlog wait src/auth --timeout 10m")]
+pub struct Wait {
+    /// Return when no other session, in any worktree, claims these
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
+    /// How long to wait
+    #[arg(long, value_name = "TIME", value_parser = duration::parse, default_value = "5m")]
+    timeout: Duration,
+}
+
+impl Wait {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        const PAUSE: Duration = Duration::from_millis(100);
+        let started = std::time::Instant::now();
+        loop {
+            // Each look is a heartbeat, so the caller's own claims last while it waits.
+            let (api, waited) = call.ask(|api| api.look_while_waiting(&self.paths))?;
+            let left = self.timeout.saturating_sub(started.elapsed());
+            if waited.reason != crate::api::wait::Reason::Timeout || left.is_zero() {
+                return call.ui.show(&api, &waited);
+            }
+            std::thread::sleep(left.min(PAUSE));
+        }
+    }
+}

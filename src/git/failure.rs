@@ -58,7 +58,7 @@ pub fn read_only(cause: &str) -> Error {
     Error::new(
         Code::ReadOnly,
         format!("the store is read-only here ({cause})"),
-        format!("allow writing there, or {USE_SEPARATE_STORE}"),
+        "in a sandbox, write through padlog's MCP tools, which run outside it; otherwise allow writing there, or move the store for every session with `git config padlog.store DIR`",
     )
 }
 

@@ -1,26 +1,28 @@
-//! Session hooks. A hook only ever adds context: it never approves, blocks or fails.
+//! Session hooks. A hook adds context, and says who is calling padlog from where. It never approves
+//! or refuses a tool, and never fails.
 
 mod payload;
+mod reply;
+mod tools;
 
+use std::sync::mpsc;
 use std::time::Duration;
 
-use serde_json::json;
+pub use reply::silence;
 
 use self::payload::Payload;
 use crate::api::agent::Agent;
 use crate::api::{Api, Context};
 use crate::error::{Result, Voice};
 use crate::host;
-use crate::model::identity::{Harness, HarnessSession};
+use crate::model::agent::Event;
+use crate::model::identity::{Caller, Harness, HarnessSession};
 use crate::render::{self, Page};
 
 /// The agent is waiting, and a session's end has a second in all.
 const PATIENCE: Duration = Duration::from_millis(250);
-
-/// The reply with no context in it. Gemini CLI takes empty output for a failure.
-pub fn silence(harness: Option<Harness>) -> &'static str {
-    if matches!(harness, Some(Harness::Claude | Harness::Codex)) { "" } else { "{}\n" }
-}
+/// Under the three seconds after which the installed hooks are killed, with a warning to the user.
+const BUDGET: Duration = Duration::from_millis(2_500);
 
 /// Handles the harness's JSON, and returns what to print.
 pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<String> {
@@ -28,32 +30,59 @@ pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<S
         log::debug!("the hook says nothing: this is no event that it acts on");
         return Ok(silence(Some(harness)).to_owned());
     };
-    let text = handle(harness, &payload, session)?;
-    Ok(match harness {
-        _ if text.is_empty() => silence(Some(harness)).to_owned(),
-        Harness::Cursor => format!("{}\n", json!({ "additional_context": text })),
-        _ => format!(
-            "{}\n",
-            json!({ "hookSpecificOutput": { "hookEventName": payload.name, "additionalContext": text } })
-        ),
+    let name = host::named_caller(session)
+        .and_then(|caller| if let Caller::Named(name) = caller { Some(name) } else { None });
+    // Saving work at the end is worth whatever time there is.
+    let budget = if payload.event == Event::End { Duration::MAX } else { BUDGET };
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(handle(harness, &payload, name)));
+    receiver.recv_timeout(budget).unwrap_or_else(|_| {
+        log::debug!("the hook says nothing: its time ran out");
+        Ok(silence(Some(harness)).to_owned())
     })
 }
 
-fn handle(harness: Harness, payload: &Payload, explicit: Option<&str>) -> Result<String> {
-    let session = HarnessSession { harness, id: payload.session.clone() };
-    let api = Api::open(&context(payload, &session, explicit)?)?;
-    let process = host::agent_process().filter(|_| !payload.is_subagent);
-    let news = api.handle(&Agent { session, process }, &payload.event)?;
-    let text = render::text(&news, Page::new(Voice::Shell, api.now()));
-    if text.is_empty() {
-        log::debug!("the hook says nothing: {} brings no brief and no new conflict", payload.name);
+fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<String> {
+    let main = HarnessSession { harness, id: payload.session.clone(), name };
+    let (mut api, process) = (None, host::agent_process());
+    let mut subagent =
+        payload.subagent.clone().map(|id| HarnessSession { harness, id, name: None });
+    // Gemini CLI's sub-agents have no id. While one runs, the process's calls are its own.
+    let is_in_turn =
+        matches!(payload.event, Event::Before(_) | Event::After(_) | Event::Compacting { .. });
+    if harness == Harness::Gemini && subagent.is_none() && is_in_turn {
+        let own = Api::open(&context(payload, &main)?)?;
+        subagent = process.as_ref().and_then(|process| own.delegate_in(process));
+        api = subagent.is_none().then_some(own);
     }
-    Ok(text)
+    let agent = match subagent {
+        Some(session) => Agent {
+            session,
+            parent: Some(main),
+            process: process.filter(|_| harness == Harness::Gemini),
+            summary: None,
+        },
+        None => Agent { session: main, parent: None, process, summary: payload.summary() },
+    };
+    let api = api.map_or_else(|| Api::open(&context(payload, &agent.session)?), Ok)?;
+    let text =
+        render::text(&api.handle(&agent, &payload.event)?, Page::new(Voice::Shell, api.now()));
+    if text.is_empty() {
+        log::debug!("the hook says nothing: {} brings no brief and nothing new", payload.name);
+    }
+    let input = payload.own_call.as_ref().and_then(|call| {
+        call.completed(
+            &api.caller_name(),
+            agent.parent.is_some(),
+            payload.directory.as_deref(),
+            &text,
+        )
+    });
+    Ok(reply::of(harness, payload, text, input))
 }
 
-fn context(payload: &Payload, session: &HarnessSession, explicit: Option<&str>) -> Result<Context> {
-    let caller = host::named_caller(explicit).unwrap_or_else(|| session.clone().into());
-    let mut context = host::context_of(caller)?;
+fn context(payload: &Payload, session: &HarnessSession) -> Result<Context> {
+    let mut context = host::context_of(session.clone().into())?;
     if let Some(directory) = &payload.directory {
         let directory = context.directory.join(directory);
         context.directory = directory.canonicalize().unwrap_or(directory);

@@ -1,29 +1,12 @@
 //! The five harnesses' hook payloads, as one kind of event.
 
-use std::collections::HashMap;
-
-use serde_json::value::RawValue;
-
+use super::tools::{self, Fields, OwnCall};
 use crate::error::{Code, Error, Result};
+use crate::model::agent::{Event, ToolCall};
 use crate::model::identity::Harness;
-use crate::model::session::Event;
 
-const EDITING_TOOLS: [&str; 10] = [
-    "edit",
-    "write",
-    "multiedit",
-    "notebookedit",
-    "apply_patch",
-    "patch",
-    "write_file",
-    "replace",
-    "delete",
-    "strreplace",
-];
-const PATH_KEYS: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
-const PATCH_KEYS: [&str; 4] = ["command", "patchText", "patch", "input"];
-const PATCH_HEADERS: [&str; 4] =
-    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+/// Gemini CLI starts the summary of a compressed conversation so.
+const SUMMARY: &[u8] = b"<state_snapshot>";
 
 #[derive(Debug)]
 pub struct Payload {
@@ -31,9 +14,11 @@ pub struct Payload {
     pub name: String,
     pub event: Event,
     pub session: String,
-    /// A Codex sub-agent is a session of its own inside its parent's process.
-    pub is_subagent: bool,
+    /// The id of the sub-agent of that session which this is about.
+    pub subagent: Option<String>,
     pub directory: Option<String>,
+    pub own_call: Option<OwnCall>,
+    transcript: Option<String>,
 }
 
 impl Payload {
@@ -48,71 +33,83 @@ impl Payload {
         };
         let payload = Fields::of(input)
             .map_err(|error| bad(format!("the hook's input is not a JSON object: {error}")))?;
-        let text = |key: &str| payload.text(key).filter(|text| !text.trim().is_empty());
         // Cursor runs Claude Code's hooks as well as its own.
-        if harness == Harness::Claude && text("cursor_version").is_some() {
+        if harness == Harness::Claude && payload.text("cursor_version").is_some() {
             return Ok(None);
         }
-        let name = text("hook_event_name").unwrap_or_default();
-        let says = |key, word| text(key).is_some_and(|text| text == word);
-        let step = |can_reply| Event::Step { edited: edited_paths(&payload), can_reply };
-        let event = match name.to_ascii_lowercase().as_str() {
+        let name = payload.text("hook_event_name").unwrap_or_default();
+        let says = |key, word| payload.text(key).is_some_and(|text| text == word);
+        let lower = name.to_ascii_lowercase();
+        let can_change_input = matches!(&*lower, "pretooluse" | "beforetool")
+            && !matches!(harness, Harness::Codex | Harness::Cursor);
+        let own_call = can_change_input.then(|| OwnCall::of(&payload)).flatten();
+        let call = |can_reply| ToolCall {
+            can_reply,
+            is_ours: own_call.is_some(),
+            ..tools::call(harness, &payload, lower.ends_with("failure"))
+        };
+        let is_delegation = says("tool_name", "invoke_agent");
+        let event = match &*lower {
             "sessionstart" => Event::Start { cleared: says("source", "clear") },
+            "userpromptsubmit" | "beforeagent" => {
+                // Gemini CLI puts the start's brief in front of the first prompt.
+                let prompt = payload.text("prompt").unwrap_or_default();
+                Event::Prompt(
+                    prompt.rsplit("</hook_context>").next().unwrap_or_default().to_owned(),
+                )
+            }
+            "beforetool" if is_delegation => Event::SubagentStart,
+            "aftertool" if is_delegation => Event::SubagentStop,
+            "pretooluse" => {
+                let before = call(false);
+                Event::Before(ToolCall {
+                    can_reply: harness != Harness::Cursor && !before.edited.is_empty(),
+                    ..before
+                })
+            }
+            "beforetool" => Event::Before(call(false)),
+            "posttooluse" | "posttoolusefailure" | "aftertool" => Event::After(call(true)),
+            "afterfileedit" => Event::After(call(false)),
+            "stop" | "afteragent" => Event::Stop {
+                has_continued: payload.get("stop_hook_active") == Some(true)
+                    || payload.get::<u32>("loop_count").is_some_and(|count| count > 0),
+            },
+            "subagentstart" => Event::SubagentStart,
+            "subagentstop" => Event::SubagentStop,
             "precompact" | "precompress" => Event::Compacting { manual: says("trigger", "manual") },
             "sessionend" => Event::End,
-            "pretooluse" => step(harness != Harness::Cursor),
-            "posttooluse" | "aftertool" | "beforeagent" => step(true),
-            "beforetool" | "afterfileedit" => step(false),
             _ => return Ok(None),
         };
-        let subagent = text("agent_id").filter(|_| harness == Harness::Codex);
-        let is_subagent = subagent.is_some();
-        let session = subagent.or_else(|| text("conversation_id")).or_else(|| text("session_id"));
-        let first_root = || {
-            let roots = payload.0.get("workspace_roots")?.get().trim_start().strip_prefix('[')?;
-            serde_json::Deserializer::from_str(roots).into_iter().next()?.ok()
+        let session = payload.text("conversation_id").or_else(|| payload.text("session_id"));
+        let session = session.ok_or_else(|| bad("the hook's input names no session".into()))?;
+        // Its start and its end have nothing in common but the prompt, to which the brief is added.
+        let by_prompt = || {
+            let prompt = payload.inner("tool_input").text("prompt").unwrap_or_default();
+            let own = prompt.split("\n\npadlog holds this").next().unwrap_or_default();
+            format!("{session}-{:08x}", crc32fast::hash(own.as_bytes()))
         };
+        let subagent = if is_delegation { Some(by_prompt()) } else { payload.text("agent_id") };
+        if subagent.is_none() && matches!(event, Event::SubagentStart | Event::SubagentStop) {
+            return Ok(None);
+        }
+        let first_root = || payload.get::<Vec<String>>("workspace_roots")?.into_iter().next();
         Ok(Some(Self {
-            session: session.ok_or_else(|| bad("the hook's input names no session".into()))?,
-            directory: text("cwd").or_else(first_root),
+            directory: payload.text("cwd").or_else(first_root),
+            transcript: payload.text("transcript_path").filter(|_| harness == Harness::Gemini),
+            session,
+            subagent,
+            own_call,
             name,
             event,
-            is_subagent,
         }))
     }
-}
 
-/// An object whose values stay unparsed. A tool's input and output may be huge, and we want little.
-#[derive(Default)]
-struct Fields<'j>(HashMap<String, &'j RawValue>);
-
-impl<'j> Fields<'j> {
-    fn of(json: &'j str) -> serde_json::Result<Self> {
-        serde_json::from_str(json).map(Self)
+    /// A checksum of the last summary in the transcript, or 0 if there is none.
+    pub fn summary(&self) -> Option<u32> {
+        let transcript = std::fs::read(self.transcript.as_ref()?).unwrap_or_default();
+        let Some(start) = memchr::memmem::rfind(&transcript, SUMMARY) else { return Some(0) };
+        let length =
+            memchr::memmem::find(&transcript[start..], b"</state_snapshot>").unwrap_or_default();
+        Some(crc32fast::hash(&transcript[start..start + length]) | 1)
     }
-
-    fn text(&self, key: &str) -> Option<String> {
-        serde_json::from_str(self.0.get(key)?.get()).ok()
-    }
-}
-
-fn edited_paths(payload: &Fields<'_>) -> Vec<String> {
-    let input = match payload.text("tool_name") {
-        Some(tool) if EDITING_TOOLS.contains(&tool.to_ascii_lowercase().as_str()) => &payload
-            .0
-            .get("tool_input")
-            .and_then(|input| Fields::of(input.get()).ok())
-            .unwrap_or_default(),
-        Some(_) => return Vec::new(),
-        None => payload,
-    };
-    let strings =
-        |keys: [&str; 4]| keys.into_iter().filter_map(|key| input.text(key)).collect::<Vec<_>>();
-    let patches = strings(PATCH_KEYS);
-    let patched = patches
-        .iter()
-        .flat_map(|patch| patch.lines())
-        .filter_map(|line| PATCH_HEADERS.iter().find_map(|header| line.strip_prefix(header)))
-        .map(|path| path.trim().to_owned());
-    strings(PATH_KEYS).into_iter().chain(patched).collect()
 }

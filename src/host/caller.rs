@@ -31,7 +31,7 @@ pub fn is_under_nameless_agent() -> bool {
     ["GEMINI_CLI", "CURSOR_AGENT", "OPENCODE"].iter().any(|name| variable(name).is_some())
 }
 
-fn harness_session() -> Option<Caller> {
+pub fn harness_session() -> Option<Caller> {
     let mut set: Vec<_> = SESSION_VARIABLES
         .iter()
         .filter_map(|(name, harness)| Some((*harness, variable(name)?)))

@@ -28,6 +28,9 @@ pub fn context(session: Option<&str>) -> Result<Context> {
     };
     Ok(Context {
         processes: if is_nameless_agent { agent_processes() } else { Vec::new() },
+        displaced: (session.is_none() && matches!(caller, Caller::Named(_)))
+            .then(caller::harness_session)
+            .flatten(),
         ..context_of(caller)?
     })
 }
@@ -51,6 +54,7 @@ pub fn context_of(caller: Caller) -> Result<Context> {
         },
         caller,
         processes: Vec::new(),
+        displaced: None,
         clock: clock()?,
     })
 }

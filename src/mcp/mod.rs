@@ -147,7 +147,7 @@ fn context_of(
         })
     };
     if let Some(caller) = session?.map(Caller::Named).or_else(from_meta) {
-        (context.caller, context.processes) = (caller, Vec::new());
+        (context.caller, context.processes, context.displaced) = (caller, Vec::new(), None);
     }
     if let Some(cwd) = cwd? {
         let directory = context.directory.join(&cwd).canonicalize();

@@ -40,6 +40,8 @@ pub fn may_conflict(ours: &Changed, theirs: &Changed) -> bool {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Clash {
     pub path: String,
+    /// What our file is called, if the other side has moved it to `path`.
+    pub our_path: Option<String>,
     /// The mode and id of the base's, our and their version.
     pub stages: [Option<String>; 3],
     /// Empty unless the conflict is between lines of text.

@@ -22,11 +22,14 @@ keywords! {
 pub struct HarnessSession {
     pub harness: Harness,
     pub id: String,
+    /// What its user calls it, through `PADLOG_SESSION`. An MCP server may not get that variable.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }
 
 impl From<HarnessSession> for Caller {
-    fn from(HarnessSession { harness, id }: HarnessSession) -> Self {
-        Self::HarnessSession { harness, id }
+    fn from(HarnessSession { harness, id, name }: HarnessSession) -> Self {
+        name.map_or(Self::HarnessSession { harness, id }, Self::Named)
     }
 }
 

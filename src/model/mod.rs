@@ -1,6 +1,7 @@
 //! Data and rules. Nothing here does I/O.
 
 pub mod activity;
+pub mod agent;
 pub mod audit;
 pub mod clock;
 pub mod code;
@@ -19,6 +20,7 @@ pub mod pattern;
 pub mod search;
 pub mod secrets;
 pub mod session;
+pub mod shell;
 pub mod spelling;
 pub mod text;
 pub mod three_way;

@@ -32,11 +32,15 @@ pub struct Session {
     pub interrupted: bool,
     /// It lost its context, and has not been briefed since.
     pub needs_brief: bool,
+    /// That loss is only a guess, which is worth a brief at a prompt and not at every tool.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_guessed: bool,
     pub rebriefed_at: Option<Timestamp>,
     /// Its journal's newest plan, blocker or handoff is a handoff.
     pub handed_off: bool,
-    /// The claims that a hook has warned it of, newest first.
-    pub warned: Vec<String>,
+    /// For a sub-agent, the id of the session that started it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
     pub claims: Vec<Claim>,
     /// At most one for each worktree.
     pub attachments: Vec<Attachment>,
@@ -70,6 +74,9 @@ pub struct Claim {
     pub created_at: Timestamp,
     /// How long the holder may be idle.
     pub ttl: Duration,
+    /// The holder chose that time, so it counts even when the session is no longer live.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_firm: bool,
     /// The holder was once idle for too long. Coming back does not undo that, because someone
     /// may have been told in between that the path was free.
     pub lapsed: bool,
@@ -86,23 +93,6 @@ pub struct Attachment {
 pub struct PadLink {
     pub id: u64,
     pub uid: String,
-}
-
-/// What a harness reports of a session.
-#[derive(Debug, PartialEq, Eq)]
-pub enum Event {
-    Start {
-        cleared: bool,
-    },
-    /// A prompt or a tool call. `can_reply` is whether context from this event reaches the model.
-    Step {
-        edited: Vec<String>,
-        can_reply: bool,
-    },
-    Compacting {
-        manual: bool,
-    },
-    End,
 }
 
 /// The moment at which presence is judged.
@@ -149,7 +139,8 @@ impl Session {
     }
 
     pub fn holds(&self, claim: &Claim, moment: Moment) -> bool {
-        !claim.lapsed && self.is_live(moment) && moment.since(self.last_seen) < claim.ttl
+        let is_present = if claim.is_firm { !self.ended } else { self.is_live(moment) };
+        !claim.lapsed && is_present && moment.since(self.last_seen) < claim.ttl
     }
 
     pub fn held_claims(&self, moment: Moment) -> impl Iterator<Item = &Claim> {

@@ -80,6 +80,22 @@ pub fn has_only_escaped_line_breaks(text: &str) -> bool {
     !text.trim().contains('\n') && words.any(|word| word.contains(r"\n") && !is_windows_path(word))
 }
 
+/// `text` with no tag that a client could take for its own markup. `Vec<T>` and `a < b` stay.
+pub fn without_markup(text: &str) -> String {
+    let is_tag = |rest: &str| {
+        let name = rest
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"-_:".contains(c))
+            .next()
+            .unwrap_or_default();
+        rest.starts_with(['/', '|', '!', '?'])
+            || (name.len() > 4 && !name.contains("::") && !name.contains(char::is_uppercase))
+            || name.len() > 5 && !name.contains(char::is_lowercase)
+    };
+    text.char_indices()
+        .map(|(at, c)| if c == '<' && is_tag(&text[at + 1..]) { '‹' } else { c })
+        .collect()
+}
+
 /// Collapses each run of whitespace into one space.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
@@ -88,6 +104,16 @@ pub fn squeeze(text: &str) -> String {
 /// One line of at most `most` characters, ending in `…` if something was left out.
 pub fn abbreviate(text: &str, most: usize) -> String {
     shorten(&squeeze(text), most)
+}
+
+/// `5m ago`.
+pub fn age(now: jiff::Timestamp, time: jiff::Timestamp) -> String {
+    match now.duration_since(time).as_secs() {
+        ..60 => "just now".to_owned(),
+        seconds @ 60..3_600 => format!("{}m ago", seconds / 60),
+        seconds @ 3_600..172_800 => format!("{}h ago", seconds / 3_600),
+        seconds => format!("{}d ago", seconds / 86_400),
+    }
 }
 
 /// `1 line`, `2 lines`.

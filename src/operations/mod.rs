@@ -78,6 +78,9 @@ impl Operation {
         let decoder =
             Decoder::new(&self.schema, arguments, self.keeps_empty, context.voice, &mut notices);
         let outcome = decoder.and_then(|decoder| (self.run)(&api, decoder, form));
+        if context.voice == Voice::Tools {
+            api.add_news();
+        }
         notices.extend(api.take_notices());
         Answer { outcome, notices }
     }

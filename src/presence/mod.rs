@@ -6,12 +6,15 @@
 //! | `sessions/<id>` | The record. Its modification time is the heartbeat |
 //! | `names/<name>` | The id of the session with that name, where the two differ |
 //! | `sightings/<worktree>` | The collisions that were last seen from there |
+//! | `firm/<id>` | Nothing. It says that the session may hold claims while it is not live |
+//! | `told/<id>`, `stamps/<worktree>` | What hooks have said, and have seen of the files |
 //! | `saved/<id>` | The uncommitted work that the session left |
 //! | `marks/<id>` | The revision of each pad that the session last read |
 
 mod activity;
 mod harnesses;
 mod saved;
+mod told;
 
 pub use saved::SavedWork;
 
@@ -34,7 +37,9 @@ const SESSIONS: &str = "sessions";
 const NAMES: &str = "names";
 const MARKS: &str = "marks";
 const SIGHTINGS: &str = "sightings";
-const FOLDERS: [&str; 5] = [SESSIONS, NAMES, MARKS, SIGHTINGS, harnesses::FOLDER];
+const FIRM: &str = "firm";
+const FOLDERS: [&str; 8] =
+    [SESSIONS, NAMES, MARKS, SIGHTINGS, FIRM, told::TOLD, told::STAMPS, harnesses::FOLDER];
 
 /// Sessions that are not live are kept for `resume`, but no longer and no more than this.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
@@ -74,6 +79,17 @@ impl Presence {
             .filter_map(|(_, path)| read_session(&path))
             .filter(|session| session.is_live(moment))
             .collect()
+    }
+
+    /// The live sessions, and then the others that still hold a claim.
+    pub fn claim_holders(&self, moment: Moment) -> Vec<Session> {
+        let marks = fs::read_dir(self.folder.join(FIRM)).into_iter().flatten().flatten();
+        let firm = marks
+            .filter_map(|mark| read_session(&self.folder.join(SESSIONS).join(mark.file_name())));
+        let away = firm.filter(|session| {
+            !session.is_live(moment) && session.held_claims(moment).next().is_some()
+        });
+        self.live_sessions(moment).into_iter().chain(away).collect()
     }
 
     /// Most recently seen first.
@@ -163,6 +179,12 @@ impl Presence {
     }
 
     pub fn save_session(&self, _: &Lock, session: &Session) -> Result<()> {
+        let mark = self.presence_file(FIRM, &session.id);
+        if session.ended || !session.claims.iter().any(|claim| claim.is_firm && !claim.lapsed) {
+            let _ = fs::remove_file(mark);
+        } else if !mark.exists() {
+            self.disk.replace(&mark, |_| Ok(())).at(&mark)?;
+        }
         let path = self.presence_file(SESSIONS, &session.id);
         let fill = |file: &mut File| {
             file.write_all(&serde_json::to_vec(session)?)?;
@@ -187,10 +209,16 @@ impl Presence {
                     _ if disk::is_temporary(&path) => {
                         Timestamp::now().duration_since(modified).as_hours() > 0
                     }
-                    harnesses::FOLDER | SIGHTINGS => {
+                    harnesses::FOLDER | SIGHTINGS | told::STAMPS => {
                         Timestamp::now().duration_since(modified).unsigned_abs() > KEPT_FOR
                     }
-                    MARKS => !local.join(SESSIONS).join(name).exists(),
+                    // A name that is only pinged has no record.
+                    told::TOLD
+                        if Timestamp::now().duration_since(modified).unsigned_abs() < KEPT_FOR =>
+                    {
+                        false
+                    }
+                    MARKS | FIRM | told::TOLD => !local.join(SESSIONS).join(name).exists(),
                     NAMES => {
                         let owner = fs::read_to_string(&path).ok().and_then(|id| self.session(&id));
                         owner.is_none_or(|owner| *names::encode(&fold(&owner.name)) != *name)

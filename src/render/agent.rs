@@ -2,16 +2,34 @@
 //! arrive this way for an injection.
 
 use super::{Page, Render};
-use crate::api::agent::{Briefing, EditWarning};
-
-/// Under the smallest cap that a harness puts on added context.
-const MOST_CHARACTERS: usize = 8_500;
+use crate::api::agent::{Briefing, News, Remarks};
+use crate::model::text::shell_word;
 
 impl Render for Briefing {
     fn render(&self, page: &mut Page) {
         page.text("padlog holds this repository's shared working memory. ");
         page.text(if self.resume.mine { "" } else { "The session before the clear left this. " });
-        self.resume.render(page);
+        if let Some(parent) = &self.parent {
+            let name = &self.resume.name;
+            page.text(format_args!("You are {name}, a sub-agent of {}", parent.name));
+            if let Some(intent) = &parent.intent {
+                page.text(format_args!(", whose task is \"{intent}\""));
+            }
+            if let Some(pad) = parent.pad {
+                page.text(format_args!(" (pad #{pad})"));
+            }
+            page.text(".").end().text(format_args!(
+                "Your task, claims and journal are your own (`--session {}`), and end when you do. Your parent's claims cover you. \
+                 `search`, `about`, `fact` and `pad append` are yours to use; `task` and `done` are not needed.",
+                shell_word(name)
+            ));
+            page.end();
+        }
+        if self.parent.is_none() || self.resume.has_work() {
+            self.resume.render(page);
+        } else {
+            page.section("Facts", &self.resume.facts);
+        }
         self.cue.render(page);
         page.section("Claimed by other live sessions", &self.claims);
         if self.claims_omitted > 0 {
@@ -21,24 +39,27 @@ impl Render for Briefing {
             ))
             .end();
         }
-        page.clamp(MOST_CHARACTERS);
     }
 }
 
-impl Render for EditWarning {
+impl Render for Remarks {
     fn render(&self, page: &mut Page) {
-        if !self.conflicts.is_empty() {
-            page.text("padlog: this edit touches another session's claim. Claims are advisory, and `padlog ping NAME TEXT` reaches the holder.");
-            page.end().nested(&self.conflicts).section("Facts", &self.facts).clamp(MOST_CHARACTERS);
+        for line in &self.lines {
+            page.text("padlog: ").text(line).end();
+        }
+        if let Some((count, command)) = &self.rest {
+            page.text(format_args!("padlog: {count} more in `{command}`")).end();
         }
     }
 }
 
-impl Render for crate::api::agent::News {
+impl Render for News {
     fn render(&self, page: &mut Page) {
-        self.warning.render(page);
-        if let Some(briefing) = &self.briefing {
-            briefing.render(page);
+        let mut brief = page.blank();
+        self.briefing.iter().for_each(|briefing| briefing.render(&mut brief));
+        self.remarks.render(page);
+        if self.briefing.is_some() {
+            page.block(&crate::model::text::without_markup(&brief.into_string()));
         }
     }
 }

@@ -19,20 +19,6 @@ pub(super) fn described(side: &Side) -> String {
     text
 }
 
-/// `src/fare.rs:10-12,40`.
-pub(super) fn place(collision: &Collision) -> String {
-    let range = |lines: &crate::model::evidence::Lines| match lines.from == lines.to {
-        true => lines.from.to_string(),
-        false => format!("{}-{}", lines.from, lines.to),
-    };
-    let ranges: Vec<_> = collision.lines.iter().map(range).collect();
-    if ranges.is_empty() {
-        collision.path.clone()
-    } else {
-        format!("{}:{}", collision.path, ranges.join(","))
-    }
-}
-
 impl Render for Collision {
     fn render(&self, page: &mut Page) {
         let from = self
@@ -54,7 +40,7 @@ impl Render for Collision {
             .end();
             return;
         }
-        page.styled(Style::Bad, "conflict: ").styled(Style::Strong, place(self));
+        page.styled(Style::Bad, "conflict: ").styled(Style::Strong, self.place());
         page.text(format_args!("{from} with {}", described(&self.other))).end();
         if self.lines.is_empty() {
             page.text("  ").text(&self.cause).end();
@@ -89,7 +75,7 @@ pub(super) struct Sighted<'c>(pub &'c Collision);
 
 impl Render for Sighted<'_> {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Strong, place(self.0))
+        page.styled(Style::Strong, self.0.place())
             .text(format_args!(" with {}  ", described(&self.0.other)))
             .ago(self.0.seen_at)
             .end();

@@ -180,13 +180,7 @@ impl Page {
 
     /// Adds how long ago `time` was.
     pub fn ago(&mut self, time: Timestamp) -> &mut Self {
-        let age = match self.now.duration_since(time).as_secs() {
-            ..60 => "just now".to_owned(),
-            seconds @ 60..3_600 => format!("{}m ago", seconds / 60),
-            seconds @ 3_600..172_800 => format!("{}h ago", seconds / 3_600),
-            seconds => format!("{}d ago", seconds / 86_400),
-        };
-        self.styled(Style::Quiet, age)
+        self.styled(Style::Quiet, crate::model::text::age(self.now, time))
     }
 }
 

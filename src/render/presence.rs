@@ -9,7 +9,11 @@ use crate::model::text::{counted, squeeze};
 
 impl Render for SessionView {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Name, &self.name);
+        page.styled(Style::Name, &self.name).text(if self.parent.is_some() {
+            ", a sub-agent"
+        } else {
+            ""
+        });
         if let Some(intent) = &self.intent {
             page.text(": ").text(squeeze(intent));
         }
@@ -115,6 +119,7 @@ impl Render for Finished {
             .text(if parts.is_empty() { "" } else { ": " })
             .list(parts)
             .end();
+        page.section("Pings that you had not read", &self.pings);
         match &self.kept_in {
             Some(place) => page.section(&format!("Decisions, kept {place}"), &self.decisions),
             None => page.section("Decisions, which go when the archive does", &self.decisions),
@@ -159,7 +164,13 @@ impl Render for Status {
         if self.sessions.is_empty() {
             page.text("No other session is live.").end();
         }
-        page.section("Pings for you", &self.pings)
+        let unanswered: Vec<_> = self
+            .pings
+            .iter()
+            .filter(|ping| !ping.answered)
+            .map(|ping| ping.entry.clone())
+            .collect();
+        page.section("Pings for you", &unanswered)
             .section("Sessions", &self.sessions)
             .section("Unfinished work", &self.unfinished)
             .section(
@@ -171,5 +182,18 @@ impl Render for Status {
             .section("Audit", self.audit.as_slice())
             .section("Pinned facts", &self.facts)
             .section("Recent activity", &self.activity);
+    }
+}
+
+impl Render for crate::api::wait::Waited {
+    fn render(&self, page: &mut Page) {
+        use crate::api::wait::Reason;
+        match self.reason {
+            Reason::Ping => page.section("Pings for you", &self.pings),
+            Reason::Free => page.styled(Style::Good, "free").end(),
+            Reason::Timeout => {
+                page.styled(Style::Warning, "timed out").end().nested(&self.conflicts)
+            }
+        };
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::part::Part;
 use super::targets::{self, Purpose, Scope};
-use super::{PURPOSES, Target, file};
+use super::{PURPOSES, Target, file, reach};
 use crate::api::doctor::{Finding, Health};
 use crate::host;
 
@@ -23,17 +23,11 @@ pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
             for target in
                 scope.distinct_targets(&targets::ALL, &[purpose], purpose == Purpose::Instructions)
             {
-                let path = target
-                    .path
-                    .strip_prefix(&scope.root)
-                    .ok()
-                    .filter(|_| !scope.is_global)
-                    .unwrap_or(&target.path)
-                    .display();
+                let path = scope.shown(&target.path);
                 let again = format!("run `padlog init{global}{option}`");
                 match is_current(&target) {
                     Ok(None) => {}
-                    Ok(Some(true)) => current.push(path.to_string()),
+                    Ok(Some(true)) => current.push(path),
                     Ok(Some(false)) => findings.push(Finding::new(
                         check,
                         Health::Warning,
@@ -67,7 +61,12 @@ pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
             message,
             "add its directory to the PATH that they start with",
         ));
+    } else if let Some(note) = reach::desktop_note().filter(|_| runs_padlog) {
+        findings.push(Finding::ok("path", note));
     }
+    let [project, home] =
+        [false, true].map(|is_global| scopes.iter().find(|scope| scope.is_global == is_global));
+    findings.extend(reach::obstacles(project, home));
     findings
 }
 

@@ -25,11 +25,13 @@ pub enum Role {
     Element,
     /// The key's value in an earlier release, which is only ever taken out.
     Outdated,
+    /// Likewise an element, which is known by its command and its matcher.
+    OutdatedElement,
 }
 
 impl Entry {
     fn is_element(&self) -> bool {
-        self.role == Role::Element
+        matches!(self.role, Role::Element | Role::OutdatedElement)
     }
 }
 
@@ -43,7 +45,7 @@ type Refusal = String;
 
 impl Dialect {
     pub fn add(self, text: &str, entry: &Entry) -> Result<String, Refusal> {
-        if entry.role == Role::Outdated {
+        if matches!(entry.role, Role::Outdated | Role::OutdatedElement) {
             return self.remove(text, entry);
         }
         let text = if text.trim().is_empty() { "{}\n" } else { text };
@@ -97,7 +99,9 @@ impl Dialect {
         let ours = match found {
             Node::Array(array) if entry.is_element() => {
                 array.elements.iter().find_map(|group| {
-                    let ours = handler(group, &entry.value)?;
+                    let is_meant = entry.role == Role::Element
+                        || Value::from(group.clone())["matcher"] == entry.value["matcher"];
+                    let ours = handler(group, &entry.value).filter(|_| is_meant)?;
                     // A group that the user has added a handler to is theirs now.
                     let shared = handlers(group).filter(|all| members(all).len() > 1);
                     chain.extend(shared);

@@ -5,7 +5,9 @@ mod inspect;
 mod json;
 mod outcome;
 mod part;
+mod reach;
 mod receipt;
+mod rules;
 mod targets;
 
 use std::fs;
@@ -54,7 +56,11 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
             .into_iter()
             .filter_map(|(purpose, wanted)| wanted.then_some(purpose))
             .collect();
-    let targets = request.scope.distinct_targets(&harnesses, &purposes, true);
+    let is_hiding = (!request.scope.is_global || harnesses.contains(&Harness::OpenCode))
+        && request.scope.would_hide_rules();
+    let linked = is_hiding.then(|| request.scope.link_rules(request.dry_run));
+    let mut targets = request.scope.distinct_targets(&harnesses, &purposes, true);
+    targets.retain(|target| !is_hiding || target.path != request.scope.agents_file());
     let everything = request.scope.distinct_targets(&targets::ALL, &PURPOSES, true);
     let mut receipt = Receipt::load(&request.receipt);
     let directories = targets.iter().flat_map(|target| target.path.ancestors().skip(1).take(3));
@@ -64,7 +70,7 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
             .map(Path::to_owned),
     );
 
-    let files = request.rewrite(targets, |target, old| {
+    let mut files = request.rewrite(targets, |target, old| {
         let new = target.apply(old.unwrap_or_default(), Part::add)?;
         // Note what taking all our parts out would not restore.
         let whole = everything.iter().find(|whole| whole.path == target.path).unwrap_or(target);
@@ -84,13 +90,17 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
     if !request.dry_run {
         receipt.save(&request.receipt);
     }
-    Outcome {
-        dry_run: request.dry_run,
-        notes: notes(request, &harnesses, hooks, mcp),
-        harnesses,
-        files,
-        purged: None,
-    }
+    files.extend(linked);
+    let mut notes = notes(request, &harnesses, hooks, mcp);
+    notes.extend(is_hiding.then(|| "AGENTS.md is a link to CLAUDE.md, as a file of its own would hide your rules from OpenCode.".to_owned()));
+    notes.extend(reach::desktop_note().filter(|_| hooks || mcp));
+    let project = Some(&request.scope).filter(|scope| !scope.is_global);
+    let obstacles = reach::obstacles(project, request.home.as_ref()).into_iter();
+    notes
+        .extend(obstacles.map(|found| {
+            format!("warning: {}; {}", found.message, found.hint.unwrap_or_default())
+        }));
+    Outcome { dry_run: request.dry_run, notes, harnesses, files, purged: None }
 }
 
 pub fn deinit(request: &Request) -> Outcome {
@@ -114,6 +124,10 @@ pub fn deinit(request: &Request) -> Outcome {
         Ok(kept)
     });
     files.retain(|file| file.action != Action::Unchanged);
+    if is_all && let Some(unlinked) = request.scope.unlink_rules(request.dry_run) {
+        files.push(unlinked);
+        emptied.push(request.scope.agents_file());
+    }
     if !request.dry_run {
         for path in emptied {
             let ours = path.ancestors().skip(1).take_while(|directory| {
@@ -132,6 +146,15 @@ pub fn deinit(request: &Request) -> Outcome {
 }
 
 impl Scope {
+    /// A project's files go by their paths in it.
+    fn shown(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root)
+            .ok()
+            .filter(|_| !self.is_global)
+            .unwrap_or(path)
+            .display()
+            .to_string()
+    }
     fn distinct_targets(
         &self,
         harnesses: &[Harness],
@@ -186,15 +209,9 @@ impl Request {
             })
         };
         let outcome = |target: &Target| {
-            let shown = target
-                .path
-                .strip_prefix(&self.scope.root)
-                .ok()
-                .filter(|_| !self.scope.is_global)
-                .unwrap_or(&target.path);
             let outcome: Result<_, String> = rewrite(target);
             FileOutcome {
-                path: shown.display().to_string(),
+                path: self.scope.shown(&target.path),
                 action: *outcome.as_ref().unwrap_or(&Action::Skipped),
                 problem: outcome.err(),
             }

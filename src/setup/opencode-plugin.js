@@ -2,8 +2,6 @@
 // Each `init` writes it anew. It passes OpenCode's events to `padlog hook opencode`, for plugin API versions 1 and 2.
 import { execFile } from "node:child_process";
 
-const EDITS = new Set(["edit", "write", "multiedit", "patch", "apply_patch"]);
-
 /** An exception in a plugin can block a tool, so none gets out. */
 const safely = (handler) => async (...values) => {
   try {
@@ -12,30 +10,47 @@ const safely = (handler) => async (...values) => {
 };
 
 function connect(cwd) {
-  /** The context that the hook has for this event, or "" if it has none or is missing. */
-  const hook = (session_id, hook_event_name, details) =>
+  const parents = new Map();
+  /** The hook's reply to this event, which is empty if it has none or is missing. */
+  const hook = (session, hook_event_name, details) =>
     new Promise((resolve) => {
       const child = execFile("padlog", ["hook", "opencode"], { timeout: 5000 }, (_, stdout) => {
         try {
-          resolve(JSON.parse(stdout).hookSpecificOutput.additionalContext);
+          resolve(JSON.parse(stdout).hookSpecificOutput ?? {});
         } catch {
-          resolve("");
+          resolve({});
         }
       });
+      const who = parents.has(session) ? { session_id: parents.get(session), agent_id: session } : { session_id: session };
       child.stdin?.on("error", () => {});
-      child.stdin?.end(JSON.stringify({ session_id, hook_event_name, cwd, ...details }));
+      child.stdin?.end(JSON.stringify({ ...who, hook_event_name, cwd, ...details }));
     });
+  const context = async (...event) => (await hook(...event)).additionalContext ?? "";
 
-  // The system prompt is rebuilt for each request. A brief that stays the same keeps it cacheable.
+  // A brief belongs in the conversation, where its age shows. The system prompt holds it only until it can go there.
   const briefs = new Map();
+  const brief = (session, source = "startup") => {
+    if (!briefs.has(session)) briefs.set(session, context(session, parents.has(session) ? "SubagentStart" : "SessionStart", { source }));
+    return briefs.get(session);
+  };
+  const withBrief = async (session, ...event) => {
+    const waiting = brief(session);
+    briefs.set(session, "");
+    return [await waiting, await context(session, ...event)].filter(Boolean).join("\n");
+  };
   return {
-    async brief(session, source = "startup") {
-      if (!session) return [];
-      if (source === "compact" || !briefs.has(session)) briefs.set(session, hook(session, "SessionStart", { source }));
-      return [await briefs.get(session)].filter(Boolean);
+    parents,
+    waiting: async (session) => (session ? [await brief(session)].filter(Boolean) : []),
+    compacted(session) {
+      briefs.delete(session);
+      return brief(session, "compact");
     },
-    edited: async (session, tool_name, tool_input) =>
-      EDITS.has(tool_name) ? hook(session, "PostToolUse", { tool_name, tool_input }) : "",
+    prompted: (session, prompt) => withBrief(session, "UserPromptSubmit", { prompt }),
+    async calling(session, tool_name, tool_input) {
+      if (tool_name.startsWith("padlog_")) Object.assign(tool_input, (await hook(session, "PreToolUse", { tool_name, tool_input })).updatedInput);
+    },
+    called: (session, tool_name, tool_input, tool_response) => withBrief(session, "PostToolUse", { tool_name, tool_input, tool_response }),
+    idle: (session) => parents.has(session) && hook(session, "SubagentStop"),
     async ended(session) {
       briefs.delete(session);
       await hook(session, "SessionEnd");
@@ -50,33 +65,44 @@ async function server({ directory }) {
       if (sessionID) output.env.OPENCODE_SESSION_ID = sessionID;
     }),
     "experimental.chat.system.transform": safely(async ({ sessionID }, output) => {
-      output.system.push(...(await padlog.brief(sessionID)));
+      output.system.push(...(await padlog.waiting(sessionID)));
     }),
     "experimental.session.compacting": safely(async ({ sessionID }, output) => {
-      output.context.push(...(await padlog.brief(sessionID, "compact")));
+      output.context.push(...[await padlog.compacted(sessionID)].filter(Boolean));
     }),
+    "chat.message": safely(async ({ sessionID }, { message, parts }) => {
+      const typed = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);
+      const text = await padlog.prompted(sessionID, typed.join("\n"));
+      // Parts are ordered by their ids.
+      if (text) parts.push({ id: `${parts.at(-1)?.id ?? "prt_"}p`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    }),
+    "tool.execute.before": safely(({ sessionID, tool }, { args }) => padlog.calling(sessionID, tool, args)),
     "tool.execute.after": safely(async ({ sessionID, tool, args }, output) => {
-      const warning = await padlog.edited(sessionID, tool, args);
-      if (warning) output.output += `\n\n${warning}`;
+      const response = tool === "bash" ? { output: output.output, exit_code: output.metadata?.exit } : undefined;
+      const text = await padlog.called(sessionID, tool, args, response);
+      if (!text) return;
+      // The result of an MCP tool has not been made into text yet.
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text });
+      else output.output += `\n\n${text}`;
     }),
-    event: safely(async ({ event }) => {
-      if (event.type === "session.deleted") await padlog.ended(event.properties.info?.id ?? event.properties.sessionID);
+    event: safely(async ({ event: { type, properties } }) => {
+      const session = properties.info?.id ?? properties.sessionID;
+      if (type === "session.created" && properties.info?.parentID) padlog.parents.set(session, properties.info.parentID);
+      if (type === "session.idle") await padlog.idle(session);
+      if (type === "session.deleted") await padlog.ended(session);
     }),
   };
 }
 
 const setup = safely(async (ctx) => {
   const padlog = connect(ctx.location?.directory ?? process.cwd());
-  const briefing = (source) =>
-    safely(async (event) => {
-      for (const text of await padlog.brief(event.sessionID, source)) event.system.push({ type: "text", text });
-    });
-  await ctx.session.hook("context", briefing("startup"));
-  await ctx.session.hook("compaction", briefing("compact"));
+  const push = (event, texts) => event.system.push(...texts.filter(Boolean).map((text) => ({ type: "text", text })));
+  await ctx.session.hook("context", safely(async (event) => push(event, await padlog.waiting(event.sessionID))));
+  await ctx.session.hook("compaction", safely(async (event) => push(event, [await padlog.compacted(event.sessionID)])));
   await ctx.tool.hook(
     "execute.after",
     safely(async (event) => {
-      const text = event.status === "error" ? "" : await padlog.edited(event.sessionID, event.tool, event.input);
+      const text = event.status === "error" ? "" : await padlog.called(event.sessionID, event.tool, event.input);
       if (!text) return;
       const { content = [] } = event.result;
       event.result = {

@@ -131,58 +131,46 @@ impl Scope {
     }
 }
 
-/// These entries must stay the same from release to release: `deinit` knows them by their
-/// value, and Codex asks again for trust in one that has changed.
+/// The command must stay the same from release to release: `deinit` knows our entries by it.
+/// Codex asks again for trust in an entry that has changed at all.
 fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
     // A missing binary exits 127, which some harnesses take for a refusal.
     let fallback =
         if matches!(harness, Harness::Claude | Harness::Codex) { "true" } else { "echo '{}'" };
     let command = format!("padlog hook {harness} 2>/dev/null || {fallback}");
-    let (file, timeout, events): (_, _, &[(&str, &str)]) = match harness {
-        Harness::Claude => {
-            const EDITS: &str = "Edit|Write|MultiEdit|NotebookEdit";
-            (
+    const CLAUDE_EDITS: &str = "Edit|Write|MultiEdit|NotebookEdit";
+    const CODEX_EDITS: &str = "apply_patch|Edit|Write";
+    type Events<'e> = &'e [(&'static str, &'static str)];
+    // Each event with its matcher, then those that match every tool or have no matcher, and then
+    // what an earlier release installed.
+    let (file, timeout, matched, plain, outdated): (_, _, Events<'_>, &'static str, Events<'_>) =
+        match harness {
+            Harness::Claude => (
                 "settings.json",
                 3,
-                &[
-                    ("SessionStart", ""),
-                    ("PreToolUse", EDITS),
-                    ("PostToolUse", EDITS),
-                    ("SessionEnd", ""),
-                ],
-            )
-        }
-        Harness::Codex => {
-            const EDITS: &str = "apply_patch|Edit|Write";
-            (
+                &[("PreToolUse", "Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__padlog__.*")],
+                "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure SubagentStart SubagentStop Stop SessionEnd",
+                &[("PreToolUse", CLAUDE_EDITS), ("PostToolUse", CLAUDE_EDITS)],
+            ),
+            Harness::Codex => (
                 "hooks.json",
                 3,
-                &[
-                    ("SessionStart", ""),
-                    ("PreToolUse", EDITS),
-                    ("PostToolUse", EDITS),
-                    ("SessionEnd", ""),
-                ],
-            )
-        }
-        Harness::Gemini => (
-            "settings.json",
-            3_000,
-            &[
-                ("SessionStart", ""),
-                ("BeforeAgent", ""),
-                ("AfterTool", "write_file|replace"),
-                ("PreCompress", ""),
-                ("SessionEnd", ""),
-            ],
-        ),
-        Harness::Cursor => (
-            "hooks.json",
-            3,
-            &[("sessionStart", ""), ("postToolUse", ""), ("preCompact", ""), ("sessionEnd", "")],
-        ),
-        Harness::OpenCode => return (own.join("plugins/padlog.js"), Part::OpenCodePlugin),
-    };
+                &[("PreToolUse", CODEX_EDITS)],
+                "SessionStart UserPromptSubmit PostToolUse SubagentStart SubagentStop PreCompact Stop SessionEnd",
+                &[("PostToolUse", CODEX_EDITS)],
+            ),
+            Harness::Gemini => (
+                "settings.json",
+                3_000,
+                &[("BeforeTool", "run_shell_command|invoke_agent|mcp_padlog_.*")],
+                "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd",
+                &[("AfterTool", "write_file|replace")],
+            ),
+            Harness::Cursor => {
+                ("hooks.json", 3, &[], "sessionStart postToolUse preCompact sessionEnd", &[])
+            }
+            Harness::OpenCode => return (own.join("plugins/padlog.js"), Part::OpenCodePlugin),
+        };
     let value = |matcher: &str| -> Value {
         let handler = json!([{ "type": "command", "command": command, "timeout": timeout }]);
         match matcher {
@@ -196,11 +184,15 @@ fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
         value: json!(1),
         role: Role::Value,
     });
-    let entries = events.iter().map(|(event, matcher)| Entry {
-        path: vec!["hooks", event],
-        value: value(matcher),
-        role: Role::Element,
-    });
+    let entry = |role| {
+        move |(event, matcher)| Entry { path: vec!["hooks", event], value: value(matcher), role }
+    };
+    let current = plain.split(' ').map(|event| (event, "")).chain(matched.iter().copied());
+    let entries = outdated
+        .iter()
+        .copied()
+        .map(entry(Role::OutdatedElement))
+        .chain(current.map(entry(Role::Element)));
     (
         own.join(file),
         Part::Json(

@@ -62,6 +62,16 @@ impl Store {
         })
     }
 
+    /// These change whenever a fact or a finding does.
+    pub fn tips_of_evidence(&self) -> Vec<crate::git::Oid> {
+        let runs = self
+            .tips(super::audits::FOLDER)
+            .unwrap_or_default()
+            .into_iter()
+            .filter_map(|(_, tip)| tip.ok());
+        self.tip(REF).ok().flatten().into_iter().chain(runs).collect()
+    }
+
     /// Every event in the log that `stored` was read from.
     pub fn fact_events(&self, stored: &StoredFacts) -> Result<Vec<Event>> {
         LOG.read(self, stored.snapshot.as_ref(), &mut Vec::new())

@@ -106,6 +106,25 @@ impl Store {
         self.directory != self.checkout.common_dir
     }
 
+    /// The store that others here may be using while this one is in effect, if it holds anything.
+    pub fn hidden_store(&self) -> Option<PathBuf> {
+        let usual = self
+            .checkout
+            .separate_store(None)
+            .ok()
+            .flatten()
+            .filter(|_| self.options.separate.is_some());
+        let is_other =
+            |store: &PathBuf| store.canonicalize().ok() != self.directory.canonicalize().ok();
+        let is_used = |store: &PathBuf| {
+            store.join("padlog/sessions").exists() || store.join(crate::git::refs::PREFIX).exists()
+        };
+        usual
+            .into_iter()
+            .chain([self.checkout.common_dir.clone()])
+            .find(|store| self.is_separate() && is_used(store) && is_other(store))
+    }
+
     /// Whether padlog created the repository, so that nothing in it is the user's own.
     fn is_all_ours(&self) -> bool {
         self.is_separate()

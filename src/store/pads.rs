@@ -37,6 +37,11 @@ struct FrontMatter {
 }
 
 impl Store {
+    /// The tip of the pad that has the bare `number`, with nothing read.
+    pub fn pad_tip(&self, number: u64) -> Option<crate::git::Oid> {
+        self.tip(&format!("{FOLDER}/{number}")).ok().flatten()
+    }
+
     /// The newest revision of the pad that `id` names.
     pub fn pad(&self, id: &ItemId) -> Result<StoredPad> {
         if !id.uid_prefix.is_empty()

@@ -1,6 +1,8 @@
 //! The rows for a busy repository: 2,000 files, 100 pads, 1,000 cited facts, a run of 1,000 notes,
 //! and 20 sessions with claims.
 
+use serde_json::json;
+
 use crate::table::Table;
 use crate::workspace::{CAT_FILE, SQLITE, Workspace, document, source};
 
@@ -60,19 +62,18 @@ pub fn everyday(table: &Table) {
                 target,
             );
         }
-        let hook = Box::new(|n| {
-            let mut hook = repo.job("hook claude")(n);
-            let edit = serde_json::json!({"hook_event_name": "PostToolUse", "session_id": "bench", "tool_name": "Edit", "tool_input": {"file_path": format!("src/m50/f{n}.rs")}});
-            repo.write("payload.json", &edit.to_string());
-            hook.stdin(
-                std::fs::File::open(hook.get_current_dir().unwrap().join("payload.json")).unwrap(),
-            );
-            hook
-        });
+        let tool = |name: &str| json!({"tool_name": name, "tool_input": {"file_path": source(50), "command": "make"}});
+        for (work, event, payload) in [
+            ("A read hook", "PostToolUse", tool("Read")),
+            ("An edit hook", "PostToolUse", tool("Edit")),
+            ("A prompt hook", "UserPromptSubmit", json!({"prompt": "rename the flag and update the changelog"})),
+        ] {
+            table.compare((&format!("{work}, {storage}"), repo.hook(event, payload)), (CAT_FILE, repo.cat_file()), 3.0);
+        }
         table.compare(
-            (&format!("An edit hook, {storage}"), hook),
-            (CAT_FILE, repo.cat_file()),
-            3.0,
+            (&format!("A hook after a shell command, {storage}"), repo.hook("PostToolUse", tool("Bash"))),
+            ("`git status`", Box::new(|_| repo.command("git", &["status", "--porcelain"]))),
+            2.0,
         );
         let add = repo.job("journal add note line-{} --session agent-1");
         table.compare(

@@ -93,6 +93,18 @@ impl Workspace {
         })
     }
 
+    /// A hook of Claude Code's with this payload.
+    pub fn hook<'a>(&'a self, event: &'a str, payload: serde_json::Value) -> Job<'a> {
+        Box::new(move |n| {
+            let mut payload = payload.clone();
+            (payload["hook_event_name"], payload["session_id"]) = (event.into(), "bench".into());
+            self.write(".git/payload.json", &payload.to_string());
+            let mut hook = self.job("hook claude")(n);
+            hook.stdin(std::fs::File::open(self.path(".git/payload.json")).unwrap());
+            hook
+        })
+    }
+
     pub fn cat_file(&self) -> Job<'_> {
         Box::new(|_| self.command("git", &["cat-file", "-p", "refs/padlog/pads/1:pad.md"]))
     }

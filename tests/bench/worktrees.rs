@@ -7,7 +7,7 @@ pub fn ten_dirty(table: &Table) {
     let repo = Workspace::new();
     repo.add_sources();
     repo.add_pads(1..=1);
-    repo.write(".git/info/exclude", "/trees\n/payload.json\n");
+    repo.write(".git/info/exclude", "/trees\n");
     let edit = |root: &str, file: usize, text: &str| {
         let path = format!("{root}/{}", source(file));
         repo.write(&path, &(std::fs::read_to_string(repo.path(&path)).unwrap() + text));
@@ -30,6 +30,6 @@ pub fn ten_dirty(table: &Table) {
         ("`git status` in each", Box::new(|_| repo.command("sh", &["-c", in_each]))),
         1.5,
     );
-    let line = format!("check {}", source(500));
-    table.compare(("`check`, 10 worktrees", repo.job(&line)), (CAT_FILE, repo.cat_file()), 4.0);
+    let edit = serde_json::json!({"tool_name": "Edit", "tool_input": {"file_path": source(500)}});
+    table.compare(("An edit hook, 10 worktrees", repo.hook("PostToolUse", edit)), (CAT_FILE, repo.cat_file()), 4.0);
 }

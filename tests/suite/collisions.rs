@@ -91,6 +91,21 @@ fn what_the_base_gained_is_the_base_s_to_answer_for() {
 }
 
 #[test]
+fn commits_on_the_base_count_from_there_and_a_rename_hides_nothing() {
+    let [_, bob, repo] = two_worktrees();
+    edit(&bob, 5, "theirs");
+    bob.git(&["mv", "src/fare.rs", "src/price.rs"]);
+    edit(&repo, 5, "mine");
+    repo.commit("README.md", "");
+    let found = repo.run("collisions src/fare.rs").no();
+    assert!(
+        found.starts_with("conflict: src/fare.rs:5 (moved there to src/price.rs)")
+            && !found.contains("merges"),
+        "{found}"
+    );
+}
+
+#[test]
 fn what_cannot_be_compared_is_named() {
     let [anna, bob, repo] = two_worktrees();
     edit(&anna, 5, "mine");

@@ -59,12 +59,12 @@ fn the_log_says_who_and_where_and_holds_no_stored_text() {
         --- exit 0
     "#]]);
     logged.ok("preflight");
-    logged.pipe("hook claude", r#"{"hook_event_name": "Stop", "session_id": "s"}"#).is(expect![[
-        r#"
+    logged.pipe("hook claude", r#"{"hook_event_name": "Notification", "session_id": "s"}"#).is(
+        expect![[r#"
             --- stderr
             --- exit 0
-        "#
-    ]]);
+        "#]],
+    );
     logged
         .at("..")
         .pipe("hook claude", r#"{"hook_event_name": "SessionStart", "session_id": "s"}"#)

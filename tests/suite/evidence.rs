@@ -112,6 +112,50 @@ fn it_never_vouches_for_other_code() {
 }
 
 #[test]
+fn a_line_that_means_something_else_where_it_stands_now_has_changed() {
+    let check = "    require_role(user, 'admin', strict=True)\n";
+    for (file, before, after) in [
+        (
+            "a.py",
+            format!("def delete(user):\n{check}    a()\ndef show(user):\n    b()\n"),
+            format!("def delete(user):\n    a()\ndef show(user):\n{check}    b()\n"),
+        ),
+        (
+            "a.c",
+            "void f() {\n  check(u, 1);\n}\n".into(),
+            "void f() {\n  if (debug)\n  check(u, 1);\n}\n".into(),
+        ),
+        (
+            "a.js",
+            "a()\nconst ok = isAdmin(u)\nb()\n".into(),
+            "a()\nconst ok = isAdmin(u)\n  || true\nb()\n".into(),
+        ),
+    ] {
+        let repo = Sandbox::new();
+        repo.commit(file, &before);
+        repo.ok(&format!("fact Checked --cite {file}:2"));
+        repo.write(file, after);
+        assert_has(&standing(&repo), &["changed"]);
+    }
+}
+
+#[test]
+fn code_that_a_commit_moved_is_found_there_also_in_a_shallow_clone() {
+    let repo = cited();
+    repo.commit("src/other.py", OTHER);
+    repo.write("src/fare.py", TOP);
+    repo.commit("src/other.py", &format!("{FARE}{OTHER}"));
+    assert_eq!(column(&repo.json("check src/other.py")["facts"], "id"), json!([1]));
+    assert_eq!(column(&repo.json("search peak --path src/other.py"), "id"), json!([1]));
+    repo.git(&["clone", "-q", "--depth=1", "--no-local", ".", "../shallow"]);
+    let shallow = repo.at("../shallow");
+    shallow.git(&["fetch", "-q", "origin", "refs/padlog/*:refs/padlog/*"]);
+    assert_eq!(standing(&shallow), "current src/other.py:1-6");
+    repo.write("src/other.py", FARE.replace("150", "175"));
+    assert_eq!(column(&repo.json("preflight src/other.py")["facts"], "id"), json!([1]));
+}
+
+#[test]
 fn comments_count_only_where_the_citation_starts_with_one() {
     let repo = cited();
     let write = |comment: &str| {

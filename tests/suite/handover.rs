@@ -119,6 +119,7 @@ fn changes_apply_whole_or_not_at_all() {
     for own in [
         "sed -i 10s/fare/mine/ src/fare.rs",
         "echo mine >run.sh",
+        "git update-index --skip-worktree src/fare.rs; echo mine >>src/fare.rs",
         "echo image >>.gitignore; echo mine >image",
     ] {
         let [anna, bob, _] = at_work();
@@ -131,6 +132,16 @@ fn changes_apply_whole_or_not_at_all() {
         anna.fails(3, "takeover bob --changes");
         assert_eq!((state(), &anna.json("resume")["intent"]), (before, &json!(null)), "{own}");
     }
+}
+
+#[test]
+fn what_was_saved_comes_though_the_worktree_has_lost_it() {
+    let [anna, bob, _] = at_work();
+    bob.ok("handoff yours");
+    bob.shell("git checkout -q .; echo stray >stray").ok();
+    anna.shell("chmod 600 src/fare.rs").ok();
+    assert_has(&anna.run("takeover bob --changes").stderr, &["as it was saved"]);
+    assert_eq!(anna.shell("grep -c capped src/fare.rs; stat -c %a src/fare.rs").ok(), "1\n600\n");
 }
 
 #[test]
@@ -157,7 +168,7 @@ fn the_last_hook_saves_unless_that_is_turned_off() {
             .ok();
         }
         repo.git(&["worktree", "remove", "--force", "../bob"]);
-        assert_eq!(column(&anna.json("resume")["unfinished"], "files"), files);
+        assert_eq!(column(&anna.json("resume")["unfinished_elsewhere"], "files"), files);
     }
 }
 

@@ -141,7 +141,7 @@ fn gemini_cli() {
 fn cursor() {
     let cursor = Harness { repo: contested(), name: "cursor", config: ".cursor/hooks.json" };
     let tool = |name: &str| json!({"tool_name": name, "tool_input": {"file_path": cursor.repo.dir.join("src/lexer.rs")}});
-    assert_eq!(cursor.fire("s-1", "postToolUse", tool("Read")), "");
+    assert_eq!(cursor.fire("s-1", "postToolUse", tool("Grep")), "");
     cursor.play(
         &cursor.repo.with("CURSOR_CONVERSATION_ID", "s-1"),
         ["sessionStart", "postToolUse", "sessionEnd"],

@@ -43,6 +43,7 @@ mod sandbox;
 mod search;
 mod sessions;
 mod setup;
+mod speaking;
 mod storage;
 mod sync;
 mod sync_convergence;

@@ -175,7 +175,7 @@ fn read_only_store() {
     for read in ["list", "find pkce", "history 1", "diff 1"] {
         assert_has(&repo.ok(&format!("pad {read}")), &["r1"]);
     }
-    assert_has(&repo.fails(6, "pad append 1 --text more"), &["read-only", "PADLOG_STORE"]);
+    assert_has(&repo.fails(6, "pad append 1 --text more"), &["read-only", "MCP tools"]);
     repo.with("PADLOG_STORE", repo.beside("tmp/store")).ok("pad create Elsewhere");
 }
 

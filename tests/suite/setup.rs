@@ -116,7 +116,7 @@ fn several_inits_tuned_hooks_and_examples_do_not_confuse_deinit() {
     );
     assert_has(&repo.ok("init --hooks"), &["unchanged .claude/settings.json"]);
     repo.ok("deinit --harness claude");
-    assert_has(&read(&repo, "AGENTS.md"), &["an example", "The loop"]);
+    assert_has(&read(&repo, "AGENTS.md"), &["an example", "Before a change"]);
     repo.ok("deinit");
     assert_eq!(tree(&repo), before);
 }
@@ -218,4 +218,42 @@ fn an_earlier_release_s_mcp_entry_is_upgraded_and_removed() {
     earlier();
     repo.ok("init --mcp --harness claude,codex");
     assert_eq!((both().matches("\"mcp\"").count(), both().matches("--compact").count()), (2, 2));
+}
+
+#[test]
+fn rules_in_claude_md_stay_in_sight_of_every_agent() {
+    let repo = Sandbox::new();
+    repo.write("CLAUDE.md", "Be kind.\n");
+    check(&repo, &repo, "", || {
+        assert_eq!(read(&repo, "AGENTS.md").matches("padlog:begin").count(), 1);
+        assert!(read(&repo, "AGENTS.md").starts_with("Be kind."));
+    });
+    repo.write("AGENTS.md", "<!-- padlog:begin v1 -->\nold\n<!-- padlog:end -->\n");
+    assert_has(&repo.run("doctor").stdout, &["hides your CLAUDE.md"]);
+    repo.ok("init");
+    assert!(read(&repo, "AGENTS.md").starts_with("Be kind."));
+}
+
+#[test]
+fn what_would_not_be_read_or_run_once_is_named() {
+    let repo = Sandbox::new();
+    repo.write("AGENTS.md", "A rule.\n".repeat(5_000));
+    repo.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    repo.ok("init --global --hooks --harness codex");
+    let problems = ["32 KiB", "turns all hooks off", "hooks twice", "does not trust"];
+    assert_has(&repo.ok("init --hooks --harness codex claude"), &problems);
+    assert_has(&repo.run("doctor").stdout, &problems);
+}
+
+#[test]
+fn an_earlier_release_s_hooks_are_brought_up_to_date() {
+    let repo = Sandbox::new();
+    let handler = serde_json::json!([{"type": "command", "command": "padlog hook claude 2>/dev/null || true", "timeout": 3}]);
+    let old = serde_json::json!({"hooks": {"PostToolUse": [{"matcher": "Edit|Write|MultiEdit|NotebookEdit", "hooks": handler}]}});
+    repo.write(".claude/settings.json", old.to_string());
+    assert_has(&repo.run("doctor").stdout, &["out of date"]);
+    repo.ok("init --hooks");
+    let new: serde_json::Value =
+        serde_json::from_str(&read(&repo, ".claude/settings.json")).unwrap();
+    assert_eq!(new["hooks"]["PostToolUse"], serde_json::json!([{"hooks": handler}]));
 }

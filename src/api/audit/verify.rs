@@ -69,7 +69,13 @@ impl Api {
             }
             note.quote = quote.clone().or(note.quote);
             check_lines(&note)?;
+            // The quote was there when the lines were pinned, and a formatter may have respelled it since.
+            let is_as_pinned = request.line.is_none()
+                && quote.is_none()
+                && old.citation.as_ref().is_some_and(|cited| checker.check(cited).reformatted);
+            let earlier_quote = note.quote.take_if(|_| is_as_pinned);
             let mut note = pinned(note, &mut checker)?;
+            note.quote = note.quote.or(earlier_quote);
             let is_pinned_so = note
                 .citation
                 .as_ref()

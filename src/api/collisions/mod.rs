@@ -48,6 +48,9 @@ pub struct CollisionsRequest {
 pub struct Collision {
     pub kind: CollisionKind,
     pub path: String,
+    /// This side's name for the file, if the other has moved it to `path`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_path: Option<String>,
     /// In this side's file.
     pub lines: Vec<Lines>,
     pub cause: String,
@@ -87,6 +90,22 @@ pub struct Collisions {
     /// The names of the other sides that were compared, and how many were not.
     pub compared: Vec<String>,
     pub passed_over: usize,
+}
+
+impl Collision {
+    /// `src/fare.rs:10-12,40`.
+    pub fn place(&self) -> String {
+        let range = |Lines { from, to }: &Lines| {
+            if from == to { from.to_string() } else { format!("{from}-{to}") }
+        };
+        let ranges: Vec<_> = self.lines.iter().map(range).collect();
+        let lines =
+            if ranges.is_empty() { String::new() } else { format!(":{}", ranges.join(",")) };
+        match &self.own_path {
+            Some(own) => format!("{own}{lines} (moved there to {})", self.path),
+            None => format!("{}{lines}", self.path),
+        }
+    }
 }
 
 impl Collisions {
@@ -135,6 +154,7 @@ impl Api {
                 let collision = |kind, path, cause: &str| Collision {
                     kind,
                     path,
+                    own_path: None,
                     lines: Vec::new(),
                     cause: cause.to_owned(),
                     other: side(theirs),
@@ -145,6 +165,7 @@ impl Api {
                 found.extend(outcome.clashes.into_iter().map(|clash| Collision {
                     lines: clash.hunks.iter().map(|hunk| hunk.lines).take(20).collect(),
                     hunk: their_hunks(&clash),
+                    own_path: clash.our_path.clone(),
                     ..collision(CollisionKind::Conflict, clash.path.clone(), clash.cause())
                 }));
                 found.extend(outcome.shared.into_iter().map(|path| {
@@ -170,7 +191,13 @@ impl Api {
         }
         let is_wanted = self.touching(paths);
         found.retain(|one| {
-            paths.is_empty() || one.path == "." || is_wanted(&Pattern::file(&one.path))
+            paths.is_empty()
+                || one.path == "."
+                || one
+                    .own_path
+                    .iter()
+                    .chain([&one.path])
+                    .any(|path| is_wanted(&Pattern::file(path)))
         });
         compared.sort();
         compared.dedup();

@@ -81,6 +81,8 @@ impl<'a> Comparer<'a> {
                 && is_own(ours, path)
                 && is_own(theirs, path)
                 && clashes.iter().all(|clash| clash.path != **path)
+                // It may be the old name of one that conflicts.
+                && (clashes.is_empty() || [&our_side, &their_side].iter().all(|side| side[*path] != Change::Deleted))
         };
         Ok(Outcome {
             shared: our_side.keys().filter(is_shared).cloned().collect(),

@@ -81,6 +81,14 @@ impl Api {
         }
         let passed_over = trees.len() - parties.len();
         parties.sort_by_key(|party| !party.is_own());
+        // On the base itself, its commits are the caller's own work.
+        if let Some(own) = parties
+            .iter_mut()
+            .find(|party| party.tree().is_some_and(|tree| tree.is_own && is_on(tree, base)))
+        {
+            own.fork = None;
+            return (parties, passed_over);
+        }
         parties.extend(base.commit.clone().map(|head| Party {
             branch: base.branch.clone(),
             checked_out: trees.iter().find(|tree| is_on(tree, base)).cloned(),

@@ -5,23 +5,57 @@ use std::cell::OnceCell;
 
 use super::Checker;
 use crate::api::Api;
+use crate::checkout::Version;
 use crate::model::evidence::{Citation, Origin};
 use crate::model::pattern::{Pattern, Shape};
 use crate::store::FileSet;
+use crate::store::facts::Pinned;
 
 pub struct Lookout<'a> {
     patterns: &'a [Pattern],
     is_wanted: Box<dyn Fn(&Pattern) -> bool + 'a>,
     committed: OnceCell<FileSet>,
     has_new_file: OnceCell<bool>,
+    moves: OnceCell<Vec<(String, String)>>,
     pub checker: Checker<'a>,
 }
 
+/// With more facts and findings, checking all after each commit would hold up a hook.
+const MOST_FOLLOWED: usize = 300;
+
 impl Api {
+    /// From which file to which cited code has moved by HEAD.
+    fn committed_moves_of_code(&self) -> Vec<(String, String)> {
+        let Some(head) = self.checkout.head_commit() else { return Vec::new() };
+        let derive = || {
+            let is_file = |subject: &Pattern| subject.shape == Shape::File;
+            let (facts, total) =
+                self.store.facts_about(is_file, Pinned::LikeOthers, MOST_FOLLOWED)?;
+            let findings = if total > MOST_FOLLOWED {
+                return Ok(Vec::new());
+            } else {
+                self.store.findings_about(is_file)?
+            };
+            let cited = facts
+                .iter()
+                .flat_map(|fact| &fact.statement.citations)
+                .chain(findings.iter().filter_map(|one| one.note.citation.as_deref()));
+            let mut checker = self.checker_of(Version::Commit(head));
+            let moved = |citation| {
+                let checked = checker.check(citation);
+                Some((checked.moved_from_file?, checked.file))
+            };
+            Ok(cited.take(MOST_FOLLOWED).filter_map(moved).collect())
+        };
+        let inputs = format!("{head} {:?}", self.store.tips_of_evidence());
+        self.store
+            .remembered(&format!("moved code {}", self.worktree.path), &inputs, derive)
+            .unwrap_or_default()
+    }
     pub(in crate::api) fn lookout<'a>(&'a self, patterns: &'a [Pattern]) -> Lookout<'a> {
-        let (committed, has_new_file) = Default::default();
+        let (committed, has_new_file, moves) = Default::default();
         let is_wanted = Box::new(self.touching(patterns));
-        Lookout { patterns, is_wanted, committed, has_new_file, checker: self.checker() }
+        Lookout { patterns, is_wanted, committed, has_new_file, moves, checker: self.checker() }
     }
 }
 
@@ -33,7 +67,9 @@ impl Lookout<'_> {
     /// A quick test that passes every subject of a statement which may concern the paths.
     pub fn may_concern(&self, subject: &Pattern) -> bool {
         let may_have_left = |file: &str| {
-            self.is_gone(file) || (self.has_new_file() && self.checker.trail.is_dirty(file))
+            self.is_gone(file)
+                || self.has_sent_code(file)
+                || (self.has_new_file() && self.checker.trail.is_dirty(file))
         };
         self.is_wanted(subject) || (subject.shape == Shape::File && may_have_left(&subject.text))
     }
@@ -49,7 +85,7 @@ impl Lookout<'_> {
             .checker
             .trail
             .base(citation.and_then(|cited| cited.origin.as_ref()).unwrap_or(origin));
-        if self.is_gone(file) && !self.has_new_file() {
+        if self.is_gone(file) && !self.has_new_file() && !self.has_sent_code(file) {
             let moves = self.checker.trail.committed(base);
             if let Some(name) = moves.renamed.get(file) {
                 return self.is_wanted(&Pattern::file(name));
@@ -65,6 +101,12 @@ impl Lookout<'_> {
             None => self.checker.new_name(origin, file),
         };
         now.is_some_and(|file| self.is_wanted(&Pattern::file(file)))
+    }
+
+    /// Whether commits have moved cited code from `file` to the paths.
+    fn has_sent_code(&self, file: &str) -> bool {
+        let moves = self.moves.get_or_init(|| self.checker.api.committed_moves_of_code());
+        moves.iter().any(|(from, to)| from == file && self.is_wanted(&Pattern::file(to)))
     }
 
     fn is_gone(&self, file: &str) -> bool {

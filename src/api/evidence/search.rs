@@ -58,7 +58,14 @@ impl Checker<'_> {
         let mut others = self.changed_files(citation, base);
         others.retain(|(other, _)| *other != file);
         match self.new_copies(citation, base, &others)[..] {
-            [ref only] => return (Freshness::Current, Some(only.clone())),
+            [(ref only, is_in_scope)] => {
+                let has_left =
+                    !is_in_scope && source.is_some_and(|source| source.has_scope_of(citation));
+                return (
+                    if has_left { Freshness::Changed } else { Freshness::Current },
+                    Some(only.clone()),
+                );
+            }
             [_, _, ..] => return (Freshness::Changed, None),
             [] => {}
         }
@@ -108,7 +115,7 @@ impl Checker<'_> {
         citation: &Citation,
         base: Option<Oid>,
         files: &[(String, Rc<Source>)],
-    ) -> Vec<Place> {
+    ) -> Vec<(Place, bool)> {
         let mut copies = Vec::new();
         for (file, source) in files {
             let now = source.copies_of(citation);
@@ -124,11 +131,7 @@ impl Checker<'_> {
             }
         }
         let any_in_scope = copies.iter().any(|(_, in_scope)| *in_scope);
-        copies
-            .into_iter()
-            .filter(|(_, in_scope)| *in_scope || !any_in_scope)
-            .map(|(place, _)| place)
-            .collect()
+        copies.into_iter().filter(|(_, in_scope)| *in_scope || !any_in_scope).collect()
     }
 
     /// The edited code, unless what is most like it stood there before.

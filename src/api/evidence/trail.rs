@@ -39,7 +39,8 @@ impl<'a> Trail<'a> {
             timeline
                 .iter()
                 .find(|(time, _)| is_earlier(time))
-                .or(timeline.last())
+                // A shallow clone knows nothing of that time, so there every file counts as new.
+                .or(timeline.last().filter(|_| checkout.depth_mark().is_none()))
                 .map(|(_, commit)| *commit)
         })
     }
@@ -100,7 +101,15 @@ impl<'a> Trail<'a> {
                     )
                     .unwrap_or_default()
             }
-            _ => Moves::default(),
+            Some(_) => Moves::default(),
+            None => {
+                let files =
+                    self.api.checkout.head_commit().map(|head| self.api.checkout.files_of(head));
+                Moves {
+                    touched: files.and_then(Result::ok).unwrap_or_default(),
+                    ..Moves::default()
+                }
+            }
         };
         Rc::clone(self.committed.entry(base).or_insert_with(|| Rc::new(moves())))
     }

@@ -48,6 +48,18 @@ pub struct ForgetRequest {
 
 impl Api {
     pub fn add_fact(&self, request: &FactRequest) -> Result<FactView> {
+        let paths: Vec<_> = request.cite.iter().chain(&request.path).cloned().collect();
+        self.following(&paths, |api, paths| {
+            let (cite, path) = paths.split_at(request.cite.len());
+            api.add_fact_here(&FactRequest {
+                cite: cite.to_vec(),
+                path: path.first().cloned(),
+                ..request.clone()
+            })
+        })
+    }
+
+    fn add_fact_here(&self, request: &FactRequest) -> Result<FactView> {
         let body = text::required("fact", &request.body, limits::FACT)?;
         if let Ok(id) = body.parse::<ItemId>() {
             let show = command(format!("fact --show {id}"), format!("fact_show(id: {id})"));

@@ -56,8 +56,9 @@ impl Api {
 
     /// That of the worktree that the caller is in.
     pub(in crate::api) fn save_work(&self) -> Result<Option<Saved>> {
-        let tree = self.checkout.trees().into_iter().find(|tree| tree.is_own);
-        let Some(tree) = tree.filter(|_| self.is_saving_work()) else { return Ok(None) };
+        let Some(tree) = self.checkout.own_tree().filter(|_| self.is_saving_work()) else {
+            return Ok(None);
+        };
         let dirt = tree.dirt()?;
         if dirt.files.is_empty() {
             // What was saved before has been committed since, unless it was thrown away.
@@ -95,7 +96,22 @@ impl Api {
             .filter(|tree| !tree.is_own)
             .map(|tree| tree.dirt().map(|dirt| (tree, dirt)))
             .transpose()?;
-        let found = match standing.filter(|(_, dirt)| !dirt.files.is_empty()) {
+        // The worktree is fresher, unless what was saved has gone from it without a commit.
+        let saved = self.presence.saved_work(&peer.id);
+        let has_lost_work = |tree: &Tree, dirt: &Dirt| {
+            saved.as_ref().is_some_and(|saved| {
+                saved.head == tree.head.commit
+                    && !saved.files.iter().all(|file| dirt.files.contains_key(file))
+            })
+        };
+        let mut standing = standing.filter(|(_, dirt)| !dirt.files.is_empty());
+        if let Some((tree, _)) = standing.take_if(|(tree, dirt)| has_lost_work(tree, dirt)) {
+            self.warn(format!(
+                "this is the work as it was saved; {} has other uncommitted changes now",
+                tree.root.display()
+            ));
+        }
+        let found = match standing {
             Some((tree, dirt)) => Some(self.wrap(tree, &dirt)?),
             None => self
                 .presence
@@ -222,8 +238,10 @@ impl Api {
 fn refuse_if_blocked(delivery: &Delivery, commits: &[String]) -> Result<()> {
     let clashes =
         delivery.clashes.iter().map(|clash| format!("\n  {}: {}", clash.path, clash.cause()));
-    let ignored =
-        delivery.in_the_way.iter().map(|path| format!("\n  {path}: an ignored file is in its way"));
+    let ignored = delivery
+        .in_the_way
+        .iter()
+        .map(|path| format!("\n  {path}: a file that git does not watch is in its way"));
     let problems: String = clashes.chain(ignored).take(FILES_SHOWN).collect();
     if problems.is_empty() {
         return Ok(());

@@ -70,7 +70,7 @@ impl Api {
                     "changes"
                 };
                 found.push(Leftover {
-                    takeover: self.say(super::takeover(&peer.name, flag)).replace('`', ""),
+                    takeover: self.typed(super::takeover(&peer.name, flag)),
                     files_total: files.len(),
                     files: files.into_iter().take(FILES_SHOWN).collect(),
                     ..self.leftover(&peer, &past)
@@ -102,7 +102,7 @@ impl Api {
             branch: session.branch,
             handed_off: session.handed_off,
             offered_to: session.offered_to.filter(|_| session.handed_off),
-            takeover: self.say(super::takeover(&peer.name, "")).replace('`', ""),
+            takeover: self.typed(super::takeover(&peer.name, "")),
             ..Leftover::default()
         }
     }

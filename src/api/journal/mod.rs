@@ -1,12 +1,14 @@
 //! Journals: each session's notes to itself and to whoever comes after it.
 
 mod lint;
+pub(super) mod pings;
 mod read;
 mod recovery;
 mod upkeep;
 mod write;
 
 pub use lint::{Lint, LintTarget};
+pub use pings::Ping;
 pub use read::{JournalReading, JournalRow, JournalsRequest, ReadJournalRequest};
 pub use recovery::{Past, RecoveryCue};
 pub use upkeep::{Archived, Cleared, Swept};

@@ -106,6 +106,11 @@ impl Api {
         }
         let total = entries.len() + pruned;
         entries.truncate(request.limit.unwrap_or(if request.all { total } else { DEFAULT_LIMIT }));
+        if shelf.key == crate::store::journals::shelf_key(&self.identity.id)
+            && self.context.voice != crate::error::Voice::Http
+        {
+            self.mark_delivered(&entries);
+        }
         let omitted = total - entries.len();
         if omitted > 0 {
             let left_out = counted(omitted, "older entry");

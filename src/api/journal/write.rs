@@ -87,6 +87,7 @@ impl Api {
                 ));
             }
             turn.log(Kind::Ping, None, &format!("to {}", peer.name));
+            self.mark_answered(&peer.name);
             Ok(added)
         })
     }

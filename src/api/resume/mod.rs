@@ -90,7 +90,7 @@ impl Resume {
 }
 
 impl Api {
-    /// It changes nothing, and as text or JSON it has at most [`MOST_CHARACTERS`].
+    /// It changes no document, and as text or JSON it has at most [`MOST_CHARACTERS`].
     pub fn resume(&self, whose: &Whose) -> Result<Resume> {
         let moment = self.moment()?;
         let peer = if *whose == Whose::default() { self.myself() } else { self.peer(whose)? };
@@ -124,14 +124,18 @@ impl Api {
             done_since: done_since.into_iter().flatten().cloned().collect(),
             blockers: open(&[Category::Blocker]),
             questions: open(&[Category::Question]),
-            pings: past.entries.iter().filter(|entry| entry.is_ping()).cloned().collect(),
+            pings: self
+                .pings_in(&past.entries)
+                .into_iter()
+                .filter(|ping| !ping.answered)
+                .map(|ping| ping.entry)
+                .collect(),
             recent,
             archive: past.archive.as_ref().map(|archive| archive.basename.clone()),
             pad: self.or_warn(self.attached_pad(&session)),
             audit: self.run_of(Some(&session)),
             take_over: if mine { Vec::new() } else { self.take_over(&session) },
-            takeover: (!mine)
-                .then(|| self.say(super::handover::takeover(&peer.name, "")).replace('`', "")),
+            takeover: (!mine).then(|| self.typed(super::handover::takeover(&peer.name, ""))),
             ..Resume::default()
         };
         (resume.facts, resume.omitted) = self.relevant_facts(&session);
@@ -149,7 +153,12 @@ impl Api {
             resume.unfinished_audits = self.unfinished_runs();
             self.hint_at_neighbour(moment);
         }
-        Ok(fit::fit(&resume))
+        let fitted = fit::fit(&resume);
+        if mine {
+            self.mark_delivered(resume.pings.iter().take(fitted.pings.len()));
+            self.mark_pad_told(fitted.pad.as_ref().map(|pad| &*pad.commit));
+        }
+        Ok(fitted)
     }
 
     /// Pinned facts and those about the session's claims, and how many more there are.

@@ -21,6 +21,8 @@ pub struct AttachedPad {
     pub title: String,
     pub state: State,
     pub revision: u64,
+    #[serde(skip)]
+    pub commit: String,
     /// The selector of each heading.
     pub outline: Vec<String>,
     /// The revision that the session last read.
@@ -79,6 +81,7 @@ impl Api {
             title: tip.pad.header.title,
             state: tip.pad.header.state,
             revision: tip.snapshot.revision,
+            commit: tip.snapshot.commit.to_string(),
             read_revision: read.revision,
             changes: unread.into_iter().map(change).collect(),
         }))

@@ -100,13 +100,7 @@ impl Api {
         question: &Question,
         checker: &mut Checker<'_>,
     ) -> Hit {
-        let read = |line: String, call: String| {
-            let said = self.say(command(line, call));
-            said.strip_prefix('`')
-                .and_then(|said| said.strip_suffix('`'))
-                .unwrap_or(&said)
-                .to_owned()
-        };
+        let read = |line: String, call: String| self.typed(command(line, call));
         let mut hit = Hit {
             kind: item.kind(),
             id: HitId::Number(0),

@@ -78,12 +78,12 @@ impl Api {
         let path = request.path.as_deref().map(|path| self.pattern(path)).transpose()?;
         let since = request.since.as_deref().map(|since| self.time_named(since)).transpose()?;
         let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-        let mut checker = self.checker();
+        let (mut checker, subjects) = (self.checker(), self.with_earlier_names(path.as_slice()));
         self.with_index(|index| {
             let mut question = asked.clone();
             question.adapt_to(index);
             let among = path.as_ref().map(|path| -> Asked<_> {
-                Ok(&index.about(self.touching([path]))?
+                Ok(&index.about(self.touching(&subjects))?
                     | &self.mentioning(index, std::slice::from_ref(path))?)
             });
             let among = among.transpose()?;
@@ -123,6 +123,24 @@ impl Api {
             hits.truncate(limit);
             Ok((question, hits, total))
         })
+    }
+
+    /// `paths`, and the files from which cited code has come to them.
+    fn with_earlier_names(&self, paths: &[Pattern]) -> Vec<Pattern> {
+        let mut names = paths.to_vec();
+        if !paths.is_empty() {
+            let mut lookout = self.lookout(paths);
+            let (facts, findings) =
+                (self.facts_in_view(&mut lookout), self.findings_in_view(&mut lookout));
+            let arrived = facts
+                .iter()
+                .filter(|fact| !fact.subjects().any(|subject| lookout.is_wanted(&subject)));
+            names.extend(arrived.flat_map(|fact| fact.subjects()));
+            names.extend(
+                findings.into_iter().filter_map(|finding| finding.note.file).map(Pattern::file),
+            );
+        }
+        names
     }
 
     pub(super) fn mentioning(

@@ -40,8 +40,11 @@ pub fn lex(text: &str, language: Language) -> Vec<Lexeme<'_>> {
             _ => Cow::Borrowed(written),
         };
         if kind == Kind::Comment {
-            let is_documentation = language == Language::Rust
-                && ["///", "//!"].iter().any(|mark| written.starts_with(mark));
+            let is_documentation = match language {
+                Language::Rust => written.starts_with("///") || written.starts_with("//!"),
+                Language::Go => written.starts_with("//go:"),
+                _ => false,
+            };
             let kind = if is_documentation { Kind::Documentation } else { kind };
             lexemes.extend(comment_words(written, at, line).map(|word| Lexeme { kind, ..word }));
         } else {
@@ -60,6 +63,22 @@ fn next(rest: &str, first: char, language: Language, before: &[Lexeme<'_>]) -> (
     }
     if !is_python && let Some(comment) = rest.strip_prefix("/*") {
         return (Kind::Comment, comment.find("*/").map_or(rest.len(), |end| end + 4));
+    }
+    // In a macro, every parenthesis and some spaces count.
+    if language == Language::LikeC && rest.starts_with("#define") {
+        let mut ends = rest.match_indices('\n').map(|(at, _)| at);
+        return (
+            Kind::Text,
+            rest[..ends.find(|at| !rest[..*at].ends_with('\\')).unwrap_or(rest.len())]
+                .trim_end()
+                .len(),
+        );
+    }
+    // C#'s verbatim string, in which a backslash is itself.
+    if language == Language::LikeC
+        && let Some(length) = rest.strip_prefix("@\"").and_then(|inside| inside.find('"'))
+    {
+        return (Kind::Text, length + 3);
     }
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let word = rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());

@@ -37,8 +37,8 @@ impl Language {
             "rs" => Self::Rust,
             "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Self::JavaScript,
             "go" => Self::Go,
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "hh" | "java" | "cs" | "kt" | "kts"
-            | "swift" | "dart" | "proto" | "json" | "jsonc" | "zig" => Self::LikeC,
+            "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "hh" | "java" | "cs" | "proto" | "json"
+            | "jsonc" | "zig" => Self::LikeC,
             _ => Self::Plain,
         }
     }
@@ -96,6 +96,10 @@ pub struct Token {
     /// 1 if it is a Python indent, and -1 if it is a dedent. Neither is written on any line.
     pub nesting: i8,
     pub is_comment: bool,
+    /// Whether it makes what comes after it, or before it, part of something larger: an operator,
+    /// or the header of a branch that has no braces.
+    pub binds_next: bool,
+    pub binds_previous: bool,
 }
 
 #[derive(Debug, Default)]
@@ -116,10 +120,21 @@ impl Code {
         }
         let partners = partners(&code);
         let blocks = blocks::find(&code, &partners, language);
+        let is_branch = |open: usize| {
+            open > 0 && code[open].is("(") && code[open - 1].is_any(&["if", "while", "for"])
+        };
+        let has_headers = matches!(language, Language::JavaScript | Language::LikeC);
+        let closers = (0..code.len()).filter(|place| {
+            has_headers && partners[*place].is_some_and(|open| open < *place && is_branch(open))
+        });
+        let header_ends: Vec<_> = closers.map(|place| code[place].at).collect();
         let mut all = neutral::without_style(code, &partners, language);
         all.extend(comments);
         all.sort_by_key(|lexeme| lexeme.at);
-        let with_comments: Vec<_> = all.iter().map(Token::of).collect();
+        let mut with_comments: Vec<_> = all.iter().map(Token::of).collect();
+        with_comments
+            .iter_mut()
+            .for_each(|token| token.binds_next |= header_ends.binary_search(&token.at).is_ok());
         let tokens = with_comments.iter().filter(|token| !token.is_comment).copied().collect();
         Self { tokens, with_comments, blocks }
     }
@@ -139,7 +154,23 @@ impl Token {
         let Lexeme { at, line, last_line, .. } = *lexeme;
         let (hash, is_comment) =
             (bytes.fold(0xcbf2_9ce4_8422_2325, step), lexeme.kind == Kind::Comment);
-        Self { hash, at, line, last_line, nesting, is_comment }
+        let is_operator = lexeme.kind == Kind::Sign
+            && lexeme.is_any(&[
+                "&&", "||", "??", "+", "-", "/", "%", "==", "===", "!=", "!==", "|", ".",
+            ])
+            || lexeme.kind == Kind::Word && lexeme.is_any(&["and", "or"]);
+        let binds_next =
+            is_operator || (!is_comment && lexeme.is_any(&["else", "not", "!", "=", "return"]));
+        Self {
+            hash,
+            at,
+            line,
+            last_line,
+            nesting,
+            is_comment,
+            binds_next,
+            binds_previous: is_operator,
+        }
     }
 }
 
@@ -227,6 +258,9 @@ mod tests {
             ("a.rs", "x = r#\"a\" b\"#;", "x = r#\"a\"  b\"#;"),
             ("a.rs", "(a.f)(b);", "a.f(b);"),
             ("a.c", "a - -b;", "a--b;"),
+            ("a.c", "#define SQ(a) ((a) * (a))\n", "#define SQ(a) (a * a)\n"),
+            ("a.c", "#define F(a) a\n", "#define F (a) a\n"),
+            ("a.cs", r#"x = @"C:\" + "a b";"#, r#"x = @"C:\" + "a  b";"#),
             ("a.c", "// a\nb;", "// a b;"),
             ("a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"),
         ] {

@@ -70,6 +70,12 @@ impl Source {
             first: tokens.iter().position(is_cited)?,
             end: tokens.iter().rposition(is_cited)? + 1,
         };
+        // Some lines of a long string are known by their text alone.
+        if run.end == run.first + 1
+            && (tokens[run.first].line < from || tokens[run.first].last_line > to)
+        {
+            return None;
+        }
         let mut imprint = Imprint {
             tokens: run.end - run.first,
             sum: sum(&tokens[run.first..run.end]),
@@ -131,7 +137,11 @@ impl Source {
             Some(lines) if at_home(&lines) == 2 && lines == cited => Sighting::Same(Some(lines)),
             _ => match (original().filter(|found| found.is_original), &places(&all)[..]) {
                 (Some(original), _) => Sighting::Edited(Some(original.lines)),
-                // What is around it was renamed, or it moved to another definition.
+                // A check that has left its function says nothing of that function any more.
+                (None, [only]) if self.has_scope_of(citation) && imprint.copies[1] == 0 => {
+                    Sighting::Edited(Some(*only))
+                }
+                // What is around it was renamed.
                 (None, [only])
                     if imprint.copies[1] == 0
                         && (self.is_distinct(citation) || at_home(only) > 0) =>
@@ -160,6 +170,21 @@ impl Source {
         let copy =
             |run: Run<'_>| (Some(self.lines_of(run, citation)), self.is_in_scope(run, imprint));
         self.runs(imprint).into_iter().map(copy).collect()
+    }
+
+    /// Whether the cited lines are a part of a definition that is still here.
+    pub fn has_scope_of(&self, citation: &Citation) -> bool {
+        let Some(imprint) = citation
+            .imprint
+            .as_ref()
+            .filter(|imprint| imprint.name.is_none() && imprint.scope != 0)
+        else {
+            return false;
+        };
+        self.code().blocks.iter().any(|block| {
+            matches!(block.role, Role::Named(_))
+                && self.scope_at(block.inside.start) == imprint.scope
+        })
     }
 
     fn is_distinct(&self, citation: &Citation) -> bool {
@@ -201,10 +226,11 @@ impl Source {
         let before = tokens[..run.first].iter().rfind(written);
         let after = tokens[run.end..].iter().find(written);
         let beside = self.beside(run);
-        (before.is_none_or(|token| token.last_line < tokens[run.first].line)
+        (before.is_none_or(|token| token.last_line < tokens[run.first].line && !token.binds_next)
             || beside[0] == imprint.beside[0])
-            && (after.is_none_or(|token| token.line > tokens[run.end - 1].last_line)
-                || beside[1] == imprint.beside[1])
+            && (after.is_none_or(|token| {
+                token.line > tokens[run.end - 1].last_line && !token.binds_previous
+            }) || beside[1] == imprint.beside[1])
     }
 
     fn beside(&self, run: Run<'_>) -> [u32; 2] {

@@ -26,7 +26,16 @@ pub fn find(text: &str) -> Vec<Pattern> {
     let pattern = |word: &str| {
         Pattern::new(word.trim_matches('/').to_owned(), None, word.ends_with('/')).ok()
     };
-    words.filter(is_path).collect::<BTreeSet<_>>().into_iter().filter_map(pattern).collect()
+    // In a code span, a path may have any character.
+    let spans =
+        text.split('`').skip(1).step_by(2).filter(|span| span.len() < 200 && !span.contains('\n'));
+    words
+        .chain(spans)
+        .filter(is_path)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(pattern)
+        .collect()
 }
 
 /// Whether `mention` names `path`: as it is, by its last parts, or from the file system's root.

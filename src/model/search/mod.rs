@@ -3,10 +3,12 @@
 //! The ranking itself is SQLite's BM25. This decides what it is given: `words` cuts identifiers
 //! and unspaced scripts apart, and `question` turns any text into an FTS5 expression.
 
+mod inquiry;
 mod mentions;
 mod question;
 mod words;
 
+pub use inquiry::Inquiry;
 use jiff::Timestamp;
 pub use mentions::is_mention_of;
 pub use question::{Lexicon, Question};

@@ -19,8 +19,12 @@ const SHARED_START: usize = 4;
 
 /// What an index knows of words.
 pub trait Lexicon {
-    /// Whether anything matches the FTS5 `expression`.
-    fn has(&self, expression: &str) -> bool;
+    /// How many items match the FTS5 `expression`, up to `most`.
+    fn count(&self, expression: &str, most: usize) -> usize;
+
+    fn has(&self, expression: &str) -> bool {
+        self.count(expression, 1) > 0
+    }
     /// The stored words that have so many characters.
     fn words_of_length(&self, length: usize) -> Vec<String>;
 }
@@ -117,8 +121,12 @@ impl Question {
         })
     }
 
-    /// How many of the terms `text` seems to hold.
-    pub fn terms_in(&self, text: &str) -> usize {
+    pub fn has_only_stop_words(&self) -> bool {
+        self.sequence.iter().all(|word| is_stop_word(word))
+    }
+
+    /// The terms that `text` seems to hold.
+    pub fn terms_in(&self, text: &str) -> Vec<&str> {
         let Words { sequence, forms } = Words::of(text);
         let has = |term: &&String| {
             let start = start_of(term);
@@ -126,7 +134,7 @@ impl Question {
                 word == *term || (term.len() >= SHARED_START && word.starts_with(&start))
             })
         };
-        self.terms.iter().filter(has).count()
+        self.terms.iter().filter(has).map(String::as_str).collect()
     }
 
     /// About `most` characters of `text`, from the sentence that holds the most terms.
@@ -137,7 +145,7 @@ impl Question {
         }
         let (mut best, mut offset) = ((0, 0), 0);
         for sentence in sentences(text, most) {
-            let count = self.terms_in(sentence);
+            let count = self.terms_in(sentence).len();
             if count > best.0 {
                 best = (count, offset);
             }
@@ -168,7 +176,7 @@ fn is_stop_word(word: &str) -> bool {
 }
 
 /// Words hold no quotes, so this cannot be left.
-fn quoted(words: &str) -> String {
+pub(super) fn quoted(words: &str) -> String {
     format!("\"{words}\"")
 }
 

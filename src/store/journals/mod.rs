@@ -75,6 +75,10 @@ impl Store {
         Ok(Shelf { key: key.to_owned(), snapshot })
     }
 
+    pub fn shelf_tip(&self, key: &str) -> Option<Oid> {
+        self.tip(&format!("{FOLDER}/{key}")).ok().flatten()
+    }
+
     /// Each by its key. One that cannot be read is an error of its own.
     pub fn shelves(&self) -> Result<Vec<(String, Result<Shelf>)>> {
         let shelf = |(key, tip): (String, Result<Oid>)| {

@@ -139,6 +139,11 @@ impl Index {
         item.ok_or(rusqlite::Error::InvalidQuery)
     }
 
+    pub fn item_has(&self, id: i64, expression: &str) -> bool {
+        let query = self.0.prepare_cached("select 1 from words(?) where rowid = ?");
+        query.and_then(|mut query| query.exists(params![expression, id])).unwrap_or_default()
+    }
+
     /// The items whose text names a path that `is_wanted`.
     pub fn mentioning(&self, is_wanted: impl Fn(&Pattern) -> bool) -> Result<HashSet<i64>> {
         self.with_path("select item, path, shape from paths where is_mention = 1", is_wanted)
@@ -163,11 +168,13 @@ impl Index {
 
 /// A failure here only costs a correction, and the ranking that follows meets it too.
 impl Lexicon for Index {
-    fn has(&self, expression: &str) -> bool {
-        self.0
-            .prepare_cached("select 1 from words(?) limit 1")
-            .and_then(|mut query| query.exists([expression]))
-            .unwrap_or(true)
+    fn count(&self, expression: &str, most: usize) -> usize {
+        let query = self.0.prepare_cached("select count(*) from (select 1 from words(?) limit ?)");
+        query
+            .and_then(|mut query| {
+                query.query_row(params![expression, most as i64], |row| row.get::<_, i64>(0))
+            })
+            .map_or(1, |count| count as usize)
     }
 
     fn words_of_length(&self, length: usize) -> Vec<String> {

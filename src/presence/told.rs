@@ -1,0 +1,67 @@
+//! What each session has been told, and what hooks last saw of each worktree.
+//!
+//! Hooks of one session run in parallel and must not wait for writers, so each file is its own lock.
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, Write};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Presence;
+use crate::model::agent::{Stamps, Told};
+
+pub(super) const TOLD: &str = "told";
+pub(super) const STAMPS: &str = "stamps";
+
+impl Presence {
+    /// It may be a moment behind.
+    pub fn told(&self, session: &str) -> Told {
+        serde_json::from_slice(&fs::read(self.presence_file(TOLD, session)).unwrap_or_default())
+            .unwrap_or_default()
+    }
+
+    /// `None` if the change cannot be kept.
+    pub fn tell<T>(&self, session: &str, change: impl FnOnce(&mut Told) -> T) -> Option<T> {
+        self.update(TOLD, session, change)
+    }
+
+    /// The stamps are `None` until a hook has first looked.
+    pub fn restamp<T>(
+        &self,
+        worktree: &str,
+        change: impl FnOnce(&mut Option<Stamps>) -> T,
+    ) -> Option<T> {
+        self.update(STAMPS, worktree, change)
+    }
+
+    fn update<V: Clone + Default + PartialEq + Serialize + DeserializeOwned, T>(
+        &self,
+        folder: &str,
+        key: &str,
+        change: impl FnOnce(&mut V) -> T,
+    ) -> Option<T> {
+        let path = self.presence_file(folder, key);
+        let open =
+            || File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let directory = path.parent().filter(|_| self.folder.exists())?;
+        let mut file = self.disk.within(directory, &mut Default::default(), open).ok()?;
+        let mut bytes = Vec::new();
+        file.lock().and_then(|()| file.read_to_end(&mut bytes)).ok()?;
+        if bytes.is_empty() {
+            let _ = self.disk.share(&path);
+        }
+        let old: V = serde_json::from_slice(&bytes).unwrap_or_default();
+        let mut new = old.clone();
+        let outcome = change(&mut new);
+        if new != old {
+            // Spaces cover what is left of a longer text, so that a reader never finds it empty.
+            let json = serde_json::to_string(&new).ok()?;
+            let padding = vec![b' '; bytes.len().saturating_sub(json.len())];
+            file.rewind()
+                .and_then(|()| file.write_all(&[json.into_bytes(), padding].concat()))
+                .ok()?;
+        }
+        Some(outcome)
+    }
+}
