@@ -17,12 +17,14 @@ mod markdown;
 mod model;
 #[path = "../../src/hooks/payload.rs"]
 mod payload;
+#[path = "../../src/hooks/tools.rs"]
+mod tools;
 
 use markdown::selector::Sections;
 use markdown::splice::{self, Operation};
 use markdown::{front_matter, merge};
 use model::identity::Harness;
-use model::pattern::Pattern;
+use model::pattern::{Case, Pattern, Scope};
 use model::secrets::SecretPolicy;
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -77,6 +79,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         }
         _ => {
             if let [Ok(one), Ok(other)] = [a, b].map(|text| Pattern::new(text, None, false)) {
+                let [one, other] = [&one, &other].map(|side| Scope::new(side, Case::Sensitive));
                 _ = one.overlap(&other);
             }
         }

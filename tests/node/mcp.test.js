@@ -46,12 +46,19 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     assert.equal((await call("pad_read", { id: 1, tail: 1 })).content, "second\n");
     assert.equal((await call("pad_list", { query: "SECOND" })).items[0].line, 2);
     assert.equal((await call("pad_history", { id: 1, limit: 1 })).omitted, 2);
+    await call("pad_patch", { id: 1, old: "second", new: "- [ ] second" });
+    await call("pad_check", { id: 1, item: "second" });
+    assert.equal((await call("pad_read", { id: 1, tail: 1 })).content, "- [x] second\n");
+    assert.deepEqual((await call("collisions")).items, []);
     assert.equal((await call("claim", { patterns: ["src/a.rs"], ttl: "5m" })).clear, false);
     await call("fact", { text: "Two comes second", cite: ["src/a.rs:2"], tags: ["order"] });
     assert.equal((await call("check", { paths: ["src"] })).facts[0].freshness, "current");
+    assert.equal((await call("search", { query: "what comes second", kind: "fact" })).items.length, 1);
+    assert.equal((await call("about", { paths: ["src/a.rs"] })).facts[0].body, "Two comes second");
+    assert.equal((await call("fact_show", { id: 1 })).body, "Two comes second");
     await call("fact_confirm", { id: 1, cite: ["src/a.rs:1-2"] });
     await call("forget", { id: 1, reason: "obvious" });
-    assert.deepEqual(await call("facts"), { items: [], omitted: 0 });
+    assert.deepEqual((await call("facts")).items, []);
     await call("journal_add", { category: "plan", text: "tests first" });
     await call("ping", { name: "bob", text: "hello" });
     assert.equal((await call("journal_read", { name: "bob" })).items[0].from, "anna");
@@ -72,6 +79,10 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     assert.deepEqual((await call("audit_refresh")).reopened_areas, []);
     assert.match((await call("audit_report")).markdown, /Two is odd here/);
 
+    await call("handoff", { text: "tests are next", to: "cleo" });
+    await call("takeover", { name: "anna", session: "cleo" });
+    assert.equal(await refusal("takeover", { name: "bob" }), "wrong_state");
+    await call("takeover", { name: "cleo", force: true });
     assert.deepEqual((await call("release")).released, ["src/a.rs"]);
     assert.equal((await call("pad_move", { id: 1, action: "archive" })).state, "archived");
     assert.ok((await call("done")).archived);

@@ -111,7 +111,12 @@ impl Api {
 
     /// A store that cannot be written costs the record, never the warning.
     fn record_edits(&self, files: &[Pattern], has_run: bool) {
-        log_failure(self.act(|turn| Ok(files.iter().for_each(|file| log_edit(turn, file)))));
+        log_failure(self.act(|turn| {
+            for file in files {
+                log_edit(turn, file);
+            }
+            Ok(())
+        }));
         // So another session's next shell command is not blamed for these.
         if let Some(tree) = self.checkout.own_tree().filter(|_| has_run) {
             let stamped = files.iter().map(|file| (file.text.clone(), tree.stamp_of(&file.text)));
