@@ -12,6 +12,7 @@ mod handover;
 mod input;
 mod journal;
 mod look;
+mod overview;
 mod pad;
 mod progress;
 mod prose;

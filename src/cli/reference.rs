@@ -2,14 +2,20 @@
 
 use clap::{Command, CommandFactory};
 
-use super::Cli;
+use super::{Cli, overview};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/cli.md");
 
+fn root() -> Command {
+    Cli::command().term_width(100)
+}
+
 fn describe(command: &mut Command, name: &str, page: &mut String) {
-    let help = command.render_help().to_string();
-    // The global options stand once, at the top.
     let is_root = !name.contains(' ');
+    let help =
+        if is_root { overview::grouped(root()).render_help() } else { command.render_help() };
+    let help = help.to_string();
+    // The global options stand once, at the top.
     let parts: Vec<_> =
         help.split("\n\n").filter(|part| is_root || !part.starts_with("Global options:")).collect();
     let lines: Vec<_> =
@@ -28,7 +34,7 @@ fn describe(command: &mut Command, name: &str, page: &mut String) {
 #[test]
 fn the_reference_is_current() {
     let mut page = "# Command reference\n\nGenerated from `--help`. To refresh it, run `UPDATE_DOCS=1 cargo test reference`.\n".to_owned();
-    let mut command = Cli::command().term_width(100);
+    let mut command = root();
     command.build();
     describe(&mut command, "padlog", &mut page);
     if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -8,7 +8,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{ColorChoice, CommandFactory};
 
 use super::ui::Ui;
-use super::{Cli, draft, stdin};
+use super::{Cli, draft, overview, stdin};
 use crate::error::{Code, Error};
 use crate::model::limits;
 
@@ -26,7 +26,8 @@ pub fn report(error: clap::Error, arguments: &[OsString]) -> ExitCode {
     }
     let is_help = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (is_help && !json) {
-        let _ = error.print();
+        let grouped = overview::grouped(Cli::command()).try_get_matches_from(arguments);
+        let _ = grouped.err().unwrap_or(error).print();
         return ExitCode::from(if is_help { 2 } else { 0 });
     }
     // The message goes through our own output, because it repeats what was typed.

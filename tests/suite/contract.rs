@@ -52,7 +52,12 @@ fn commands_and_flags() {
         for part in help.split("\n\n") {
             let entries = part.lines().skip(1).filter(|line| !line.starts_with("       "));
             let words = entries.map(|line| line.trim_start().split("  ").next().unwrap());
-            if part.starts_with("Commands:") {
+            // The first page has a heading for each group of commands.
+            let is_group = command.is_empty()
+                && part.split_once(":\n").is_some_and(|(heading, _)| {
+                    !["Options", "Global options", "Examples", "Exit codes"].contains(&heading)
+                });
+            if is_group || part.starts_with("Commands:") {
                 pending.extend(
                     words.filter(|word| *word != "help").map(|word| format!("{command} {word}")),
                 );
