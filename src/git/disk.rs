@@ -1,5 +1,9 @@
 //! Files and directories made as git makes them: with `core.sharedRepository`, and flushed
 //! before anything points at them.
+//!
+//! A flush has two steps. Writing out hands a file to the drive, and a barrier empties the drive's
+//! cache. On Linux `fsync` is both. On macOS the barrier is `F_FULLFSYNC`, which is slow and covers
+//! all that was written out before it, so a write needs only one before its ref moves and one after.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind};
@@ -111,22 +115,53 @@ impl Unflushed {
         }
     }
 
+    /// Makes the entries durable, with all that was written out before.
     pub fn flush(self) -> io::Result<()> {
-        self.0.iter().try_for_each(|directory| {
-            match File::open(directory).and_then(|open| open.sync_all()) {
+        self.write_out()?.as_ref().map_or(Ok(()), barrier)
+    }
+
+    /// Leaves the barrier to a later flush. Returns one of the directories, still open.
+    pub fn write_out(self) -> io::Result<Option<File>> {
+        let mut last = None;
+        for directory in &self.0 {
+            match File::open(directory).and_then(|open| write_out(&open).map(|()| open)) {
                 // Git packed what was in it. Some file systems cannot flush a directory at all.
                 Err(error)
                     if matches!(
                         error.kind(),
                         ErrorKind::NotFound | ErrorKind::InvalidInput | ErrorKind::Unsupported
-                    ) =>
-                {
-                    Ok(())
-                }
-                flushed => flushed,
+                    ) => {}
+                written => last = Some(written?),
             }
-        })
+        }
+        Ok(last)
     }
+}
+
+/// Makes `file` durable, with all that was written out before.
+pub fn flush(file: &File) -> io::Result<()> {
+    write_out(file).and_then(|()| barrier(file))
+}
+
+/// Hands `file` to the drive. It is durable after the next flush.
+pub fn write_out(file: &File) -> io::Result<()> {
+    Ok(rustix::io::retry_on_intr(|| rustix::fs::fsync(file))?)
+}
+
+#[cfg(target_os = "macos")]
+fn barrier(file: &File) -> io::Result<()> {
+    use rustix::io::Errno;
+
+    match rustix::io::retry_on_intr(|| rustix::fs::fcntl_fullfsync(file)) {
+        // Network volumes refuse it. There, writing out is all that can be asked.
+        Err(Errno::NOTSUP | Errno::OPNOTSUPP | Errno::INVAL | Errno::NOTTY) => Ok(()),
+        done => Ok(done?),
+    }
+}
+
+#[cfg(not(target_os = "macos"))]
+fn barrier(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 /// Starts writing `file` out without waiting, so that several flushes overlap.

@@ -214,15 +214,15 @@ impl Batch<'_> {
         self.disk_bytes
     }
 
-    /// Makes every object durable under its name.
+    /// Writes every object out under its name. The flush of a ref's new value is their barrier.
     pub fn flush(self) -> Result<()> {
         for (file, path) in &self.staged {
-            file.as_file().sync_all().at(path)?;
+            disk::write_out(file.as_file()).at(path)?;
         }
         for (file, path) in self.staged {
             file.persist(&path).map_err(io::Error::from).at(&path)?;
         }
-        self.unflushed.flush().at(&self.objects.directory)
+        self.unflushed.write_out().map(drop).at(&self.objects.directory)
     }
 }
 

@@ -49,7 +49,7 @@ pub fn create(directory: &Path, hash: gix::hash::Kind) -> Result<Database> {
     let disk = Disk::default();
     let write = |name: &str, text: &str, mut unflushed: Unflushed| {
         disk.replace(&directory.join(name), |file| {
-            file.write_all(text.as_bytes()).and_then(|()| file.sync_all())
+            file.write_all(text.as_bytes()).and_then(|()| disk::flush(file))
         })?;
         unflushed.add(directory);
         unflushed.flush()

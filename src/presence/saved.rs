@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Presence, dated_files};
 use crate::error::Result;
-use crate::git::disk::Unflushed;
+use crate::git::disk::{self, Unflushed};
 use crate::git::failure::At;
 use crate::model::session::Moment;
 
@@ -35,7 +35,7 @@ impl Presence {
         let fill = |file: &mut File| {
             file.write_all(&[serde_json::to_vec(work)?, vec![b'\n']].concat())?;
             file.write_all(pack)?;
-            file.sync_all()
+            disk::flush(file)
         };
         self.disk.replace(&path, fill).at(&path)?;
         let mut directories = Unflushed::default();

@@ -48,7 +48,8 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
         new.as_file().set_permissions(existing.permissions())?;
     }
     new.write_all(text.as_bytes())?;
-    new.as_file().sync_all()?;
+    // On macOS, `sync_all` asks for more than a network volume can do.
+    rustix::fs::fsync(&new)?;
     new.persist(path)?;
     Ok(())
 }

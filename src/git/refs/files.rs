@@ -97,7 +97,7 @@ impl Files {
         is_expected: impl Fn(Result<Option<Oid>>) -> Result<bool>,
     ) -> Result<Swap> {
         let (path, Prepared { file, mut unflushed }) = (self.git_dir.join(name), prepared);
-        file.as_file().sync_all().at(&path)?;
+        disk::flush(file.as_file()).at(&path)?;
         let lock = self.lock(&path, new, file.path(), patience, &mut unflushed)?;
         // Git does not know our lock, so the value counts only when read under git's.
         if !is_expected(self.find(name))? {
@@ -135,7 +135,7 @@ impl Files {
             // Some file systems have no hard links.
             Err(_) => {
                 let file = self.create(&path, new, unflushed)?;
-                file.as_file().sync_all().map(|()| file.into_temp_path())
+                disk::flush(file.as_file()).map(|()| file.into_temp_path())
             }
         };
         let started = Instant::now();

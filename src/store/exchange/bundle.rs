@@ -33,7 +33,7 @@ impl Store {
             hint: "check the disk's free space, and the store with `padlog doctor`".into(),
             ..error
         })?;
-        file.as_file().sync_all().writing(path)?;
+        disk::flush(file.as_file()).writing(path)?;
         let file = file.persist(path).map_err(std::io::Error::from).writing(path)?;
         unflushed.add(directory);
         unflushed.flush().and_then(|()| file.metadata()).map(|found| found.len()).writing(path)
