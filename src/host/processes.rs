@@ -1,11 +1,13 @@
 //! The processes above this one, from `/proc` or, where there is none, from `ps`.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use crate::model::identity::Harness;
 
 const DEEPEST: usize = 20;
+const MOST_WORDS_IN_PATH: usize = 8;
 /// Programs whose first argument that is not an option names what really runs.
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 
@@ -114,6 +116,7 @@ fn from_ps(pid: u32) -> Option<Process> {
     let listed = Command::new("ps")
         .env("LC_ALL", "C")
         .env("TZ", "UTC")
+        .arg("-ww")
         .args(columns)
         .arg("-p")
         .arg(pid.to_string())
@@ -126,8 +129,22 @@ fn from_ps(pid: u32) -> Option<Process> {
         parent: words.next()?.parse().ok()?,
         terminal: words.next().filter(|terminal| !terminal.starts_with('?')),
         started: words.by_ref().take(5).collect::<Vec<_>>().join(" "),
-        command: words.collect(),
+        command: join_paths(&words.collect::<Vec<_>>()),
     })
+}
+
+/// `ps` puts a space between arguments and quotes none, so only the disk can tell that several
+/// words are one path.
+fn join_paths(mut words: &[String]) -> Vec<String> {
+    let mut arguments = Vec::new();
+    while let [first, ..] = words {
+        let longest = if first.starts_with('/') { words.len().min(MOST_WORDS_IN_PATH) } else { 1 };
+        let is_file = |count: &usize| Path::new(&words[..*count].join(" ")).is_file();
+        let (argument, rest) = words.split_at((2..=longest).rfind(is_file).unwrap_or(1));
+        arguments.push(argument.join(" "));
+        words = rest;
+    }
+    arguments
 }
 
 #[cfg(test)]
@@ -144,6 +161,24 @@ mod tests {
         assert_eq!(harness("node --no-warnings /opt/bin/gemini.js"), Some(Harness::Gemini));
         assert_eq!(harness("vim claude.md"), None);
         assert_eq!(harness("node server.js codex"), None);
+    }
+
+    #[test]
+    fn a_path_from_ps_may_hold_spaces() {
+        let home = tempfile::tempdir().unwrap();
+        let folder = home.path().join("Application Support/My Tools");
+        fs::create_dir_all(&folder).unwrap();
+        for file in ["claude", "node", "gemini.js", "vim"] {
+            fs::write(folder.join(file), "").unwrap();
+        }
+        let harness = |line: &str| {
+            let line = line.replace('~', folder.to_str().unwrap());
+            let command = join_paths(&line.split(' ').map(str::to_owned).collect::<Vec<_>>());
+            Process { pid: 2, parent: 1, started: String::new(), terminal: None, command }.harness()
+        };
+        assert_eq!(harness("~/claude fix the tests"), Some(Harness::Claude));
+        assert_eq!(harness("~/node --no-warnings ~/gemini.js -y"), Some(Harness::Gemini));
+        assert_eq!(harness("~/vim ~/claude"), None);
     }
 
     #[test]
