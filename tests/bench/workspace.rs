@@ -5,7 +5,11 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
+/// The program to measure: this build, or the `padlog` at the absolute path `PADLOG_TEST_BINARY`.
+pub const BINARY: &str = match option_env!("PADLOG_TEST_BINARY") {
+    Some(other) => other,
+    None => env!("CARGO_BIN_EXE_padlog"),
+};
 
 pub const CAT_FILE: &str = "`git cat-file -p`";
 pub const SQLITE: &str = "`sqlite3` insert";

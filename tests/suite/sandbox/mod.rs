@@ -15,7 +15,11 @@ pub use dice::{Dice, setting};
 pub use outcome::{Outcome, assert_has, column, draft_in};
 use serde_json::Value;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_padlog");
+/// The program under test: this build, or the `padlog` at the absolute path `PADLOG_TEST_BINARY`.
+pub const BINARY: &str = match option_env!("PADLOG_TEST_BINARY") {
+    Some(other) => other,
+    None => env!("CARGO_BIN_EXE_padlog"),
+};
 
 /// A directory to run in and an environment to run with. Copies share one temporary tree.
 #[derive(Clone)]
