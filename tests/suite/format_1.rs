@@ -1,17 +1,23 @@
-//! A store that the first release wrote opens whole. See `fixtures/format-1`.
+//! The stores that 0.1.0 and 0.2.0 wrote open whole. See `fixtures/format-1`.
 
 use serde_json::{Value, json};
 
 use crate::sandbox::{Sandbox, assert_has, fixture};
 
+const FIRST: &str = "format-1";
+const SECOND: &str = "format-1/0.2.0";
+
 /// The refs are put in place by plain git, so no code of today's has touched them.
-fn store() -> Sandbox {
+fn store(release: &str) -> Sandbox {
     let repo = Sandbox::unborn(&[]).minute(1);
-    repo.write("lib.rs", "one\ntwo\n");
+    match release {
+        FIRST => repo.write("lib.rs", "one\ntwo\n"),
+        _ => repo.write("fare.py", include_str!("../../fixtures/format-1/0.2.0/fare.py")),
+    };
     repo.git(&[
         "fetch",
         "-q",
-        &fixture("format-1/store.bundle"),
+        &fixture(&format!("{release}/store.bundle")),
         "refs/padlog/*:refs/padlog/*",
         "^refs/padlog/shared/*",
     ]);
@@ -37,11 +43,10 @@ fn assert_includes(found: &Value, expected: &Value, place: &str) {
     }
 }
 
-#[test]
-fn every_document_reads_as_it_did() {
-    let repo = store();
+fn assert_reads_as_it_did(release: &str) {
+    let repo = store(release);
     let before = repo.refs("");
-    let answers = include_str!("../../fixtures/format-1/answers.jsonl");
+    let answers = std::fs::read_to_string(fixture(&format!("{release}/answers.jsonl"))).unwrap();
     for line in answers.lines() {
         let (command, expected): (String, Value) = serde_json::from_str(line).unwrap();
         assert_includes(&repo.json(&command), &expected, &command);
@@ -52,9 +57,19 @@ fn every_document_reads_as_it_did() {
 }
 
 #[test]
-fn it_takes_writes_and_knows_its_imports_its_remote_and_its_backup() {
-    let repo = store();
-    let bundle = fixture("format-1/store.bundle");
+fn every_document_of_0_1_0_reads_as_it_did() {
+    assert_reads_as_it_did(FIRST);
+}
+
+#[test]
+fn every_document_of_0_2_0_reads_as_it_did() {
+    assert_reads_as_it_did(SECOND);
+}
+
+/// The store, once it has recognised its imports, its remote and its backup.
+fn store_with_nothing_new(release: &str) -> Sandbox {
+    let repo = store(release);
+    let bundle = fixture(&format!("{release}/store.bundle"));
     repo.git(&["clone", "-q", "--mirror", &bundle, "../origin.git"]);
     rusqlite::Connection::open(repo.beside("weaver.db"))
         .unwrap()
@@ -69,6 +84,24 @@ fn it_takes_writes_and_knows_its_imports_its_remote_and_its_backup() {
     ] {
         assert_has(&repo.ok(&command), &["nothing new"]);
     }
+    repo
+}
+
+#[test]
+fn the_store_of_0_2_0_knows_its_sources_and_takes_writes() {
+    let repo = store_with_nothing_new(SECOND);
+    repo.ok("pad check 1 '30 minutes'");
+    assert_has(&repo.ok("pad read 1"), &["- [x] round up", "- [x] last 30 minutes"]);
+    repo.shell("{ echo; cat fare.py; } >moved.py; rm fare.py").ok();
+    assert_has(&repo.ok("fact --confirm 1"), &["moved.py:8 (current)"]);
+    repo.ok("audit append --run Q2/Fares --area rest --kind meta --claim more");
+    repo.ok("journal add note more");
+    repo.assert_sound();
+}
+
+#[test]
+fn the_store_of_0_1_0_knows_its_sources_and_takes_writes() {
+    let repo = store_with_nothing_new(FIRST);
     assert_eq!(repo.json("pad append 1 --text more")["revision"], 4);
     assert_eq!(repo.json("pad replace 2 --text resolved --revision 3")["conflicted"], false);
     assert_eq!(
