@@ -79,13 +79,20 @@ impl Api {
         let shown: Vec<_> = matching
             .by_ref()
             .take(request.limit.unwrap_or(DEFAULT_LIMIT))
-            .map(Into::into)
+            .map(|event| self.activity_view(event))
             .collect();
         let total = shown.len() + matching.count();
         if total == 0 {
             self.hint("no activity matches");
         }
         Ok(self.listing(shown, total, "older event"))
+    }
+
+    /// Under the name that its session has now.
+    pub(super) fn activity_view(&self, event: Event) -> ActivityView {
+        let session = self.presence.session(&event.session);
+        let by = session.map_or_else(|| event.by.clone(), |session| session.name);
+        ActivityView { by, ..event.into() }
     }
 
     /// A length of time before now, a date, or an RFC 3339 time.

@@ -18,6 +18,8 @@ pub struct ExcerptRequest {
     pub file: String,
     pub line: Option<usize>,
     pub line_end: Option<usize>,
+    /// The first line to give, for going on where an excerpt ended.
+    pub from: Option<usize>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -42,7 +44,8 @@ impl Api {
             ));
         }
         let source = Source::new(&request.file, &checkout.read_file(&request.file)?);
-        let first_line = request.line.map_or(1, |line| line.saturating_sub(CONTEXT).max(1));
+        let above_cited = request.line.map(|line| line.saturating_sub(CONTEXT));
+        let first_line = request.from.or(above_cited).unwrap_or(1).max(1);
         let last_line = request
             .line_end
             .or(request.line)

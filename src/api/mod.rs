@@ -6,6 +6,7 @@
 pub mod about;
 pub mod activity;
 pub mod agent;
+mod attention;
 pub mod audit;
 mod bounds;
 mod caller;
@@ -29,6 +30,7 @@ pub mod transfer;
 mod turn;
 mod twins;
 pub mod wait;
+mod worktrees;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};

@@ -131,7 +131,7 @@ impl Api {
             pings: trim.keep(pings, 5, "older ping"),
             activity: activity
                 .take(if request.full { MOST_EVENTS } else { 8 })
-                .map(Into::into)
+                .map(|event| self.activity_view(event))
                 .collect(),
             scratchpads: trim.keep(self.pads_in_use(live), 10, "pad"),
             facts: self.fact_views(facts),

@@ -17,7 +17,7 @@ Examples:
   padlog ui
   padlog ui --no-open --port 8080")]
 pub struct Serve {
-    /// The port [default: a free one]
+    /// The port [default: the same for each launch, if it is free]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Only print the URL
@@ -40,14 +40,12 @@ impl Serve {
                 ));
                 open(&url, opener, call.ui.clone());
             }
-            Role::Owner(ownership) => {
-                crate::web::serve(context, ownership, self.port.unwrap_or(0), |url| {
-                    call.ui.show_text("url", &format!("{url}\n"))?;
-                    let (url, ui) = (url.to_owned(), call.ui.clone());
-                    std::thread::spawn(move || open(&url, opener, ui));
-                    Ok(())
-                })?
-            }
+            Role::Owner(ownership) => crate::web::serve(context, ownership, self.port, |url| {
+                call.ui.show_text("url", &format!("{url}\n"))?;
+                let (url, ui) = (url.to_owned(), call.ui.clone());
+                std::thread::spawn(move || open(&url, opener, ui));
+                Ok(())
+            })?,
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -6,6 +6,9 @@ use super::keyword::keywords;
 use super::{digest, limits, text, words};
 use crate::error::Result;
 
+/// Who the web UI writes as. Several people may share one browser, so it names none of them.
+pub const DASHBOARD: &str = "human/dashboard";
+
 keywords! {
     /// A coding agent that padlog recognises.
     Harness, "harness" {

@@ -78,6 +78,17 @@ pub fn open(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
         .take_while(|entry| entry.category != Category::Done)
 }
 
+/// The places of the plans, blockers, questions and handoffs that a later `done` has closed.
+pub fn closed(entries: &[Entry]) -> Vec<usize> {
+    let can_close = |entry: &Entry| {
+        use Category::{Blocker, Handoff, Plan, Question};
+        !entry.is_ping() && matches!(entry.category, Plan | Blocker | Question | Handoff)
+    };
+    let before_done =
+        entries.iter().enumerate().skip_while(|(_, entry)| entry.category != Category::Done);
+    before_done.filter(|(_, entry)| can_close(entry)).map(|(place, _)| place).collect()
+}
+
 /// The owner's own decisions, newest first. A `done` entry closes none.
 pub fn decisions(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
     entries.iter().filter(|entry| entry.category == Category::Decision)

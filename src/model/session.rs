@@ -115,6 +115,10 @@ impl Moment {
 }
 
 impl Session {
+    /// The web UI writes as a session, and is no agent at work.
+    pub fn is_onlooker(&self) -> bool {
+        self.name == super::identity::DASHBOARD && self.claims.is_empty()
+    }
     pub fn identity(&self) -> Identity {
         Identity { id: self.id.clone(), name: self.name.clone() }
     }

@@ -1,7 +1,7 @@
 //! An audit's report as a tool gives it: the finished document, not the findings behind it.
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
-use serde_json::json;
 
 use crate::api::Api;
 use crate::api::audit::{Report, ReportRequest};
@@ -9,7 +9,14 @@ use crate::error::Result;
 use crate::render::audit::{report, sarif};
 use crate::render::{Page, Render};
 
-pub struct Document(Report);
+#[derive(JsonSchema)]
+pub struct Document(#[schemars(with = "MarkdownReport")] Report);
+
+#[derive(Serialize, JsonSchema)]
+struct MarkdownReport {
+    partial: bool,
+    markdown: String,
+}
 
 pub fn document(api: &Api, request: &ReportRequest) -> Result<Document> {
     api.report(request).map(Document)
@@ -20,7 +27,7 @@ impl Serialize for Document {
         let Self(found) = self;
         match found.is_sarif {
             true => sarif::sarif(found).serialize(out),
-            false => json!({ "partial": found.partial, "markdown": report::markdown(found) })
+            false => MarkdownReport { partial: found.partial, markdown: report::markdown(found) }
                 .serialize(out),
         }
     }

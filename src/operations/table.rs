@@ -40,6 +40,8 @@ fn sessions() -> Vec<Operation> {
             .done(),
         reads(Api::known_sessions).route("sessions").done(),
         reads(Api::activity).route("activity").done(),
+        reads(Api::attention).route("attention").done(),
+        reads(Api::worktrees).route("worktrees").done(),
     ]
 }
 
@@ -85,14 +87,23 @@ fn pads() -> Vec<Operation> {
 
 fn facts() -> Vec<Operation> {
     vec![
-        writes(Api::add_fact).tool("fact", "Record lasting, verified knowledge.").done(),
+        writes(Api::add_fact)
+            .tool("fact", "Record lasting, verified knowledge.")
+            .route("facts")
+            .done(),
         reads(Api::facts)
             .tool("facts", "List facts, checked against the code.")
             .route("facts")
             .done(),
-        reads(Api::show_fact).tool("fact_show", "A fact's cited code and diff.").done(),
-        writes(Api::confirm_fact).tool("fact_confirm", "A stale fact still holds.").done(),
-        writes(Api::forget_fact).tool("forget", "Retire a fact.").done(),
+        reads(Api::show_fact)
+            .tool("fact_show", "A fact's cited code and diff.")
+            .route("fact")
+            .done(),
+        writes(Api::confirm_fact)
+            .tool("fact_confirm", "A stale fact still holds.")
+            .route("fact/confirm")
+            .done(),
+        writes(Api::forget_fact).tool("forget", "Retire a fact.").route("fact/forget").done(),
         reads(Api::excerpt).route("source").done(),
     ]
 }
@@ -104,7 +115,7 @@ fn journals() -> Vec<Operation> {
             .tool("journal_read", "Your journal or a peer's.")
             .route_with("journal", &["all"])
             .done(),
-        writes(Api::ping).tool("ping", "Message a peer.").done(),
+        writes(Api::ping).tool("ping", "Message a peer.").route("ping").done(),
         reads(Api::list_journals).route("journals").done(),
     ]
 }
@@ -139,7 +150,10 @@ fn audits() -> Vec<Operation> {
             .route("audit/files")
             .done(),
         writes(Api::refresh_run).tool("audit_refresh", "Reopen what has changed.").done(),
-        reads(report::document).tool("audit_report", "Verified findings and coverage.").done(),
+        reads(report::document)
+            .tool("audit_report", "Verified findings and coverage.")
+            .route("audit/report")
+            .done(),
         reads(Api::list_runs).route("audits").done(),
         reads(Api::checklist).route("audit/checklist").done(),
         reads(Api::run_history).route("audit/history").done(),

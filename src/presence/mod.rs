@@ -77,7 +77,7 @@ impl Presence {
         let recent = self.heartbeats().into_iter().filter(|(seen, _)| moment.is_recent(*seen));
         recent
             .filter_map(|(_, path)| read_session(&path))
-            .filter(|session| session.is_live(moment))
+            .filter(|session| session.is_live(moment) && !session.is_onlooker())
             .collect()
     }
 
@@ -94,7 +94,8 @@ impl Presence {
 
     /// Most recently seen first.
     pub fn sessions(&self) -> Vec<Session> {
-        self.heartbeats().iter().filter_map(|(_, path)| read_session(path)).collect()
+        let all = self.heartbeats().into_iter().filter_map(|(_, path)| read_session(&path));
+        all.filter(|session| !session.is_onlooker()).collect()
     }
 
     /// Stores the heartbeat alone, which needs no lock.

@@ -6,7 +6,7 @@ mod guard;
 pub mod owner;
 mod routes;
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -14,33 +14,34 @@ use self::guard::Guard;
 use self::owner::Ownership;
 use crate::api::{self, Context};
 use crate::error::{Code, Error, Result};
-use crate::model::identity::Caller;
-
-/// Several people may share one browser session, so no write is put down to any of them.
-const ACTOR: &str = "human/dashboard";
+use crate::model::identity::{Caller, DASHBOARD};
 
 /// Serves until a signal or `deinit --purge` stops it. `ready` gets the URL.
 pub fn serve(
     context: Context,
     ownership: Ownership,
-    port: u16,
+    port: Option<u16>,
     ready: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
+    let ports = port.map_or_else(|| ownership.preferred_ports(), |port| vec![port]);
     let failed = |error: std::io::Error| {
         Error::new(
             Code::UiFailed,
-            format!("cannot serve on 127.0.0.1:{port}: {error}"),
+            format!("cannot serve on 127.0.0.1:{}: {error}", ports[0]),
             "choose another --port, or leave it out for a free one",
         )
     };
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
+    let addresses: Vec<SocketAddr> =
+        ports.iter().map(|port| (Ipv4Addr::LOCALHOST, *port).into()).collect();
+    let listener = TcpListener::bind(&addresses[..]).map_err(failed)?;
     listener.set_nonblocking(true).map_err(failed)?;
     let guard = Guard {
         port: listener.local_addr().map_err(failed)?.port(),
         capability: api::random_id()? + &api::random_id()?,
     };
     let url = format!("http://127.0.0.1:{}/#cap={}", guard.port, guard.capability);
-    let context = Context { caller: Caller::Named(ACTOR.into()), processes: Vec::new(), ..context };
+    let context =
+        Context { caller: Caller::Named(DASHBOARD.into()), processes: Vec::new(), ..context };
     let app = guard.protect(routes::api(context).merge(assets::routes()));
 
     // Dropping the runtime waits for any write that is under way.

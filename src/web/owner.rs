@@ -90,6 +90,14 @@ fn unreachable_owner(error: io::Error) -> Error {
 }
 
 impl Ownership {
+    /// A browser keeps drafts by port, so each launch for a store tries the same ones. They lie
+    /// below those that the system hands out, and the last, 0, is any free one.
+    pub(super) fn preferred_ports(&self) -> Vec<u16> {
+        let hash = crc32fast::hash(self.socket.as_os_str().as_encoded_bytes());
+        let first = 20_000 + (hash % 10_000) as u16;
+        vec![first, first + 1, first + 2, 0]
+    }
+
     /// Gives `url` to each launch that asks, and returns when one asks us to stop.
     pub(super) async fn answer(&self, url: &str) -> io::Result<()> {
         self.listener.set_nonblocking(true)?;

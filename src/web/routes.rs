@@ -12,9 +12,9 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{self, MethodRouter};
 use serde_json::{Value, json};
 
-use crate::api::Context;
+use crate::api::{Api, Context};
 use crate::error::{Error, Voice};
-use crate::operations::{self, Form, Object, Operation};
+use crate::operations::{self, Answer, Form, Object, Operation};
 
 pub fn api(context: Context) -> Router {
     let mut router = Router::new();
@@ -73,7 +73,10 @@ async fn run(
     for flag in operation.route.iter().flat_map(|route| route.flags_on) {
         arguments.entry(*flag).or_insert(Value::Bool(true));
     }
-    let work = move || operation.call(&context, arguments, Form::Json);
+    let work = move || match context_of(context, &mut arguments) {
+        Ok(context) => operation.call(&context, arguments, Form::Json),
+        Err(error) => Answer::failure(error),
+    };
     let answer = tokio::task::spawn_blocking(work)
         .await
         .map_err(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())?;
@@ -81,6 +84,15 @@ async fn run(
     let Err(error) = answer.outcome else { return Ok(body) };
     let status = StatusCode::from_u16(error.code.kind().http_status()).unwrap_or_default();
     Err((status, as_json(body)).into_response())
+}
+
+/// Takes `worktree`, which every route accepts, out of the arguments.
+fn context_of(context: Context, arguments: &mut Object) -> Result<Context, Error> {
+    match arguments.shift_remove("worktree") {
+        None | Some(Value::Null) => Ok(context),
+        Some(Value::String(path)) => Api::open(&context)?.context_in(&path),
+        Some(_) => Err(operations::bad_arguments(Voice::Http, "`worktree` must be a path")),
+    }
 }
 
 pub fn failure(status: StatusCode, error: &Error) -> Response {

@@ -66,12 +66,23 @@ pub fn everyday(table: &Table) {
         for (work, event, payload) in [
             ("A read hook", "PostToolUse", tool("Read")),
             ("An edit hook", "PostToolUse", tool("Edit")),
-            ("A prompt hook", "UserPromptSubmit", json!({"prompt": "rename the flag and update the changelog"})),
+            (
+                "A prompt hook",
+                "UserPromptSubmit",
+                json!({"prompt": "rename the flag and update the changelog"}),
+            ),
         ] {
-            table.compare((&format!("{work}, {storage}"), repo.hook(event, payload)), (CAT_FILE, repo.cat_file()), 3.0);
+            table.compare(
+                (&format!("{work}, {storage}"), repo.hook(event, payload)),
+                (CAT_FILE, repo.cat_file()),
+                3.0,
+            );
         }
         table.compare(
-            (&format!("A hook after a shell command, {storage}"), repo.hook("PostToolUse", tool("Bash"))),
+            (
+                &format!("A hook after a shell command, {storage}"),
+                repo.hook("PostToolUse", tool("Bash")),
+            ),
             ("`git status`", Box::new(|_| repo.command("git", &["status", "--porcelain"]))),
             2.0,
         );

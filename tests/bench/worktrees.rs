@@ -31,5 +31,9 @@ pub fn ten_dirty(table: &Table) {
         1.5,
     );
     let edit = serde_json::json!({"tool_name": "Edit", "tool_input": {"file_path": source(500)}});
-    table.compare(("An edit hook, 10 worktrees", repo.hook("PostToolUse", edit)), (CAT_FILE, repo.cat_file()), 4.0);
+    table.compare(
+        ("An edit hook, 10 worktrees", repo.hook("PostToolUse", edit)),
+        (CAT_FILE, repo.cat_file()),
+        4.0,
+    );
 }

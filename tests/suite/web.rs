@@ -87,11 +87,7 @@ fn writes_follow_the_rules_and_are_the_dashboards() {
     assert_eq!((replace(1).0, &replace(1).1["error"]["code"]), (409, &json!("stale_revision")));
     repo.minute(0).ok("task gone");
     assert_eq!(server.call("POST /api/audits", json!({"session": "anna"})).1["run_id"], "anna");
-    assert_eq!(
-        repo.session("bob").json("status")["sessions"].as_array().unwrap().len(),
-        1,
-        "anna is not revived"
-    );
+    assert_eq!(repo.session("bob").json("status")["sessions"], json!([]), "anna is not revived");
     for history in ["pad history 1", "audit history"] {
         assert_eq!(repo.json(history)[0]["actor"], "human/dashboard");
     }
@@ -152,4 +148,47 @@ fn cmux_is_used_when_it_answers_and_the_browser_otherwise() {
         let opened = std::fs::read_to_string(&log).unwrap();
         assert!(opened.starts_with(start) && opened.contains(&server.url), "{opened}");
     }
+}
+
+#[test]
+fn each_launch_takes_the_same_port_and_another_if_that_is_taken() {
+    let repo = Sandbox::new();
+    let first = Server::start(&repo).host;
+    assert_eq!(Server::start(&repo).host, first);
+    let _squatter = std::net::TcpListener::bind(&first).unwrap();
+    assert_ne!(Server::start(&repo).host, first);
+}
+
+#[test]
+fn a_question_waits_until_its_work_is_done_and_the_dashboard_is_no_agent() {
+    let repo = Sandbox::new();
+    let (anna, bob) = (repo.session("anna"), repo.session("bob"));
+    anna.ok("journal add question which-port");
+    anna.ok("claim src/**");
+    assert_eq!(bob.run("claim src/main.rs").code, 1);
+    let server = Server::start(&repo);
+    let attention = || server.call("GET /api/attention", json!(null)).1;
+    assert_eq!(attention()["overlaps"][0]["path"], "src/main.rs");
+    assert_eq!(attention()["questions"][0]["entry"]["text"], "which-port");
+
+    assert_eq!(server.call("POST /api/ping", json!({"name": "anna", "text": "8080"})).0, 200);
+    assert_eq!(attention()["questions"][0]["replies"][0]["text"], "8080");
+    let peers = bob.json("status")["sessions"].clone();
+    assert_eq!((peers.as_array().unwrap().len(), &peers[0]["name"]), (1, &json!("anna")));
+
+    anna.ok("done");
+    assert_eq!([&attention()["questions"], &attention()["overlaps"]], [&json!([]); 2]);
+}
+
+#[test]
+fn only_a_worktree_of_this_repository_can_be_looked_from() {
+    let (repo, stranger) = (Sandbox::new(), Sandbox::new());
+    let (server, other) = (Server::start(&repo), Server::start(&stranger));
+    let root = |server: &Server| {
+        server.call("GET /api/worktrees", json!(null)).1["items"][0]["path"].clone()
+    };
+    let facts_in = |root: Value| {
+        server.call(&format!("GET /api/facts?worktree={}", root.as_str().unwrap()), json!(null)).0
+    };
+    assert_eq!([facts_in(root(&server)), facts_in(root(&other))], [200, 400]);
 }

@@ -18,7 +18,7 @@ use super::bounds::{self, SUMMARY};
 use super::{Api, Listing};
 use crate::checkout::worktrees::Tree;
 use crate::error::{Result, advice, option};
-use crate::model::collision::Clash;
+use crate::model::collision::{Clash, Hunk};
 use crate::model::evidence::Lines;
 use crate::model::keyword::keywords;
 use crate::model::pattern::Pattern;
@@ -58,6 +58,9 @@ pub struct Collision {
     pub other: Side,
     /// What the other side made of those lines.
     pub hunk: Option<String>,
+    /// What this side made of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_hunk: Option<String>,
     /// This side, if it is not the caller's worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen_from: Option<Side>,
@@ -159,12 +162,14 @@ impl Api {
                     cause: cause.to_owned(),
                     other: side(theirs),
                     hunk: None,
+                    own_hunk: None,
                     seen_from: (!ours.is_own()).then(|| side(ours)),
                     seen_at: self.now(),
                 };
                 found.extend(outcome.clashes.into_iter().map(|clash| Collision {
                     lines: clash.hunks.iter().map(|hunk| hunk.lines).take(20).collect(),
-                    hunk: their_hunks(&clash),
+                    hunk: hunks_of(&clash, |hunk| &hunk.theirs),
+                    own_hunk: hunks_of(&clash, |hunk| &hunk.ours),
                     own_path: clash.our_path.clone(),
                     ..collision(CollisionKind::Conflict, clash.path.clone(), clash.cause())
                 }));
@@ -207,7 +212,11 @@ impl Api {
     fn bounded(&self, mut found: Vec<Collision>, is_of_all_paths: bool) -> Listing<Collision> {
         let omitted = found.len().saturating_sub(MOST_LISTED);
         found.truncate(MOST_LISTED);
-        let cut = found.iter_mut().skip(MOST_WITH_HUNKS).filter_map(|one| one.hunk.take()).count();
+        let mut cut = 0;
+        for one in found.iter_mut().skip(MOST_WITH_HUNKS) {
+            cut += usize::from(one.hunk.is_some());
+            (one.hunk, one.own_hunk) = (None, None);
+        }
         if omitted + cut > 0 {
             let paths = if is_of_all_paths { "a path" } else { "fewer paths" };
             self.hint(format!(
@@ -223,8 +232,10 @@ impl Api {
         let own = found
             .iter()
             .filter(|one| one.kind == CollisionKind::Conflict && one.seen_from.is_none());
-        let short: Vec<_> =
-            own.take(MOST_LISTED).map(|one| Collision { hunk: None, ..one.clone() }).collect();
+        let short: Vec<_> = own
+            .take(MOST_LISTED)
+            .map(|one| Collision { hunk: None, own_hunk: None, ..one.clone() })
+            .collect();
         if self.local_dir().exists() {
             self.presence.keep_sightings(self.worktree.id.as_deref().unwrap_or_default(), &short);
         }
@@ -259,14 +270,14 @@ impl Api {
     }
 }
 
-fn their_hunks(clash: &Clash) -> Option<String> {
-    let diff = |hunk: &crate::model::collision::Hunk| {
+fn hunks_of(clash: &Clash, side: fn(&Hunk) -> &str) -> Option<String> {
+    let diff = |hunk: &Hunk| {
         let marked = |sign: char, text: &str| {
             text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
         };
         let old =
             bounds::GLIMPSE.shared_by(3).excerpt(&marked('-', &hunk.base), "they replaced more");
-        old + &marked('+', &hunk.theirs)
+        old + &marked('+', side(hunk))
     };
     let all: String = clash.hunks.iter().map(diff).collect();
     (!all.is_empty()).then(|| bounds::GLIMPSE.excerpt(&all, "their worktree has the rest"))

@@ -16,7 +16,7 @@ pub struct ShowRequest {
     pub id: ItemId,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FactInFull {
     #[serde(flatten)]
     pub fact: FactView,
@@ -24,10 +24,11 @@ pub struct FactInFull {
     pub history: Vec<FactEvent>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FactEvent {
     pub event: &'static str,
     pub by: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     pub detail: String,
 }

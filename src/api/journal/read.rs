@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Peer, Whose};
 use crate::api::{Api, Listing};
 use crate::error::{Code, Error, Result, advice, command, option};
-use crate::model::journal::{Category, Entry};
+use crate::model::journal::{self, Category, Entry};
 use crate::model::session::Moment;
 use crate::model::text::{counted, shell_word};
 use crate::store::journals::{Archive, Shelf, Volume};
@@ -42,6 +42,8 @@ pub struct JournalReading {
     pub archive: Option<String>,
     /// The banner for an owner who may be gone.
     pub stale: Option<String>,
+    /// The places of the entries that a later `done` has closed, from 0.
+    pub closed: Vec<usize>,
     /// Newest first.
     #[serde(flatten)]
     pub entries: Listing<Entry>,
@@ -127,6 +129,7 @@ impl Api {
             name,
             archive: archive.map(|archive| archive.basename),
             stale,
+            closed: journal::closed(&entries),
             entries: Listing { items: entries, omitted },
         })
     }
@@ -288,15 +291,13 @@ impl Api {
         archives: usize,
         moment: Moment,
     ) -> JournalRow {
+        let session = self.presence.session(&journal.session_id);
         JournalRow {
-            live: self
-                .presence
-                .session(&journal.session_id)
-                .is_some_and(|session| session.is_live(moment)),
+            live: session.as_ref().is_some_and(|session| session.is_live(moment)),
             last_category: journal.entries.first().map(|entry| entry.category),
             last_entry_at: journal.entries.first().map(|entry| entry.created_at),
             entries: journal.entries.len(),
-            name: journal.name,
+            name: session.map_or(journal.name, |session| session.name),
             owner: journal.session_id,
             worktree: journal.worktree,
             bytes,

@@ -14,7 +14,7 @@ use crate::model::secrets::SecretPolicy;
 use crate::model::text;
 use crate::store::journals::shelf_key;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Added {
     /// Whose journal it is.
     pub name: String,

@@ -36,6 +36,9 @@ pub struct Hit {
     pub created_at: Timestamp,
     /// The command that reads it.
     pub read: String,
+    /// The run that a finding belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run_id: Option<String>,
     #[serde(skip)]
     pub label: String,
 }
@@ -115,6 +118,7 @@ impl Api {
             by: String::new(),
             created_at: item.time(),
             read: String::new(),
+            run_id: None,
             label: String::new(),
         };
         match item.clone() {
@@ -189,6 +193,7 @@ impl Api {
                     place: note.place().map(|place| place.to_string()),
                     title: abbreviate(note.title.as_ref().unwrap_or(&note.claim), LONGEST_TITLE),
                     id: HitId::Name(note.id),
+                    run_id: Some(finding.run.clone()),
                     by: note.by,
                     key,
                     freshness,

@@ -4,12 +4,14 @@ import { useEffect, useState } from "preact/hooks";
 import type { Notice, Routes } from "./types";
 
 export const POLL_MS = 600;
+/** A browser finishes a request after its page has gone only below 64 KiB. */
+const LARGEST_PARTING_BODY = 60_000;
 
 type Method = "GET" | "POST";
 type Path<M extends Method, K = keyof Routes> = K extends `${M} ${infer P}` ? P : never;
 type Side<M extends Method, P extends string, S extends "request" | "response"> = Routes[`${M} ${P}` & keyof Routes] extends Record<S, infer T> ? T : never;
 
-export type Request<M extends Method, P extends Path<M>> = Side<M, P, "request">;
+export type Request<M extends Method, P extends Path<M>> = Side<M, P, "request"> & { worktree?: string };
 export type Answer<M extends Method, P extends Path<M>> = Side<M, P, "response"> & { notices: Notice[] };
 
 /** A URL that knows what it answers with. */
@@ -19,29 +21,30 @@ export class ApiError extends Error {
   constructor(
     readonly code: string,
     message: string,
-    readonly hint = "",
   ) {
     super(message);
   }
 }
 
-/** Moves the capability out of the address bar. It stays with this tab, so that a reload works. */
+/** Moves the capability out of the address bar. It stays with this origin, so that a reload and a new tab work. */
 export function takeCapability(): void {
   const capability = /^#cap=(\w+)/.exec(location.hash)?.[1];
   if (capability === undefined) return;
-  sessionStorage.setItem("capability", capability);
+  localStorage.setItem("capability", capability);
   history.replaceState(null, "", "#/");
 }
 
 async function send(url: string, init: RequestInit): Promise<Response> {
   const headers = new Headers(init.headers);
-  headers.set("Authorization", `Bearer ${sessionStorage.getItem("capability") ?? ""}`);
+  headers.set("Authorization", `Bearer ${localStorage.getItem("capability") ?? ""}`);
   const response = await fetch(url, { ...init, headers }).catch(() => {
-    throw new ApiError("offline", "The server is not answering.", "Run `padlog ui` again.");
+    throw new ApiError("offline", "The server is not answering. Start padlog ui again.");
   });
   if (response.ok || response.status === 304) return response;
   const body = (await response.json().catch(() => ({}))) as { error?: ApiError };
-  throw new ApiError(body.error?.code ?? "failed", body.error?.message ?? response.statusText, body.error?.hint);
+  // The server's hints name commands and arguments, which a page has no use for.
+  const next = response.status === 401 ? ". Open the address that padlog ui prints." : "";
+  throw new ApiError(body.error?.code ?? "failed", (body.error?.message ?? response.statusText) + next);
 }
 
 export function address<P extends Path<"GET">>(path: P, query?: Request<"GET", P>): Address<Answer<"GET", P>> {
@@ -53,14 +56,23 @@ export async function get<P extends Path<"GET">>(path: P, query: Request<"GET", 
   return (await (await send(address(path, query), {})).json()) as Answer<"GET", P>;
 }
 
+export function fitsAfterLeaving(body: string): boolean {
+  return new Blob([body]).size < LARGEST_PARTING_BODY;
+}
+
 export async function post<P extends Path<"POST">>(path: P, body: Request<"POST", P>): Promise<Answer<"POST", P>> {
-  const init = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+  const json = JSON.stringify(body);
+  const init = { method: "POST", body: json, keepalive: fitsAfterLeaving(json), headers: { "Content-Type": "application/json" } };
   return (await (await send(`/api/${path}`, init)).json()) as Answer<"POST", P>;
 }
 
 export interface Live<T> {
   data?: T;
   error?: ApiError;
+}
+
+function withoutLimit(url: string | null | undefined): string | undefined {
+  return url?.replace(/\blimit=\d+/, "");
 }
 
 /** The answer at `url`, kept current while the tab is visible. */
@@ -91,5 +103,6 @@ export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<
       clearTimeout(timer);
     };
   }, [url, everyMs]);
-  return state.url === url ? state : {};
+  // A list that only grew stays in place while its longer form is on the way.
+  return withoutLimit(state.url) === withoutLimit(url) ? state : {};
 }

@@ -2,16 +2,50 @@
 import type { JSX } from "preact";
 
 import { address, useLive } from "./api";
-import { Ago, Badge, List, Problem } from "./parts";
-import { link, type Route } from "./route";
+import { PingBox } from "./forms";
+import { Markdown } from "./markdown";
+import { Ago, Badge, List, Problem, usePages } from "./parts";
+import { link, type Route, usePinned } from "./route";
 import type { JournalRow } from "./types";
 
+function Journal({ owner, archive }: Route["query"]): JSX.Element {
+  const [limit, more] = usePages(100);
+  const { data: journal, error } = useLive(address("journal", { owner, archive, limit }));
+  if (!journal) return <div class="column"><Problem error={error} /></div>;
+  return (
+    <div class="column">
+      <div class="row">
+        <h1>{journal.name}</h1>
+        {journal.archive && <Badge>archived</Badge>}
+        {journal.stale && <Badge tone="stale">silent for a while, and may be gone</Badge>}
+      </div>
+      <PingBox name={journal.name} action="Ping" />
+      <List items={journal.items} empty="This journal is empty.">
+        {(entry, place) => (
+          <div class={journal.closed.includes(place) ? "closed" : undefined}>
+            <div class="row">
+              <Badge tone={entry.category}>{entry.from ? "ping" : entry.category}</Badge>
+              {journal.closed.includes(place) && <Badge>closed</Badge>}
+              <span class="name grow">{entry.from && `from ${entry.from}`}</span>
+              <Ago time={entry.created_at} />
+            </div>
+            <Markdown text={entry.text} />
+          </div>
+        )}
+      </List>
+      {more(journal.omitted)}
+    </div>
+  );
+}
+
 export function Journals({ route }: { route: Route }): JSX.Element {
-  const active = useLive(address("journals", { limit: 200 })).data?.items;
-  const archives = useLive(address("journals", { archives: true, limit: 200 }), 5_000).data?.items;
-  const { archive } = route.query;
-  const owner = archive ? undefined : (route.query.owner ?? active?.[0]?.owner);
-  const { data: journal, error } = useLive(owner ?? archive ? address("journal", { owner, archive, limit: 500 }) : null);
+  const [activeLimit, moreActive] = usePages(100);
+  const [archiveLimit, moreArchives] = usePages(50);
+  const active = useLive(address("journals", { limit: activeLimit })).data;
+  const archives = useLive(address("journals", { archives: true, limit: archiveLimit }), 5_000).data;
+  const { owner, archive } = route.query;
+  const newest = active?.items[0];
+  usePinned(route, !owner && !archive && newest ? { owner: newest.owner } : undefined);
   const row = (item: JournalRow): JSX.Element => (
     <a
       href={link("journals", item.basename ? { archive: item.basename } : { owner: item.owner })}
@@ -28,28 +62,12 @@ export function Journals({ route }: { route: Route }): JSX.Element {
   return (
     <div class="split">
       <aside class="index">
-        <List title="Journals" items={active} empty="No session has a journal.">{row}</List>
-        <List title="Archives" items={archives} empty="There are no archives.">{row}</List>
+        <List title="Journals" items={active?.items} empty="No session has a journal.">{row}</List>
+        {moreActive(active?.omitted)}
+        <List title="Archives" items={archives?.items} empty="There are no archives.">{row}</List>
+        {moreArchives(archives?.omitted)}
       </aside>
-      <div class="column">
-        <Problem error={error} />
-        {journal && <h1>{journal.name}</h1>}
-        {journal?.stale && <div class="banner warn" role="status">{journal.stale}</div>}
-        {journal && (
-          <List items={journal.items} empty="This journal is empty.">
-            {(entry) => (
-              <>
-                <div class="row">
-                  <Badge tone={entry.category}>{entry.category}</Badge>
-                  <span class="name grow">{entry.from && `from ${entry.from}`}</span>
-                  <Ago time={entry.created_at} />
-                </div>
-                <p class="text">{entry.text}</p>
-              </>
-            )}
-          </List>
-        )}
-      </div>
+      {(owner ?? archive) && <Journal key={owner ?? archive} owner={owner} archive={archive} />}
     </div>
   );
 }

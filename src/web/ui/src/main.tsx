@@ -3,12 +3,13 @@ import { type JSX, render } from "preact";
 
 import { address, useLive } from "./api";
 import { Audits } from "./audits/page";
-import { Facts } from "./facts";
+import { Facts } from "./facts/page";
 import { Journals } from "./journals";
-import { Overview } from "./overview";
+import { Overview } from "./overview/page";
 import { Pads } from "./pads/page";
 import { Problem } from "./parts";
 import { link, useRoute } from "./route";
+import { Search } from "./search";
 
 const PAGES = { "": "Overview", pads: "Pads", audits: "Audits", facts: "Facts", journals: "Journals" };
 
@@ -30,6 +31,7 @@ function App(): JSX.Element {
             <a key={page} href={link(page)} aria-current={page === route.page ? "page" : undefined}>{name}</a>
           ))}
         </nav>
+        <Search />
         {status && !error && <span class="quiet live">{status.sessions.length} live</span>}
       </header>
       <Problem error={error} />

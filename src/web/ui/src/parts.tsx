@@ -1,11 +1,18 @@
 // Small pieces that several pages show.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import type { ApiError } from "./api";
 import type { ActivityView as Activity, ClaimView as Claim } from "./types";
 
+const TICK_MS = 20_000;
+
 export function Ago({ time }: { time: string }): JSX.Element {
+  const [, setTick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTick(Date.now()), TICK_MS);
+    return () => clearInterval(timer);
+  }, []);
   const minutes = Math.floor((Date.now() - Date.parse(time)) / 60_000);
   const hours = Math.floor(minutes / 60);
   const age = hours >= 48 ? `${Math.floor(hours / 24)}d` : hours >= 1 ? `${hours}h` : `${minutes}m`;
@@ -25,11 +32,11 @@ export function Badge({ tone, children }: { tone?: string; children: ComponentCh
   );
 }
 
-export function Problem({ error }: { error?: ApiError }): JSX.Element | null {
+export function Problem({ error, children }: { error?: ApiError; children?: ComponentChildren }): JSX.Element | null {
   return error ? (
     <div class="banner bad" role="alert">
       <pre>{error.message}</pre>
-      <span class="quiet">{error.hint}</span>
+      {children}
     </div>
   ) : null;
 }
@@ -38,15 +45,17 @@ interface ListProps<T> {
   title?: string;
   items: T[] | undefined;
   empty: string;
+  /** Keeps what was typed into a row with that row when the list changes. */
+  keyOf?: (item: T) => string;
   children: (item: T, index: number) => ComponentChildren;
 }
 
-export function List<T>({ title, items, empty, children }: ListProps<T>): JSX.Element {
+export function List<T>({ title, items, empty, keyOf, children }: ListProps<T>): JSX.Element {
   return (
     <section class="list" aria-label={title}>
       {title && <h2>{title}</h2>}
       {items?.length === 0 && <p class="quiet">{empty}</p>}
-      <ul>{items?.map((item, index) => <li key={index}>{children(item, index)}</li>)}</ul>
+      <ul>{items?.map((item, index) => <li key={keyOf?.(item) ?? index}>{children(item, index)}</li>)}</ul>
     </section>
   );
 }
@@ -94,37 +103,8 @@ export function Diff({ text }: { text: string }): JSX.Element {
   );
 }
 
-interface AskProps {
-  label: string;
-  action: string;
-  initial?: string;
-  onSubmit: (text: string) => Promise<unknown>;
-  onClose: () => void;
-}
-
-/** A dialog that asks for one line, and stays open with the error if that is refused. */
-export function Ask({ label, action, initial, onSubmit, onClose }: AskProps): JSX.Element {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const [text, setText] = useState(initial ?? "");
-  const [error, setError] = useState<ApiError>();
-  useEffect(() => dialog.current?.showModal(), []);
-  const submit = (event: Event): void => {
-    event.preventDefault();
-    onSubmit(text).then(onClose, setError);
-  };
-  return (
-    <dialog ref={dialog} onClose={onClose} aria-label={label}>
-      <form onSubmit={submit}>
-        <label>
-          {label}
-          <input required value={text} onInput={(event) => setText(event.currentTarget.value)} />
-        </label>
-        <Problem error={error} />
-        <div class="row end">
-          <button type="button" onClick={onClose}>Cancel</button>
-          <button class="primary">{action}</button>
-        </div>
-      </form>
-    </dialog>
-  );
+/** How many items of a list to ask for, and the button that asks for more. */
+export function usePages(first: number): [number, (omitted: number | undefined) => JSX.Element | null] {
+  const [limit, setLimit] = useState(first);
+  return [limit, (omitted) => (omitted ? <button class="more" onClick={() => setLimit(limit * 4)}>Show more ({omitted} left)</button> : null)];
 }

@@ -34,6 +34,14 @@ export function amend(route: Route, changes: Route["query"]): string {
   return link(route.page, { ...route.query, ...changes });
 }
 
+/** Writes a default that was chosen into the address, so that the page does not follow whoever acts next. */
+export function usePinned(route: Route, choice: Route["query"] | undefined): void {
+  const address = choice && amend(route, choice);
+  useEffect(() => {
+    if (address && current().page === route.page) location.replace(address);
+  }, [address]);
+}
+
 /** Changes the query without a new history entry, as for typing in a search box. */
 export function replace(route: Route, changes: Route["query"]): void {
   location.replace(amend(route, changes));

@@ -1,5 +1,6 @@
 // Lines of a file in the checkout.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 
 import { address, useLive } from "./api";
 import type { ExcerptRequest as Place } from "./types";
@@ -8,8 +9,9 @@ export function placeName({ file, line, line_end }: Place): string {
   return `${file}${line ? `:${line}` : ""}${line_end && line_end !== line ? `-${line_end}` : ""}`;
 }
 
-export function Source({ file, line, line_end }: Place): JSX.Element {
-  const { data, error } = useLive(address("source", { file, line, line_end }), 10_000);
+export function Source({ file, line, line_end, worktree }: Place & { worktree: string | undefined }): JSX.Element {
+  const [from, setFrom] = useState<number>();
+  const { data, error } = useLive(address("source", { file, line, line_end, from, worktree }), 10_000);
   const isCited = (number: number): boolean => number >= (line ?? Infinity) && number <= (line_end ?? line ?? 0);
   if (error) return <p class="quiet">{error.message}</p>;
   return (
@@ -17,7 +19,8 @@ export function Source({ file, line, line_end }: Place): JSX.Element {
       {data?.lines.map((text, index) => (
         <div key={index} class={isCited(data.first_line + index) ? "cited" : undefined} data-line={data.first_line + index}>{text}</div>
       ))}
-      {Boolean(data?.omitted) && <div class="quiet">{data?.omitted} more lines</div>}
+      {from !== undefined && <button class="more" onClick={() => setFrom(undefined)}>Back to the start</button>}
+      {data && data.omitted > 0 && <button class="more" onClick={() => setFrom(data.first_line + data.lines.length)}>Next lines ({data.omitted} left)</button>}
     </pre>
   );
 }

@@ -4,6 +4,15 @@ export type Category = "note" | "plan" | "decision" | "blocker" | "question" | "
 export type Kind = "task" | "claim" | "release" | "edit" | "done" | "pad" | "fact" | "forget" | "ping" | "audit";
 export type State = "active" | "archived" | "trash";
 export type Freshness = "uncited" | "current" | "changed" | "missing";
+export type CollisionKind = "conflict" | "same_file";
+export type ItemKind = "pad" | "fact" | "journal" | "finding";
+/**
+ * The number of a pad or fact, a finding's id, or the name of a journal's owner.
+ */
+export type HitId = number | string;
+export type NoteKind = "finding" | "cleared" | "meta" | "todo";
+export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
+export type NoteStatus = "open" | "verified";
 export type ItemId = number | string;
 export type StateFilter = "active" | "archived" | "trash" | "all";
 export type Revision = number | string;
@@ -11,9 +20,6 @@ export type Mode = "full" | "headings" | "section" | "tail";
 export type Transition = "archive" | "restore" | "trash" | "recover";
 export type Template = "workspace_audit";
 export type AreaStatus = "pending" | "in_progress" | "done" | "deferred";
-export type NoteKind = "finding" | "cleared" | "meta" | "todo";
-export type NoteStatus = "open" | "verified";
-export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
 export type Role = "explore" | "implement" | "review";
 export type Verdict = "pass" | "blocker";
 /**
@@ -34,6 +40,24 @@ export interface Routes {
     request: StatusRequest;
     response: Status;
   };
+  "GET search": {
+    request: SearchRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: SearchHit[];
+      omitted: number;
+    };
+  };
+  "GET about": {
+    request: AboutRequest;
+    response: About;
+  };
+  "GET collisions": {
+    request: CollisionsRequest;
+    response: Collisions;
+  };
   "GET sessions": {
     request: NoArguments;
     /**
@@ -51,6 +75,20 @@ export interface Routes {
      */
     response: {
       items: ActivityView[];
+      omitted: number;
+    };
+  };
+  "GET attention": {
+    request: NoArguments;
+    response: Attention;
+  };
+  "GET worktrees": {
+    request: NoArguments;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: WorktreeView[];
       omitted: number;
     };
   };
@@ -74,6 +112,14 @@ export interface Routes {
   };
   "POST pad/replace": {
     request: TextRequest;
+    response: Written;
+  };
+  "POST pad/patch": {
+    request: PatchRequest;
+    response: Written;
+  };
+  "POST pad/check": {
+    request: TickRequest;
     response: Written;
   };
   "POST pad/move": {
@@ -102,6 +148,10 @@ export interface Routes {
     request: RevertRequest;
     response: Written;
   };
+  "POST facts": {
+    request: FactRequest;
+    response: FactView;
+  };
   "GET facts": {
     request: FactsRequest;
     /**
@@ -112,6 +162,18 @@ export interface Routes {
       omitted: number;
     };
   };
+  "GET fact": {
+    request: ShowRequest;
+    response: FactInFull;
+  };
+  "POST fact/confirm": {
+    request: ConfirmRequest;
+    response: FactView;
+  };
+  "POST fact/forget": {
+    request: ForgetRequest;
+    response: FactView;
+  };
   "GET source": {
     request: ExcerptRequest;
     response: Excerpt;
@@ -119,6 +181,10 @@ export interface Routes {
   "GET journal": {
     request: ReadJournalRequest;
     response: JournalReading;
+  };
+  "POST ping": {
+    request: PingRequest;
+    response: Added;
   };
   "GET journals": {
     request: JournalsRequest;
@@ -157,6 +223,10 @@ export interface Routes {
       items: string[];
       omitted: number;
     };
+  };
+  "GET audit/report": {
+    request: ReportRequest;
+    response: MarkdownReport;
   };
   "GET audits": {
     request: RunsRequest;
@@ -218,7 +288,7 @@ export interface Status {
    */
   sessions: SessionView[];
   claims: ClaimView[];
-  pings: Entry[];
+  pings: Ping[];
   activity: ActivityView[];
   scratchpads: PadInUse[];
   facts: FactView[];
@@ -226,6 +296,11 @@ export interface Status {
    * The run that the caller is bound to.
    */
   audit: RunSummary | null;
+  unfinished: Leftover[];
+  /**
+   * The conflicts that were found when someone last looked from this worktree.
+   */
+  collisions: Collision[];
 }
 export interface SessionView {
   id: string;
@@ -237,6 +312,10 @@ export interface SessionView {
   last_seen_at: string;
   scratchpad_id: number | null;
   scratchpad_key: string | null;
+  /**
+   * For a sub-agent, the id of the session that started it.
+   */
+  parent: string | null;
 }
 export interface ClaimView {
   pattern: string;
@@ -253,7 +332,7 @@ export interface ClaimView {
    */
   expires_at: string | null;
 }
-export interface Entry {
+export interface Ping {
   category: Category;
   text: string;
   created_at: string;
@@ -261,6 +340,14 @@ export interface Entry {
    * The sender, if this is a ping.
    */
   from: string | null;
+  /**
+   * Before this call.
+   */
+  delivered: boolean;
+  /**
+   * The reader has pinged the sender since.
+   */
+  answered: boolean;
 }
 export interface ActivityView {
   kind: Kind;
@@ -324,9 +411,12 @@ export interface FactView {
  * A citation as it stands in the reader's checkout.
  */
 export interface Checked {
+  /**
+   * Where the code is now, or if that cannot be told, where it was.
+   */
   file: string;
   /**
-   * Where the lines are now. Both are null for a whole file.
+   * Both are null for a whole file.
    */
   line: number | null;
   line_end: number | null;
@@ -335,6 +425,23 @@ export interface Checked {
    * The first line as it was cited, if the lines have moved.
    */
   moved_from: number | null;
+  moved_from_file: string | null;
+  /**
+   * It says the same in another layout.
+   */
+  reformatted: boolean;
+  /**
+   * Whether the place is where the code is now.
+   */
+  placed: boolean;
+  /**
+   * The code as it was cited, where that was asked for and is known.
+   */
+  cited?: string | null;
+  /**
+   * From the code as cited to what is there now, likewise.
+   */
+  diff?: string | null;
 }
 /**
  * What the inventory alone says of a run.
@@ -379,6 +486,268 @@ export interface RunSummary {
   updated_at: string;
   completed_at: string | null;
 }
+export interface Leftover {
+  name: string;
+  intent: string | null;
+  /**
+   * Its open handoff, blocker or plan, or else its last entry.
+   */
+  entry: Entry | null;
+  last_seen_at: string | null;
+  worktree: string;
+  same_worktree: boolean;
+  branch: string | null;
+  handed_off: boolean;
+  offered_to: string | null;
+  /**
+   * The first of those that it left uncommitted.
+   */
+  files: string[];
+  files_total: number;
+  /**
+   * The command that makes it the caller's.
+   */
+  takeover: string;
+  /**
+   * For a newcomer in the same worktree, the same step by step.
+   */
+  take_over: string[];
+}
+export interface Entry {
+  category: Category;
+  text: string;
+  created_at: string;
+  /**
+   * The sender, if this is a ping.
+   */
+  from: string | null;
+}
+export interface Collision {
+  kind: CollisionKind;
+  path: string;
+  /**
+   * This side's name for the file, if the other has moved it to `path`.
+   */
+  own_path?: string | null;
+  /**
+   * In this side's file.
+   */
+  lines: Lines[];
+  cause: string;
+  branch: string | null;
+  /**
+   * Null for a base that is not checked out.
+   */
+  worktree: string | null;
+  /**
+   * Those that are live there, or else the one that was there last.
+   */
+  sessions: WorktreeSession[];
+  /**
+   * What the other side made of those lines.
+   */
+  hunk: string | null;
+  /**
+   * What this side made of them.
+   */
+  own_hunk?: string | null;
+  /**
+   * This side, if it is not the caller's worktree.
+   */
+  seen_from?: Side | null;
+  seen_at: string;
+}
+/**
+ * Counted from 1, both ends included.
+ */
+export interface Lines {
+  from: number;
+  to: number;
+}
+export interface WorktreeSession {
+  name: string;
+  intent: string | null;
+  scratchpad_id: number | null;
+  live: boolean;
+}
+export interface Side {
+  branch: string | null;
+  /**
+   * Null for a base that is not checked out.
+   */
+  worktree: string | null;
+  /**
+   * Those that are live there, or else the one that was there last.
+   */
+  sessions: WorktreeSession[];
+}
+export interface SearchRequest {
+  query: string;
+  kind?: ItemKind | null;
+  path?: string | null;
+  since?: string | null;
+  limit?: number | null;
+  /**
+   * Includes trash, and what is forgotten or superseded.
+   */
+  all?: boolean;
+}
+export interface SearchHit {
+  kind: ItemKind;
+  id: HitId;
+  key: string;
+  title: string;
+  section: string | null;
+  /**
+   * The file and lines that it is about, as they are now.
+   */
+  place: string | null;
+  snippet: string;
+  /**
+   * Higher is better, among the hits of one search.
+   */
+  score: number;
+  freshness: Freshness;
+  /**
+   * `archived`, `trash`, `forgotten` or `superseded`.
+   */
+  state: string | null;
+  by: string;
+  created_at: string;
+  /**
+   * The command that reads it.
+   */
+  read: string;
+  /**
+   * The run that a finding belongs to.
+   */
+  run_id?: string | null;
+}
+export interface AboutRequest {
+  /**
+   * PATH or PATH:FROM-TO
+   */
+  paths: string[];
+}
+export interface About {
+  paths: string[];
+  claims: ClaimView[];
+  facts: FactView[];
+  findings: FindingView[];
+  /**
+   * The sections that name a path, newest first.
+   */
+  pads: SearchHit[];
+  /**
+   * Likewise, from the journals.
+   */
+  decisions: SearchHit[];
+  changes: RecentChange[];
+  unmerged: Unmerged[];
+}
+export interface FindingView {
+  run_id: string;
+  id: string;
+  uid: string;
+  ts: string;
+  area_id: string;
+  kind: NoteKind & string;
+  severity?: Severity | null;
+  title?: string | null;
+  file?: string | null;
+  line?: number | null;
+  line_end?: number | null;
+  claim: string;
+  evidence?: string | null;
+  /**
+   * Text that must stand at the cited lines.
+   */
+  quote?: string | null;
+  status: NoteStatus & string;
+  /**
+   * `main`, or `agent:NAME`.
+   */
+  source: string;
+  /**
+   * The name of the session that wrote it.
+   */
+  by: string;
+  supersedes?: string | null;
+  supersedes_uid?: string | null;
+  key: string;
+  /**
+   * What to call it: its id, or in a listing its key if it has a twin.
+   */
+  label: string;
+  superseded_by: string | null;
+  /**
+   * Of its pinned evidence, in the reader's checkout.
+   */
+  freshness: Freshness;
+  /**
+   * The file that it cited, if the code is in another now.
+   */
+  moved_from_file?: string | null;
+  reformatted?: boolean;
+  /**
+   * The lines that were pinned, for a note that was just verified.
+   */
+  code?: string | null;
+}
+/**
+ * An edit that a hook saw, or a commit.
+ */
+export interface RecentChange {
+  by: string;
+  path: string | null;
+  task: string | null;
+  scratchpad_id: number | null;
+  /**
+   * Its short id and subject.
+   */
+  commit: string | null;
+  created_at: string;
+}
+/**
+ * Changes of another worktree, or of the base, that this one lacks.
+ */
+export interface Unmerged {
+  branch: string | null;
+  /**
+   * Null for a base that is not checked out.
+   */
+  worktree: string | null;
+  /**
+   * Those that are live there, or else the one that was there last.
+   */
+  sessions: WorktreeSession[];
+  files: string[];
+  files_total: number;
+  /**
+   * Whether any of them is not committed yet.
+   */
+  uncommitted: boolean;
+}
+export interface CollisionsRequest {
+  paths?: string[];
+  /**
+   * Compares every pair of worktrees.
+   */
+  all?: boolean;
+  base?: string | null;
+}
+/**
+ * The start of a list, and how much of it was left out.
+ */
+export interface Collisions {
+  items: Collision[];
+  omitted: number;
+  /**
+   * The names of the other sides that were compared, and how many were not.
+   */
+  compared: string[];
+  passed_over: number;
+}
 /**
  * The request of an operation that takes nothing.
  */
@@ -396,6 +765,10 @@ export interface KnownSession {
   last_seen_at: string;
   scratchpad_id: number | null;
   scratchpad_key: string | null;
+  /**
+   * For a sub-agent, the id of the session that started it.
+   */
+  parent: string | null;
   live: boolean;
   run_key: string | null;
   earlier_run_keys: string[];
@@ -413,6 +786,41 @@ export interface ActivityRequest {
    */
   pad?: ItemId | null;
   limit?: number | null;
+}
+export interface Attention {
+  /**
+   * Those without a reply first, and the oldest of them first.
+   */
+  questions: OpenQuestion[];
+  overlaps: OverlappingClaims[];
+  overlaps_omitted: number;
+}
+export interface OpenQuestion {
+  session: SessionView;
+  live: boolean;
+  /**
+   * A question or a blocker.
+   */
+  entry: Entry;
+  /**
+   * The caller's pings to that session since, oldest first.
+   */
+  replies: Entry[];
+}
+export interface OverlappingClaims {
+  /**
+   * A path that both cover.
+   */
+  path: string;
+  claims: ClaimView[];
+}
+export interface WorktreeView {
+  path: string;
+  branch: string | null;
+  /**
+   * The call was made from it.
+   */
+  current: boolean;
 }
 export interface ListRequest {
   query?: string | null;
@@ -445,7 +853,7 @@ export interface Found {
   snippet?: string | null;
 }
 export interface ReadRequest {
-  id: ItemId;
+  id: number | string;
   headings?: boolean;
   section?: string | null;
   tail?: number | null;
@@ -534,7 +942,7 @@ export interface Written {
  * New text for a pad, or for one section of it.
  */
 export interface TextRequest {
-  id: ItemId;
+  id: number | string;
   revision?: Revision | null;
   /**
    * Lets a stale write land if it does not collide with what came since.
@@ -556,6 +964,20 @@ export interface TextRequest {
 /**
  * Whether a write may add a credential.
  */
+export interface PatchRequest {
+  id?: ItemId | null;
+  old: string;
+  new: string;
+  allow_secret?: boolean;
+}
+export interface TickRequest {
+  id?: ItemId | null;
+  item: string;
+  undo?: boolean;
+}
+/**
+ * Whether a write may add a credential.
+ */
 export interface TransitionRequest {
   id: ItemId;
   revision?: Revision | null;
@@ -564,7 +986,7 @@ export interface TransitionRequest {
   allow_secret?: boolean;
 }
 export interface HistoryRequest {
-  id: ItemId;
+  id: number | string;
   limit?: number | null;
   /**
    * 2h, a date or a time.
@@ -594,7 +1016,7 @@ export interface HistoryEntry {
   patch?: string | null;
 }
 export interface DiffRequest {
-  id: ItemId;
+  id: number | string;
   /**
    * By default, the parent of `to`.
    */
@@ -620,7 +1042,7 @@ export interface Diff {
  * The pad to change, and the revision that the caller has seen.
  */
 export interface RenameRequest {
-  id: ItemId;
+  id: number | string;
   revision?: Revision | null;
   /**
    * Lets a stale write land if it does not collide with what came since.
@@ -633,13 +1055,35 @@ export interface RenameRequest {
  * The pad to change, and the revision that the caller has seen.
  */
 export interface RevertRequest {
-  id: ItemId;
+  id: number | string;
   revision?: Revision | null;
   /**
    * Lets a stale write land if it does not collide with what came since.
    */
   merge?: boolean;
   to: Revision;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface FactRequest {
+  text: string;
+  path?: string | null;
+  tags?: string[];
+  pin?: boolean | null;
+  /**
+   * FILE:FROM-TO
+   */
+  cite?: string[];
+  /**
+   * Finds the lines of the one cited file by their text.
+   */
+  quote?: string | null;
+  /**
+   * The fact that this one supersedes, and inherits its path, tags and pin from.
+   */
+  update?: ItemId | null;
+  allow_secret?: boolean;
 }
 export interface FactsRequest {
   query?: string | null;
@@ -656,6 +1100,54 @@ export interface FactsRequest {
   limit?: number | null;
   full?: boolean;
 }
+export interface ShowRequest {
+  id: ItemId;
+}
+export interface FactInFull {
+  id: number;
+  key: string;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
+  uid: string;
+  body: string;
+  path: string | null;
+  tags: string[];
+  pinned: boolean;
+  retired: boolean;
+  retired_reason: string | null;
+  superseded: boolean;
+  superseded_by: number | null;
+  branch: string | null;
+  freshness: Freshness;
+  citations: Checked[];
+  by: string;
+  created_at: string;
+  /**
+   * Oldest first, with that of the facts which it updates.
+   */
+  history: FactEvent[];
+}
+export interface FactEvent {
+  event: string;
+  by: string;
+  created_at: string;
+  detail: string;
+}
+export interface ConfirmRequest {
+  id: ItemId;
+  cite?: string[];
+  quote?: string | null;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface ForgetRequest {
+  id: ItemId;
+  reason: string;
+  allow_secret?: boolean;
+}
 export interface ExcerptRequest {
   /**
    * From the repository's root.
@@ -663,6 +1155,10 @@ export interface ExcerptRequest {
   file: string;
   line?: number | null;
   line_end?: number | null;
+  /**
+   * The first line to give, for going on where an excerpt ended.
+   */
+  from?: number | null;
 }
 export interface Excerpt {
   first_line: number;
@@ -701,8 +1197,43 @@ export interface JournalReading {
    * The banner for an owner who may be gone.
    */
   stale: string | null;
+  /**
+   * The places of the entries that a later `done` has closed, from 0.
+   */
+  closed: number[];
   items: Entry[];
   omitted: number;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface PingRequest {
+  name: string;
+  text: string;
+  /**
+   * The name need not exist yet.
+   */
+  later?: boolean;
+  allow_secret?: boolean;
+}
+export interface Added {
+  /**
+   * Whose journal it is.
+   */
+  name: string;
+  owner: string;
+  category: Category;
+  text: string;
+  created_at: string;
+  /**
+   * The sender, if this is a ping.
+   */
+  from: string | null;
+  /**
+   * The journal's size now.
+   */
+  entries: number;
+  bytes: number;
 }
 export interface JournalsRequest {
   /**
@@ -849,6 +1380,7 @@ export interface ListNotesRequest {
    * By default, every area.
    */
   area_id?: string | null;
+  note_id?: string | null;
   kind?: NoteKind | null;
   status?: NoteStatus | null;
   limit?: number | null;
@@ -895,11 +1427,29 @@ export interface NoteView {
    * Of its pinned evidence, in the reader's checkout.
    */
   freshness: Freshness;
+  /**
+   * The file that it cited, if the code is in another now.
+   */
+  moved_from_file?: string | null;
+  reformatted?: boolean;
+  /**
+   * The lines that were pinned, for a note that was just verified.
+   */
+  code?: string | null;
 }
 export interface FilesRequest {
   run_id?: string | null;
   area_id: string;
   limit?: number | null;
+}
+export interface ReportRequest {
+  run_id?: string | null;
+  partial?: boolean;
+  sarif?: boolean;
+}
+export interface MarkdownReport {
+  partial: boolean;
+  markdown: string;
 }
 export interface RunsRequest {
   limit?: number | null;

@@ -2,26 +2,30 @@
 import type { JSX } from "preact";
 
 import { address, useLive } from "../api";
-import { Problem } from "../parts";
-import { link, replace, type Route } from "../route";
-import { AreaDetail } from "./area";
+import { Problem, usePages } from "../parts";
+import { link, replace, type Route, usePinned } from "../route";
+import { WorktreePicker } from "../worktree-picker";
+import { AreaDetail, Findings, Report } from "./drawers";
 import { Grid } from "./grid";
 import { EmptyState, PreviousRuns, RunPanel, Runs } from "./run";
 import { Agents, ChecklistPanel, Timeline } from "./tracks";
 
 export function Audits({ route }: { route: Route }): JSX.Element {
   const sessions = useLive(address("sessions")).data?.items;
-  const runs = useLive(address("audits", { limit: 200 })).data?.items;
+  const [limit, more] = usePages(200);
+  const listed = useLive(address("audits", { limit })).data;
+  const runs = listed?.items;
   const chosen = sessions?.find(({ id }) => id === route.query.session);
   const session = chosen ?? (route.query.run ? undefined : (sessions?.find(({ run_key }) => run_key) ?? sessions?.[0]));
+  usePinned(route, session && !chosen ? { session: session.id } : undefined);
   const key = route.query.run ?? session?.run_key;
-  const { data: run, error } = useLive(key ? address("audit", { run_id: key }) : null);
+  const { data: run, error } = useLive(key ? address("audit", { run_id: key, worktree: route.query.worktree }) : null);
   const isHidden = Boolean(route.query.hidden);
   const area = run?.areas.find(({ id }) => id === route.query.area);
   const audit = (
     <>
       {run && <RunPanel run={run} route={route} />}
-      {!key && sessions && <EmptyState session={session} />}
+      {!key && sessions && <EmptyState key={session?.id} session={session} />}
       <PreviousRuns runs={runs?.filter((other) => other.key !== key && session?.earlier_run_keys.includes(other.key))} />
     </>
   );
@@ -35,12 +39,13 @@ export function Audits({ route }: { route: Route }): JSX.Element {
             {sessions?.map(({ id, name, live }) => <option key={id} value={id}>{name}{live ? "" : " (not live)"}</option>)}
           </select>
         </label>
+        <WorktreePicker route={route} />
         <span class="grow" />
         <button onClick={() => replace(route, { hidden: isHidden ? "" : "true" })}>{isHidden ? "Show audit grid" : "Hide audit grid"}</button>
       </div>
       <Problem error={error} />
       <div class="split">
-        <aside class="index"><Runs runs={runs} shown={run?.key} /></aside>
+        <aside class="index"><Runs runs={runs} shown={run?.key} />{more(listed?.omitted)}</aside>
         {isHidden ? (
           <div class="column">{audit}</div>
         ) : (
@@ -48,6 +53,8 @@ export function Audits({ route }: { route: Route }): JSX.Element {
         )}
       </div>
       {run && area && <AreaDetail run={run} area={area} route={route} />}
+      {run && route.query.view === "findings" && <Findings run={run} route={route} />}
+      {run && route.query.view === "report" && <Report run={run} route={route} />}
     </div>
   );
 }

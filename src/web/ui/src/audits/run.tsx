@@ -2,12 +2,18 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import { type ApiError, post } from "../api";
-import { Ago, Badge, List, Problem } from "../parts";
+import { useAction } from "../action";
+import { post } from "../api";
+import { Ago, Badge, List, Problem, usePages } from "../parts";
 import { amend, link, type Route } from "../route";
 import type { KnownSession, RunSummary as Run, RunStatus } from "../types";
 
-const ROWS = 200;
+/** What the badges of these warnings mean. */
+const WARNINGS: Record<string, string> = {
+  needs_set_area: "an area has notes, and nobody has closed it",
+  checklist_inventory_mismatch: "items are ticked whose areas are still open",
+  narrative_spawn: "a worker was announced, and never wrote anything",
+};
 
 function Bar({ run }: { run: Run }): JSX.Element {
   const parts = { done: run.areas_done, deferred: run.areas_deferred, in_progress: run.areas_in_progress };
@@ -37,9 +43,14 @@ function Progress({ run }: { run: Run }): JSX.Element {
 }
 
 export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.Element {
-  const [rows, setRows] = useState(ROWS);
+  const [rows, more] = usePages(200);
   const isMismatched = run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
-  const counts: [string, string, number][] = [["HIGH", "high", run.findings_open_high], ["MED", "medium", run.findings_open_medium], ["LOW", "low", run.findings_open_low], ["✓HIGH", "high", run.findings_verified_high]];
+  const counts: [string, string, number, string][] = [
+    ["HIGH", "high", run.findings_open_high, "serious, unverified"],
+    ["MED", "medium", run.findings_open_medium, "medium, unverified"],
+    ["LOW", "low", run.findings_open_low, "minor, unverified"],
+    ["✓HIGH", "high", run.findings_verified_high, "serious, verified"],
+  ];
   return (
     <div class="stack">
       <div class="row wrap"><h1>{run.label}</h1><span class="quiet">{run.scope}</span></div>
@@ -51,11 +62,15 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
         </div>
       )}
       <div class="row wrap">
+        {counts.map(([label, tone, count, words]) => <span key={label} class="count"><Badge tone={count > 0 ? tone : undefined}>{label} {count}</Badge> <span class="quiet">{words}</span></span>)}
+      </div>
+      <div class="row wrap">
         <span>verified {run.findings_verified} · open {run.findings_open}</span>
-        {counts.map(([label, tone, count]) => <Badge key={label} tone={count > 0 ? tone : undefined}>{label} {count}</Badge>)}
+        <a href={amend(route, { view: "findings" })}>All findings</a>
+        <a href={amend(route, { view: "report" })}>Report</a>
         <span class="grow" />
         {run.workers_active > 0 && <Badge tone="in_progress">{run.workers_active} sub-agent{run.workers_active === 1 ? "" : "s"} active</Badge>}
-        {run.warnings.map(({ code, message }) => <span key={code} title={message}><Badge tone="stale">{message.split(":")[0]}</Badge></span>)}
+        {run.warnings.map(({ code, message }) => <span key={code} class="count"><Badge tone="stale">{message.split(":")[0]}</Badge> <span class="quiet">{WARNINGS[code]}</span></span>)}
         {run.uncovered_total > 0 && <Badge tone="stale">{run.uncovered_total} files in no area</Badge>}
       </div>
       <details open>
@@ -73,21 +88,27 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
             ))}
           </tbody>
         </table>
-        {run.areas.length > rows && <button onClick={() => setRows(rows * 4)}>Show more of {run.areas.length - rows}</button>}
+        {more(Math.max(run.areas.length - rows, 0))}
       </details>
     </div>
   );
 }
 
 export function EmptyState({ session }: { session: KnownSession | undefined }): JSX.Element {
-  const [error, setError] = useState<ApiError>();
-  const init = (): void => void post("audits", { session: session?.id, template: "workspace_audit" }).catch(setError);
+  const [isStarted, setStarted] = useState(false);
+  const action = useAction(session?.id);
+  const init = async (): Promise<void> => {
+    const { key } = await post("audits", { session: session?.id, template: "workspace_audit" });
+    // The button stays off until the next poll brings the new run.
+    setStarted(true);
+    if (!session) location.hash = link("audits", { run: key });
+  };
   return (
     <div class="blank">
       <p><strong>No scratchpad bound to this session yet</strong></p>
-      <p class="quiet">It needs <code>scratchpad_init</code>, or the button below.{session && <> The run will be kept on <code>refs/padlog/audits/{session.id}</code>.</>}</p>
-      <button class="primary" onClick={init}>Init scratchpad</button>
-      <Problem error={error} />
+      <p class="quiet">A scratchpad is an audit run. It needs <code>scratchpad_init</code>, or the button below.{session && <> The run will be kept on <code>refs/padlog/audits/{session.id}</code>.</>}</p>
+      <button class="primary" disabled={action.isBusy || isStarted} onClick={() => action.run(init)}>Init scratchpad</button>
+      <Problem error={action.error} />
     </div>
   );
 }

@@ -2,14 +2,12 @@
 import type { JSX } from "preact";
 
 import { address, useLive } from "../api";
-import { Ago, Badge, List } from "../parts";
+import { Ago, Badge, List, usePages } from "../parts";
 import type { KnownSession, RunStatus } from "../types";
 
 interface Props {
   run: RunStatus | undefined;
 }
-
-const EVENTS = 40;
 
 export function ChecklistPanel({ run }: Props): JSX.Element {
   const checklist = useLive(run ? address("audit/checklist", { run_id: run.key }) : null).data;
@@ -21,26 +19,30 @@ export function ChecklistPanel({ run }: Props): JSX.Element {
 }
 
 export function Timeline({ run }: Props): JSX.Element {
-  const handoffs = useLive(run ? address("audit/handoffs", { run_id: run.key, limit: EVENTS }) : null).data?.items ?? [];
-  const revisions = useLive(run ? address("audit/history", { run_id: run.key, limit: EVENTS }) : null).data?.items ?? [];
+  const [limit, more] = usePages(40);
+  const handoffs = useLive(run ? address("audit/handoffs", { run_id: run.key, limit }) : null).data;
+  const revisions = useLive(run ? address("audit/history", { run_id: run.key, limit }) : null).data;
   const events = [
-    ...handoffs.map(({ by, created_at, task_id, role, verdict, text }) => ({ by, created_at, what: `${role} ${task_id}`, verdict, text })),
-    ...revisions.filter(({ action }) => action !== "handoff").map(({ actor, created_at, action, summary }) => ({ by: actor, created_at, what: action, verdict: null, text: summary })),
+    ...(handoffs?.items ?? []).map(({ by, created_at, task_id, role, verdict, text }) => ({ by, created_at, what: `${role} ${task_id}`, verdict, text })),
+    ...(revisions?.items ?? []).filter(({ action }) => action !== "handoff").map(({ actor, created_at, action, summary }) => ({ by: actor, created_at, what: action, verdict: null, text: summary })),
   ].toSorted((one, other) => Date.parse(other.created_at) - Date.parse(one.created_at));
   return (
-    <List items={events} empty="Nothing has happened yet.">
-      {({ by, created_at, what, verdict, text }) => (
-        <>
-          <div class="row wrap">
-            <span class="name">{by}</span>
-            <span class="quiet grow">{what}</span>
-            {verdict && <Badge tone={verdict}>{verdict.toUpperCase()}</Badge>}
-            <Ago time={created_at} />
-          </div>
-          <p class="text">{text}</p>
-        </>
-      )}
-    </List>
+    <>
+      <List items={events} empty="Nothing has happened yet.">
+        {({ by, created_at, what, verdict, text }) => (
+          <>
+            <div class="row wrap">
+              <span class="name">{by}</span>
+              <span class="quiet grow">{what}</span>
+              {verdict && <Badge tone={verdict}>{verdict.toUpperCase()}</Badge>}
+              <Ago time={created_at} />
+            </div>
+            <p class="text">{text}</p>
+          </>
+        )}
+      </List>
+      {more(Math.max(revisions?.omitted ?? 0, handoffs?.omitted ?? 0))}
+    </>
   );
 }
 

@@ -1,21 +1,43 @@
-// What the two editors have in common.
+// The one editor. Its text is the pad's Markdown in both modes; Rich only decorates it.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { markdownLanguage } from "@codemirror/lang-markdown";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
 
-export interface Editor {
-  /** Shows other text, without reporting that as an edit. */
-  show(text: string): void;
-  /** Reports an edit that is still waiting to be. */
-  flush(): void;
-  destroy(): void;
-}
+import { formatKeys } from "./format";
+import { links } from "./links";
+import { listKeys } from "./lists";
+import { preview } from "./preview";
+import { tables } from "./tables";
 
-export interface EditorOptions {
-  parent: HTMLElement;
-  text: string;
-  editable: boolean;
-  /** The user is typing, and `onEdit` will follow. */
-  onTouch: () => void;
-  /** `faithful` is false if the text may not mean what the editor shows. */
-  onEdit: (text: string, faithful: boolean) => void;
-  /** What the editor shows could not be turned into Markdown. */
-  onFailure: () => void;
+export type Mode = "rich" | "source";
+
+const colours = HighlightStyle.define([
+  { tag: [tags.heading, tags.strong], fontWeight: "700" },
+  { tag: tags.emphasis, fontStyle: "italic" },
+  { tag: [tags.link, tags.url, tags.monospace], color: "var(--accent)" },
+  { tag: [tags.processingInstruction, tags.comment], color: "var(--quiet)" },
+]);
+
+export const basics: Extension = [
+  markdownLanguage,
+  history(),
+  keymap.of([...defaultKeymap, ...historyKeymap]),
+  EditorView.lineWrapping,
+  // Positions in the editor are then positions in the stored text, whatever that holds.
+  EditorState.lineSeparator.of("\n"),
+  EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
+  EditorView.cspNonce.of(document.querySelector<HTMLElement>("link[nonce]")?.nonce ?? ""),
+];
+
+const MODES: Record<Mode, Extension> = {
+  rich: [preview, tables, listKeys, links, EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" })],
+  source: [syntaxHighlighting(colours), lineNumbers(), EditorView.contentAttributes.of({ "aria-label": "Markdown source" })],
+};
+
+export function appearance(mode: Mode, isEditable: boolean): Extension {
+  const editing = [formatKeys, placeholder("Write a plan, notes or a task list. Agents read it as Markdown.")];
+  return [MODES[mode], isEditable ? editing : EditorState.readOnly.of(true)];
 }

@@ -1,28 +1,72 @@
-// Someone else wrote while there was a local edit.
+// Someone else rewrote a line that has an unsaved edit.
+import { MergeView } from "@codemirror/merge";
+import { type ChangeSet, EditorState } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { address, useLive } from "../api";
+import { appearance, basics } from "../editor/editor";
 import { Diff } from "../parts";
 import type { Reading as Pad } from "../types";
-import type { Draft } from "./draft";
+import type { Draft, Version } from "./draft";
 
-export function Conflict({ draft, pad }: { draft: Draft; pad: Pad }): JSX.Element {
-  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base.commit }));
-  const [isCopied, setCopied] = useState(false);
+interface Props {
+  draft: Draft;
+  rival: Version;
+}
+
+export function Conflict({ draft, rival, pad, onResolve }: Props & { pad: Pad; onResolve: () => void }): JSX.Element {
+  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base?.commit, to: rival.commit }), 60_000);
+  const [copied, setCopied] = useState<string>();
+  const copy = (): void => {
+    const text = draft.doc.toString();
+    void navigator.clipboard.writeText(text).then(() => setCopied(text));
+  };
   const loadRemote = (): void => {
-    if (isCopied || confirm("Discard your draft?")) void draft.loadRemote();
+    if (confirm("Discard your draft, and load the stored text?")) void draft.discardFor(rival);
   };
   return (
     <section class="banner warn" role="alert" aria-label="Conflict">
-      <p><strong>This pad changed while you were editing.</strong> Your draft below is kept. This is what changed since r{draft.base.revision}:</p>
+      <p><strong>Someone changed a line that you were editing.</strong> Your draft below is kept, and autosave is paused. This is their change:</p>
       {data && <Diff text={data.diff} />}
-      {draft.error && <pre class="diff">{draft.error.message}</pre>}
       <div class="row wrap">
-        <button class="primary" onClick={() => void draft.save({ merge: true })}>Merge</button>
-        <button onClick={() => void navigator.clipboard.writeText(draft.text).then(() => setCopied(true))}>{isCopied ? "Copied" : "Copy my draft"}</button>
+        <button class="primary" onClick={onResolve}>Resolve side by side</button>
+        <button onClick={copy} onBlur={() => setCopied(undefined)}>{copied === undefined ? "Copy my draft" : "Copied"}</button>
         <button onClick={loadRemote}>Load the remote version</button>
       </div>
+    </section>
+  );
+}
+
+/** Their text beside the draft. Edits go to the draft at once, so closing this loses none. */
+export function Resolver({ draft, rival, onEdit, onClose }: Props & { onEdit: (changes: ChangeSet) => void; onClose: () => void }): JSX.Element {
+  const host = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const label = (name: string) => EditorView.contentAttributes.of({ "aria-label": name });
+    const report = EditorView.updateListener.of(({ docChanged, changes }) => docChanged && onEdit(changes));
+    const sides = new MergeView({
+      parent: host.current ?? undefined,
+      a: { doc: rival.content, extensions: [label("Their text"), basics, appearance("source", false)] },
+      b: { doc: draft.doc, extensions: [label("Your text"), basics, appearance("source", true), report, EditorState.phrases.of({ "Revert this chunk": "Take theirs" })] },
+      revertControls: "a-to-b",
+      collapseUnchanged: { margin: 3 },
+    });
+    return () => sides.destroy();
+  }, []);
+  const save = (): void => {
+    onClose();
+    void draft.settle(rival);
+  };
+  return (
+    <section class="resolver" aria-label="Resolve the conflict">
+      <div class="row banner warn">
+        <span class="grow">Make the right side say what the pad should say. An arrow takes their lines.</span>
+        <button onClick={onClose}>Later</button>
+        <button class="primary" onClick={save}>Save my side</button>
+      </div>
+      <div class="sides"><h2>Theirs, r{rival.revision}</h2><h2>Yours</h2></div>
+      <div class="sheet" ref={host} />
     </section>
   );
 }

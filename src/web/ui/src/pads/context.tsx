@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 
 import { address, useLive } from "../api";
-import { FactList } from "../facts";
+import { FactList } from "../facts/list";
 import { Activities, Claims, List } from "../parts";
 import type { Reading as Pad, Status } from "../types";
 

@@ -1,140 +1,179 @@
-// The text in the editor, and its way to the store: autosave, live updates and conflicts.
-import { ApiError, get, post } from "../api";
+// The text in the editor, and its way to the store: autosave, others' changes and conflicts.
+import { ChangeSet, Text } from "@codemirror/state";
+
+import { ApiError, fitsAfterLeaving, get, post } from "../api";
+import { rebase } from "../editor/rebase";
 import type { Reading } from "../types";
+import { adopt, forget, keep } from "./kept";
 
 /** Long enough that a paragraph is one revision or a few. */
 const PAUSE_MS = 1_500;
-const RETRY_MS = 5_000;
+const LONGEST_UNSAVED_MS = 3_000;
+const RETRY_MS = 3_000;
+const KEEP_MS = 300;
+/** How often one save starts again because someone else wrote first. */
+const MOST_ROUNDS = 5;
+/** Trying the same text again cannot help with these. */
+const LASTING_ERRORS = new Set(["secret", "wrong_state", "too_large"]);
 
 export type Phase = "saved" | "unsaved" | "saving" | "conflict" | "failed";
 
 /** After a sync two revisions can share a number, so the commit names one. */
-interface Version {
-  revision: number;
-  commit: string;
-}
+export type Version = Pick<Reading, "revision" | "commit" | "content">;
 
-interface Kept extends Version {
-  text: string;
+export interface Listener {
+  /** The phase, the error or the base is new. */
+  onState(): void;
+  /** The text has changed other than by typing. */
+  onText(changes: ChangeSet): void;
 }
 
 export class Draft {
   phase: Phase = "saved";
   error: ApiError | undefined;
-  text: string;
-  /** The stored revision that `text` started from. Its content is unknown for a kept draft. */
-  base: Version & { content?: string };
-  private timer: number | undefined;
-  private saving: Promise<void> = Promise.resolve();
-  private isTyping = false;
-  private readonly storageKey: string;
+  doc: Text;
+  /** The stored revision that `doc` started from. Unknown until that of a kept draft has been read. */
+  base: Version | undefined;
+  /** The newest stored revision, while it clashes with `doc`. */
+  rival: Version | undefined;
+  listener: Listener | undefined;
+  private readonly startedFrom: string;
+  private readonly timers: { pause?: number; deadline?: number; keep?: number } = {};
+  private queue: Promise<void> = Promise.resolve();
 
-  /** `onText` is called when the text changes other than by an edit. */
-  constructor(
-    private readonly pad: Reading,
-    private readonly onChange: () => void,
-    private readonly onText: (text: string) => void,
-  ) {
-    this.storageKey = `draft:${pad.uid}`;
-    const kept = JSON.parse(sessionStorage.getItem(this.storageKey) ?? localStorage.getItem(this.storageKey) ?? "null") as Kept | null;
-    const isUnsaved = kept !== null && kept.text !== pad.content;
-    this.text = isUnsaved ? kept.text : pad.content;
-    this.base = isUnsaved ? { revision: kept.revision, commit: kept.commit } : pad;
-    if (isUnsaved) this.edit(this.text);
-    if (isUnsaved) void this.save();
+  constructor(private readonly pad: Reading) {
+    const kept = adopt(pad.uid);
+    this.doc = Text.of((kept?.text ?? pad.content).split("\n"));
+    this.startedFrom = kept?.commit ?? pad.commit;
+    this.base = this.startedFrom === pad.commit ? pad : undefined;
+    if (kept) {
+      this.phase = "unsaved";
+      void this.save();
+    }
   }
 
-  touch(): void {
-    this.isTyping = true;
+  edit(doc: Text): void {
+    this.doc = doc;
+    this.timers.keep ??= setTimeout(() => this.keep(), KEEP_MS);
+    if (this.phase === "conflict") return;
+    this.saveIn(PAUSE_MS);
+    this.timers.deadline ??= setTimeout(() => void this.save(), LONGEST_UNSAVED_MS);
+    if (this.phase === "saved") this.enter("unsaved");
   }
 
-  edit(text: string): void {
-    this.isTyping = false;
-    this.text = text;
-    clearTimeout(this.timer);
-    if (this.phase !== "conflict") this.timer = setTimeout(() => void this.save(), PAUSE_MS);
-    this.enter(this.phase === "conflict" ? "conflict" : "unsaved", this.error);
-  }
-
-  fail(): void {
-    clearTimeout(this.timer);
-    this.enter(this.phase === "conflict" ? "conflict" : "failed", new ApiError("no_markdown", "Your last edit has no Markdown form, so it is not saved. Undo it, and make it in Source."));
-  }
-
-  /** Takes in what the store has now. With a local edit, the next save finds out instead. */
-  receive(remote: Reading): void {
-    if (remote.revision > this.base.revision && this.phase === "saved" && !this.isTyping) this.load(remote);
+  /** Takes in what the store has now. That may also cure a failure, as restoring the pad does. */
+  receive(remote: Version): void {
+    void this.inTurn(() => {
+      if (!this.base || remote.revision <= (this.rival ?? this.base).revision) return;
+      this.absorb(this.base, remote);
+      if (this.phase === "failed") void this.save();
+    });
   }
 
   /** Saves now, after any save that is under way. */
-  save(options: { merge?: true; allow_secret?: true } = {}): Promise<void> {
-    clearTimeout(this.timer);
-    this.saving = this.saving.then(async () => {
-      if (this.phase === "saved" || (this.phase === "conflict" && !options.merge)) return;
-      const wasConflict = this.phase === "conflict";
+  save(options: { allow_secret?: true } = {}): Promise<void> {
+    clearTimeout(this.timers.pause);
+    clearTimeout(this.timers.deadline);
+    this.timers.deadline = undefined;
+    return this.inTurn(async () => {
+      if (this.phase === "saved" || this.phase === "conflict") return;
       try {
-        await this.write(options);
+        await this.write(options, MOST_ROUNDS);
       } catch (caught) {
         const error = caught as ApiError;
-        const isConflict = wasConflict || error.code === "stale_revision";
-        this.enter(isConflict ? "conflict" : "failed", error.code === "stale_revision" ? undefined : error);
-        if (!isConflict && ["offline", "lock_timeout"].includes(error.code)) this.timer = setTimeout(() => void this.save(), RETRY_MS);
+        this.enter("failed", error);
+        if (!LASTING_ERRORS.has(error.code)) this.saveIn(RETRY_MS);
       }
     });
-    return this.saving;
+  }
+
+  /** The page may be about to go. Returns whether the text is likely to reach the store all the same. */
+  leave(): boolean {
+    if (this.phase === "saved") return true;
+    const isLikely = this.phase === "unsaved" && fitsAfterLeaving(JSON.stringify(this.doc.toString()));
+    this.keep();
+    void this.save();
+    return isLikely;
+  }
+
+  /** Brings in the part of `rival` that clashes with nothing, so that only the clashes are left to settle. */
+  takeWhatFits(rival: Version): void {
+    if (this.base) this.apply(this.base.content, rival.content);
+  }
+
+  /** The text now says what should come of `rival` and the draft. */
+  settle(rival: Version): Promise<void> {
+    [this.base, this.rival] = [rival, undefined];
+    this.enter("unsaved");
+    return this.save();
   }
 
   /** Gives up the local text. */
-  async loadRemote(): Promise<void> {
-    this.load(await this.read());
+  discardFor(rival: Version): Promise<void> {
+    this.apply(this.doc.toString(), rival.content);
+    return this.settle(rival);
   }
 
-  private async write(options: { merge?: true; allow_secret?: true }): Promise<void> {
-    const { text } = this;
-    if (text === this.base.content) return this.enter("saved");
-    this.enter("saving");
-    const written = await post("pad/replace", { id: this.pad.key, text, revision: this.base.commit, allow_empty: true, text_only: true, ...options });
-    const isSame = (): boolean => this.text === text && !this.isTyping;
-    if (written.merged) {
-      const merged = await this.read();
-      // What was typed meanwhile still starts from the old base, and needs a merge of its own.
-      return isSame() ? this.load(merged) : this.enter("conflict");
+  private async write(options: { allow_secret?: true }, rounds: number): Promise<void> {
+    const id = this.pad.key;
+    const base = (this.base ??= await get("pad", { id, at: this.startedFrom, full: true }));
+    const sent = this.doc;
+    const content = sent.toString();
+    if (content === base.content) return this.enter("saved");
+    if (this.phase !== "failed") this.enter("saving");
+    try {
+      const { revision, commit } = await post("pad/replace", { id, text: content, revision: base.commit, allow_empty: true, text_only: true, ...options });
+      this.base = { revision, commit, content };
+      return this.enter(this.doc === sent ? "saved" : "unsaved");
+    } catch (error) {
+      if ((error as ApiError).code !== "stale_revision" || rounds === 0) throw error;
     }
-    this.base = { revision: written.revision, commit: written.commit, content: text };
-    return this.enter(isSame() ? "saved" : "unsaved");
+    this.absorb(base, await get("pad", { id, full: true }));
+    return this.rival ? undefined : this.write(options, rounds - 1);
   }
 
-  private read(): Promise<Reading> {
-    return get("pad", { id: this.pad.key, full: true });
-  }
-
-  private load(remote: Reading): void {
+  private absorb(base: Version, remote: Version): void {
+    if (this.rival || rebase(base.content, this.doc.toString(), remote.content).hasClash) {
+      this.rival = remote;
+      return this.enter("conflict");
+    }
+    this.apply(base.content, remote.content);
     this.base = remote;
-    if (this.text !== remote.content) this.onText(remote.content);
-    this.text = remote.content;
-    this.enter("saved");
+    return this.enter(this.phase, this.error);
+  }
+
+  /** Makes the change from `before` to `after` in the text. */
+  private apply(before: string, after: string): void {
+    const changes = ChangeSet.of(rebase(before, this.doc.toString(), after).edits, this.doc.length, "\n");
+    this.doc = changes.apply(this.doc);
+    this.listener?.onText(changes);
+  }
+
+  private saveIn(delay: number): void {
+    clearTimeout(this.timers.pause);
+    this.timers.pause = setTimeout(() => void this.save(), delay);
+  }
+
+  /** A save and a poll never overlap, so our own write is never taken for another's. */
+  private inTurn(job: () => Promise<void> | void): Promise<void> {
+    this.queue = this.queue.then(job);
+    return this.queue;
   }
 
   private enter(phase: Phase, error?: ApiError): void {
-    const wasSaved = this.phase === "saved";
     [this.phase, this.error] = [phase, error];
-    try {
-      if (phase !== "saved") this.keep();
-      else if (!wasSaved) this.forget();
-    } catch {
-      this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft across a reload.");
-    }
-    this.onChange();
+    this.keep();
+    this.listener?.onState();
   }
 
-  /** The tab's copy is safe from other tabs, and the browser's copy outlives the tab. */
   private keep(): void {
-    const kept = JSON.stringify({ revision: this.base.revision, commit: this.base.commit, text: this.text } satisfies Kept);
-    for (const storage of [sessionStorage, localStorage]) storage.setItem(this.storageKey, kept);
-  }
-
-  private forget(): void {
-    if (localStorage.getItem(this.storageKey) === sessionStorage.getItem(this.storageKey)) localStorage.removeItem(this.storageKey);
-    sessionStorage.removeItem(this.storageKey);
+    clearTimeout(this.timers.keep);
+    this.timers.keep = undefined;
+    try {
+      if (this.phase === "saved") forget(this.pad.uid);
+      else keep(this.pad.uid, { text: this.doc.toString(), commit: this.base?.commit ?? this.startedFrom });
+    } catch {
+      this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft, so leave this tab open until it is saved.");
+    }
   }
 }

@@ -3,16 +3,18 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
 import { address, useLive } from "../api";
-import { Ago, Diff, List } from "../parts";
+import { Ago, Diff, List, usePages } from "../parts";
 import { amend, type Route } from "../route";
 import type { Reading as Pad } from "../types";
 
 export function History({ pad, route, onRevert }: { pad: Pad; route: Route; onRevert: (commit: string) => void }): JSX.Element {
-  const [limit, setLimit] = useState(50);
+  const [limit, more] = usePages(50);
+  const [isWhole, setWhole] = useState(false);
   const { data } = useLive(address("pad/history", { id: pad.key, limit }));
   // After a sync two revisions can share a number, so the commit names one.
   const chosen = data?.items.find(({ commit }) => commit === route.query.history) ?? pad;
-  const change = useLive(address("pad/diff", { id: pad.key, to: chosen.commit }), 60_000).data;
+  const change = useLive(address("pad/diff", { id: pad.key, to: chosen.commit, full: true }), 60_000).data;
+  const whole = useLive(isWhole ? address("pad", { id: pad.key, at: chosen.commit, full: true }) : null, 60_000).data;
   return (
     <div class="history">
       <div class="index">
@@ -24,12 +26,19 @@ export function History({ pad, route, onRevert }: { pad: Pad; route: Route; onRe
             </a>
           )}
         </List>
-        {Boolean(data?.omitted) && <button onClick={() => setLimit(limit * 4)}>Show older</button>}
+        {more(data?.omitted)}
       </div>
       <div>
-        {change && <Diff text={change.diff || "No change to the text."} />}
-        {change?.truncated && <p class="quiet">The change is longer; padlog pad diff --full shows it all.</p>}
-        {pad.state === "active" && chosen.commit !== pad.commit && <button onClick={() => onRevert(chosen.commit)}>Revert to r{chosen.revision}</button>}
+        <div class="row">
+          <div class="segments">
+            <button aria-pressed={!isWhole} onClick={() => setWhole(false)}>Change</button>
+            <button aria-pressed={isWhole} onClick={() => setWhole(true)}>Whole revision</button>
+          </div>
+          <span class="grow" />
+          {pad.state === "active" && chosen.commit !== pad.commit && <button onClick={() => onRevert(chosen.commit)}>Revert to r{chosen.revision}</button>}
+        </div>
+        {whole && <pre class="diff" tabIndex={0}><div>{whole.content}</div></pre>}
+        {!isWhole && change && <Diff text={change.diff || "No change to the text."} />}
       </div>
     </div>
   );

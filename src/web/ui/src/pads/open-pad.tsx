@@ -1,21 +1,21 @@
 // One pad: its editor, its controls and its context.
+import type { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 
-import { type ApiError, post } from "../api";
-import type { Editor } from "../editor/editor";
-import { richEditor } from "../editor/rich";
-import { sourceEditor } from "../editor/source";
-import { Ask, Badge, Problem } from "../parts";
-import { amend, replace, type Route } from "../route";
+import { useAction } from "../action";
+import { address, ApiError, post, useLive } from "../api";
+import { Ask } from "../forms";
+import { Badge, Problem } from "../parts";
+import { amend, type Route } from "../route";
 import type { Reading, State, Status, Transition, Written } from "../types";
-import { Conflict } from "./conflict";
+import { Conflict, Resolver } from "./conflict";
 import { Context } from "./context";
-import { Draft, type Phase } from "./draft";
+import type { Phase, Version } from "./draft";
+import { draftOf } from "./drafts";
 import { History } from "./history";
+import { Sheet, showChange } from "./sheet";
 
-/** The rich editor lays out a whole document, and the source editor only what is in view. */
-const LARGEST_RICH = 100_000;
 const PHASES: Record<Phase, string> = { saved: "Saved", unsaved: "Editing…", saving: "Saving…", conflict: "Autosave paused", failed: "Not saved" };
 const MOVES: Record<State, { label: string; action: Transition }> = {
   active: { label: "Archive", action: "archive" },
@@ -23,65 +23,52 @@ const MOVES: Record<State, { label: string; action: Transition }> = {
   trash: { label: "Recover", action: "recover" },
 };
 
+function TrashReason({ pad }: { pad: Reading }): JSX.Element | null {
+  const trashing = useLive(address("pad/history", { id: pad.key, limit: 20 }), 10_000).data?.items.find(({ action }) => action === "trash");
+  return trashing ? <div class="banner warn"><p>{trashing.actor} moved this pad to the trash: {trashing.reason}</p></div> : null;
+}
+
 export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; status: Status | undefined }): JSX.Element {
-  const host = useRef<HTMLDivElement>(null);
-  const editor = useRef<Editor | undefined>(undefined);
+  const view = useRef<EditorView>(null);
   const [, redraw] = useReducer<number, void>((count) => count + 1, 0);
-  const draft = useMemo(() => new Draft(pad, redraw, (text) => editor.current?.show(text)), []);
+  const draft = useMemo(() => draftOf(pad), []);
   const [asking, setAsking] = useState<"rename" | "trash">();
-  const [error, setError] = useState<ApiError>();
-  const [fellBack, setFellBack] = useState(false);
-  const isLarge = useMemo(() => draft.text.length > LARGEST_RICH, []);
-  // A collision's markers are only legible as source. Resolving it must not swap the editor mid-word.
-  const isSourceOnly = useRef(isLarge);
-  isSourceOnly.current ||= pad.conflicted;
-  const mode = isSourceOnly.current ? "source" : (route.query.mode ?? "rich");
-  const editable = pad.state === "active";
+  const [resolving, setResolving] = useState<Version>();
+  // A collision's markers are only legible as source. Resolving it must not change the mode mid-word.
+  const hadMarkers = useRef(false);
+  hadMarkers.current ||= pad.conflicted;
+  const mode = (route.query.mode ?? (hadMarkers.current ? "source" : "rich")) === "source" ? "source" : "rich";
+  const isEditable = pad.state === "active";
   // Our own writes are known before the next poll brings them.
   const written = useRef(0);
-  const newest = (): number => Math.max(pad.revision, draft.base.revision, written.current);
-  const latest = useRef(route);
-  latest.current = route;
+  const newest = (): number => Math.max(pad.revision, draft.base?.revision ?? 0, written.current);
 
-  useEffect(() => draft.receive(pad), [pad, draft.phase]);
-  useEffect(() => {
-    const parent = host.current?.appendChild(document.createElement("div"));
-    if (!parent) return undefined;
-    const onEdit = (text: string, faithful: boolean): void => {
-      draft.edit(text);
-      if (faithful) return;
-      setFellBack(true);
-      replace(latest.current, { mode: "source" });
-    };
-    const options = { parent, text: draft.text, editable, onTouch: () => draft.touch(), onEdit, onFailure: () => draft.fail() };
-    const opening = Promise.resolve(mode === "rich" ? richEditor(options) : sourceEditor(options));
-    void opening.then((opened) => {
-      editor.current = opened;
-      if (draft.text !== options.text) opened.show(draft.text);
-    });
-    const flush = (): void => editor.current?.flush();
-    addEventListener("pagehide", flush);
+  useLayoutEffect(() => {
+    draft.listener = { onState: redraw, onText: (changes) => view.current && showChange(view.current, changes) };
     return () => {
-      flush();
-      removeEventListener("pagehide", flush);
-      parent.remove();
-      editor.current = undefined;
-      void opening.then((opened) => opened.destroy());
+      draft.listener = undefined;
+      void draft.save();
     };
-  }, [mode, editable]);
-  useEffect(() => () => void draft.save(), []);
+  }, []);
+  useEffect(() => draft.receive(pad), [pad]);
 
-  /** Saves first, so that the change neither drops the draft nor makes it stale. */
+  /** Saves first, so that the change neither strands the draft nor makes it stale. */
   const change = async (send: (target: { id: string; revision: string }) => Promise<Written>): Promise<void> => {
-    editor.current?.flush();
     await draft.save();
+    if (isEditable && draft.phase !== "saved") throw new ApiError("unsaved", "Your draft is not saved yet. Settle that first.");
     written.current = (await send({ id: pad.key, revision: `r${newest()}` })).revision;
-    setError(undefined);
+  };
+  const action = useAction(`${pad.commit} ${draft.phase === "saved"}`);
+  const resolve = (rival: Version): void => {
+    draft.takeWhatFits(rival);
+    setResolving(rival);
   };
   const toggle = (label: string, isOn: boolean, changes: Route["query"]): JSX.Element => (
     <button aria-pressed={isOn} onClick={() => (location.hash = amend(route, changes))}>{label}</button>
   );
   const { history } = route.query;
+  const { rival } = draft;
+  const move = MOVES[pad.state];
   return (
     <>
       <article class="pad">
@@ -89,32 +76,36 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
           <div class="row">
             <h1>{pad.title}</h1>
             <span class="quiet">#{pad.label} · r{newest()}</span>
-            {!editable && <Badge tone="stale">{pad.state}, read-only</Badge>}
-            {pad.conflicted && <Badge tone="bad">conflicted</Badge>}
+            {!isEditable && <Badge tone="stale">{pad.state}, read-only</Badge>}
+            {pad.conflicted && <Badge tone="missing">conflicted</Badge>}
             <span class="grow" />
-            <span role="status" class="quiet" data-phase={draft.phase}>{editable && PHASES[draft.phase]}</span>
+            <span role="status" class="quiet" data-phase={draft.phase}>{(isEditable || draft.phase !== "saved") && PHASES[draft.phase]}</span>
           </div>
           <div class="row wrap">
             <div class="segments">
-              {!isSourceOnly.current && toggle("Rich", !history && mode === "rich", { mode: "rich", history: "" })}
+              {toggle("Rich", !history && mode === "rich", { mode: "rich", history: "" })}
               {toggle("Source", !history && mode === "source", { mode: "source", history: "" })}
               {toggle("History", Boolean(history), { history: "newest" })}
             </div>
             <span class="grow" />
-            {editable && <button onClick={() => setAsking("rename")}>Rename</button>}
-            <button onClick={() => void change((target) => post("pad/move", { ...target, action: MOVES[pad.state].action })).catch(setError)}>{MOVES[pad.state].label}</button>
+            {isEditable && <button onClick={() => setAsking("rename")}>Rename</button>}
+            <button disabled={action.isBusy} onClick={() => action.run(() => change((target) => post("pad/move", { ...target, action: move.action })))}>{move.label}</button>
             {pad.state !== "trash" && <button onClick={() => setAsking("trash")}>Trash</button>}
           </div>
         </header>
-        <Problem error={error} />
-        {draft.phase === "conflict" ? <Conflict draft={draft} pad={pad} /> : <Problem error={draft.error} />}
-        {draft.error?.code === "secret" && <button onClick={() => void draft.save({ allow_secret: true })}>It is not a real credential: save it</button>}
-        {pad.conflicted && <div class="banner warn">A sync brought a change that collides with one made here. Both versions are below: keep what is right, and take out the <code>sync:</code> markers.</div>}
-        {fellBack && mode === "source" && <div class="banner warn">That edit has no exact Markdown form, so here is the source to check.</div>}
-        {history && <History pad={pad} route={route} onRevert={(to) => void change((target) => post("pad/revert", { ...target, to })).catch(setError)} />}
-        <div class="sheet" ref={host} hidden={Boolean(history)} />
+        <Problem error={action.error} />
+        {pad.state === "trash" && <TrashReason pad={pad} />}
+        {rival && !resolving && <Conflict draft={draft} rival={rival} pad={pad} onResolve={() => resolve(rival)} />}
+        <Problem error={draft.error}>
+          {draft.error?.code === "secret" && <button onClick={() => void draft.save({ allow_secret: true })}>It is not a real credential: save it</button>}
+          {draft.error?.code === "wrong_state" && <span>Your draft is kept, and is saved once the pad is restored.</span>}
+        </Problem>
+        {pad.conflicted && <div class="banner warn"><p>A sync brought a change that collides with one made here. Both versions are below: keep what is right, and take out the <code>sync:</code> markers.</p></div>}
+        {history && <History pad={pad} route={route} onRevert={(to) => action.run(() => change((target) => post("pad/revert", { ...target, to })))} />}
+        {resolving && <Resolver draft={draft} rival={resolving} onEdit={(changes) => view.current?.dispatch({ changes })} onClose={() => setResolving(undefined)} />}
+        <Sheet draft={draft} view={view} mode={mode} isEditable={isEditable} isHidden={Boolean(history ?? resolving)} />
       </article>
-      <Context pad={pad} status={status} />
+      {!history && !resolving && <Context pad={pad} status={status} />}
       {asking === "rename" && <Ask label="Title" action="Rename" initial={pad.title} onSubmit={(title) => change((target) => post("pad/rename", { ...target, title, merge: true }))} onClose={() => setAsking(undefined)} />}
       {asking === "trash" && <Ask label="Reason" action="Move to trash" onSubmit={(reason) => change((target) => post("pad/move", { ...target, action: "trash", reason }))} onClose={() => setAsking(undefined)} />}
     </>

@@ -1,28 +1,41 @@
 // The list of pads, beside the open one.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import { address, POLL_MS, post, useLive } from "../api";
-import { Ago, Ask, Badge, List, Problem } from "../parts";
+import { Ask, SearchBox } from "../forms";
+import { Ago, Badge, List, Problem, usePages } from "../parts";
 import { amend, link, replace, type Route } from "../route";
-import type { StateFilter, Status } from "../types";
+import type { Found, StateFilter, Status } from "../types";
+import { hasStrandedDraft } from "./drafts";
 import { OpenPad } from "./open-pad";
 
-const PAGE = 100;
+/** The pads with a stranded draft. Another tab can add one, and only looking finds that out. */
+function useStranded(pads: Found[] | undefined): string {
+  const [uids, setUids] = useState("");
+  useEffect(() => {
+    const look = (): void => setUids((pads ?? []).map(({ uid }) => uid).filter(hasStrandedDraft).join());
+    look();
+    const timer = setInterval(look, POLL_MS);
+    return () => clearInterval(timer);
+  }, [pads]);
+  return uids;
+}
 
 export function Pads({ route, status }: { route: Route; status: Status | undefined }): JSX.Element {
   const { pad: key, query, state = "active" } = route.query;
-  const [limit, setLimit] = useState(PAGE);
+  const [limit, more] = usePages(100);
   const [isCreating, setCreating] = useState(false);
   const pads = useLive(address("pads", { query, state: state as StateFilter, limit }));
   const open = useLive(key ? address("pad", { id: key, full: true }) : null, POLL_MS);
+  const stranded = useStranded(pads.data?.items);
   const create = async (title: string): Promise<void> => {
     location.hash = link("pads", { pad: (await post("pads", { title })).key });
   };
   return (
     <div class="split">
       <aside class="index">
-        <input type="search" aria-label="Search pads" placeholder="Search pads" defaultValue={query} onInput={(event) => replace(route, { query: event.currentTarget.value })} />
+        <SearchBox label="Search pads" route={route} />
         <div class="row">
           <select class="grow" aria-label="State" value={state} onChange={(event) => replace(route, { state: event.currentTarget.value })}>
             {["Active", "Archived", "Trash", "All"].map((name) => <option key={name} value={name.toLowerCase()}>{name}</option>)}
@@ -36,13 +49,14 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
               <span class="quiet">
                 #{pad.label} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
                 {pad.state !== "active" && <Badge>{pad.state}</Badge>}
-                {pad.conflicted && <Badge tone="bad">conflicted</Badge>}
+                {pad.conflicted && <Badge tone="missing">conflicted</Badge>}
+                {stranded.includes(pad.uid) && <Badge tone="stale">unsaved draft</Badge>}
               </span>
               {pad.snippet && <div class="quiet">{pad.snippet}</div>}
             </a>
           )}
         </List>
-        {Boolean(pads.data?.omitted) && <button onClick={() => setLimit(limit + 5 * PAGE)}>Show more of {pads.data?.omitted}</button>}
+        {more(pads.data?.omitted)}
       </aside>
       {open.data ? (
         <OpenPad key={open.data.uid} pad={open.data} route={route} status={status} />

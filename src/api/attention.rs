@@ -1,0 +1,108 @@
+//! What waits for a person: agents' open questions and blockers, and claims that overlap.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::bounds::Bounds;
+use super::claims::ClaimView;
+use super::session::SessionView;
+use super::{Api, NoArguments};
+use crate::error::Result;
+use crate::model::journal::{self, Category, Entry};
+use crate::model::session::{Moment, Session};
+
+/// An agent that waits for an answer stops being live, and is still waiting.
+const LONGEST_WAIT: Duration = Duration::from_secs(7 * 86_400);
+const MOST_OVERLAPS: usize = 100;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Attention {
+    /// Those without a reply first, and the oldest of them first.
+    pub questions: Vec<OpenQuestion>,
+    pub overlaps: Vec<OverlappingClaims>,
+    pub overlaps_omitted: usize,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct OpenQuestion {
+    pub session: SessionView,
+    pub live: bool,
+    /// A question or a blocker.
+    pub entry: Entry,
+    /// The caller's pings to that session since, oldest first.
+    pub replies: Vec<Entry>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct OverlappingClaims {
+    /// A path that both cover.
+    pub path: String,
+    pub claims: Vec<ClaimView>,
+}
+
+impl Api {
+    pub fn attention(&self, _: &NoArguments) -> Result<Attention> {
+        let moment = self.moment()?;
+        let mut questions = Vec::new();
+        for session in self.presence.sessions() {
+            if session.taken_by.is_none() && moment.since(session.last_seen) < LONGEST_WAIT {
+                questions.extend(self.or_warn(self.questions_of(&session, moment)));
+            }
+        }
+        questions.sort_by_key(|open| (!open.replies.is_empty(), open.entry.created_at));
+        let (overlaps, overlaps_omitted) = self.overlapping_claims(moment);
+        Ok(Attention { questions, overlaps, overlaps_omitted })
+    }
+
+    fn questions_of(&self, session: &Session, moment: Moment) -> Result<Vec<OpenQuestion>> {
+        let entries = self.past(&self.peer_of(session.clone())?)?.entries;
+        let with_replies = |asked: &Entry| {
+            let is_reply = |entry: &&Entry| entry.from.as_ref() == Some(&self.identity.name);
+            let since = entries.iter().rev().skip_while(|entry| *entry != asked);
+            OpenQuestion {
+                session: self.session_view(session),
+                live: session.is_live(moment),
+                entry: asked.clone(),
+                replies: since.filter(is_reply).cloned().collect(),
+            }
+        };
+        Ok(journal::open(&entries)
+            .filter(|entry| matches!(entry.category, Category::Question | Category::Blocker))
+            .map(with_replies)
+            .collect())
+    }
+
+    /// The first pairs, and how many more there are. A sub-agent shares its parent's claims.
+    fn overlapping_claims(&self, moment: Moment) -> (Vec<OverlappingClaims>, usize) {
+        let holders = self.presence.claim_holders(moment);
+        let held: Vec<_> = holders
+            .iter()
+            .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
+            .collect();
+        let scopes = self.scopes(held.iter().map(|(_, claim)| &claim.pattern));
+        let view = |place: usize| {
+            let (holder, claim) = held[place];
+            self.claim_view(holder, claim, moment, Bounds::lifted_if(false))
+        };
+        let (mut overlaps, mut omitted) = (Vec::new(), 0);
+        for (first, (holder, _)) in held.iter().enumerate() {
+            for (second, (other, _)) in held.iter().enumerate().skip(first + 1) {
+                let is_parent =
+                    |of: &Session, session: &Session| of.parent.as_ref() == Some(&session.id);
+                if holder.id == other.id || is_parent(holder, other) || is_parent(other, holder) {
+                    continue;
+                }
+                let Some(path) = scopes[first].overlap(&scopes[second]) else { continue };
+                if overlaps.len() < MOST_OVERLAPS {
+                    let claims = vec![view(first), view(second)];
+                    overlaps.push(OverlappingClaims { path: path.into_owned(), claims });
+                } else {
+                    omitted += 1;
+                }
+            }
+        }
+        (overlaps, omitted)
+    }
+}

@@ -1,0 +1,19 @@
+// Making links by pasting, and following them.
+import { pasteURLAsLink } from "@codemirror/lang-markdown";
+import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+
+import { enclosing, safeTarget } from "./syntax";
+
+/** A plain click places the cursor, and one with Ctrl or Cmd opens the link. */
+function follow(event: MouseEvent, view: EditorView): boolean {
+  const words = event.target instanceof Element ? event.target.closest(".link") : null;
+  if (!words || !(event.ctrlKey || event.metaKey)) return false;
+  const node = enclosing(view.state, view.posAtDOM(words) + 1, "Link", "URL");
+  const url = node?.name === "URL" ? node : node?.getChild("URL");
+  const target = url && safeTarget(view.state.sliceDoc(url.from, url.to));
+  if (target) open(target, "_blank", "noopener,noreferrer");
+  return Boolean(target);
+}
+
+export const links: Extension = [pasteURLAsLink, EditorView.domEventHandlers({ mousedown: follow })];

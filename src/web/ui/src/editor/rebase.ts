@@ -1,0 +1,72 @@
+// Another writer's change, as small edits to a text that has been typed in meanwhile.
+import { diff } from "@codemirror/merge";
+import { ChangeSet } from "@codemirror/state";
+import { diffLines } from "diff";
+
+/** Past this, two texts count as one rewritten block. */
+const PATIENCE_MS = 500;
+
+export interface Edit {
+  from: number;
+  to: number;
+  insert: string;
+}
+
+export interface Rebased {
+  /** Their changes that fit, at their places in my text. */
+  edits: Edit[];
+  /** Some do not fit, because we both changed the same line. */
+  hasClash: boolean;
+}
+
+/** Whole lines of `base` and what stands in their place. */
+function hunks(base: string, next: string): Edit[] {
+  // With a line ending on both, adding a line after the last does not count as changing that one.
+  const parts = diffLines(`${base}\n`, `${next}\n`, { timeout: PATIENCE_MS });
+  if (!parts) return [{ from: 0, to: base.length + 1, insert: `${next}\n` }];
+  const found: Edit[] = [];
+  let position = 0;
+  for (const { value, added, removed } of parts) {
+    const end = added ? position : position + value.length;
+    const last = found.at(-1);
+    const insert = added ? value : "";
+    if ((added || removed) && last?.to === position) Object.assign(last, { to: end, insert: last.insert + insert });
+    else if (added || removed) found.push({ from: position, to: end, insert });
+    position = end;
+  }
+  return found;
+}
+
+/** Only the characters that differ, so that a cursor in a rewritten line keeps its place. */
+function narrowed(text: string, { from, to, insert }: Edit): Edit[] {
+  const changes = diff(text.slice(from, to), insert, { timeout: PATIENCE_MS });
+  return changes.map(({ fromA, toA, fromB, toB }) => ({ from: from + fromA, to: from + toA, insert: insert.slice(fromB, toB) }));
+}
+
+/** The same edit without the line ending that `hunks` added to the text. */
+function within(text: string, { from, to, insert }: Edit): Edit {
+  if (to <= text.length) return { from, to, insert };
+  if (from > text.length) return { from: text.length, to: text.length, insert: `\n${insert.slice(0, -1)}` };
+  return insert === "" ? { from: Math.max(from - 1, 0), to: text.length, insert } : { from, to: text.length, insert: insert.slice(0, -1) };
+}
+
+/** Lines that both of us added at one place are both kept, mine first. */
+export function rebase(base: string, mine: string, theirs: string): Rebased {
+  const own = hunks(base, mine);
+  const moves = ChangeSet.of(own, base.length + 1, "\n");
+  const fitting: Edit[] = [];
+  let hasClash = false;
+  for (const hunk of hunks(base, theirs)) {
+    if (own.some(({ from, to, insert }) => from === hunk.from && to === hunk.to && insert === hunk.insert)) continue;
+    if (own.some(({ from, to }) => from < hunk.to && hunk.from < to)) {
+      hasClash = true;
+      continue;
+    }
+    const from = moves.mapPos(hunk.from, 1);
+    const to = from + hunk.to - hunk.from;
+    const last = fitting.at(-1);
+    if (last?.to === from) Object.assign(last, { to, insert: last.insert + hunk.insert });
+    else fitting.push({ from, to, insert: hunk.insert });
+  }
+  return { edits: fitting.flatMap((hunk) => narrowed(mine, within(mine, hunk))), hasClash };
+}

@@ -1,0 +1,99 @@
+// Moving about in a table, and adding to it. No other row is ever padded anew.
+import { EditorSelection, type EditorState, type Extension, type Line, Prec, type SelectionRange } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+
+import { enclosing } from "./syntax";
+
+/** What lies between two pipes. */
+interface Cell {
+  from: number;
+  to: number;
+}
+
+export function cellsOf({ text, from, to }: Line): Cell[] {
+  const pipes = [...text.matchAll(/(?<!\\)\|/g)].map(({ index }) => from + index);
+  const cells = [from - 1, ...pipes].map((pipe, place) => ({ from: pipe + 1, to: pipes[place] ?? to }));
+  return cells.slice(/^[\s>]*\|/.test(text) ? 1 : 0, /(?<!\\)\|\s*$/.test(text) ? -1 : undefined);
+}
+
+/** The cell without its padding. In an empty one, that is the place after the first space. */
+function wordsIn(state: EditorState, { from, to }: Cell): SelectionRange {
+  const text = state.sliceDoc(from, to);
+  if (text.trim() === "") return EditorSelection.cursor(Math.min(from + 1, to));
+  return EditorSelection.range(to - text.trimStart().length, from + text.trimEnd().length);
+}
+
+function tableAtCursor(state: EditorState): SyntaxNode | undefined {
+  return state.readOnly ? undefined : enclosing(state, state.selection.main.head, "Table");
+}
+
+export function isInTable(state: EditorState): boolean {
+  return tableAtCursor(state) !== undefined;
+}
+
+/** Below the cursor's row. */
+export function addRow(view: EditorView): boolean {
+  const { doc, selection } = view.state;
+  const table = tableAtCursor(view.state);
+  if (!table) return false;
+  const head = doc.lineAt(table.from);
+  const above = doc.line(Math.max(doc.lineAt(selection.main.head).number, head.number + 1));
+  const indent = /^[\s>]*/.exec(above.text)?.[0] ?? "";
+  const insert = `\n${indent}|${"  |".repeat(cellsOf(head).length)}`;
+  view.dispatch({ changes: { from: above.to, insert }, selection: { anchor: above.to + indent.length + 3 }, scrollIntoView: true, userEvent: "input" });
+  return true;
+}
+
+/** Enter adds a row, and on an empty row leaves the table. A table that is being typed out is left alone. */
+function enter(view: EditorView): boolean {
+  const { doc, selection } = view.state;
+  const line = doc.lineAt(selection.main.head);
+  if (!isInTable(view.state) || !selection.main.empty || [line.from, line.to].includes(selection.main.head)) return false;
+  if (!/^[\s|]+$/.test(line.text)) return addRow(view);
+  view.dispatch({ changes: { from: line.from, to: line.to, insert: "\n" }, selection: { anchor: line.from + 1 }, userEvent: "input" });
+  return true;
+}
+
+function moveToCell(view: EditorView, step: 1 | -1): boolean {
+  const { doc, selection } = view.state;
+  const table = tableAtCursor(view.state);
+  if (!table) return false;
+  const [first, here, last] = [doc.lineAt(table.from).number, doc.lineAt(selection.main.head).number, doc.lineAt(table.to).number];
+  const nearRows = [-2, -1, 0, 1, 2].map((offset) => here + offset).filter((row) => row >= first && row <= last && row !== first + 1);
+  const cells = nearRows.flatMap((row) => cellsOf(doc.line(row)));
+  const next = step === 1 ? cells.find(({ from }) => from > selection.main.head) : cells.findLast(({ to }) => to < selection.main.head);
+  if (next) view.dispatch({ selection: wordsIn(view.state, next), scrollIntoView: true });
+  return next !== undefined || step === -1 || addRow(view);
+}
+
+/** A click beside a cell's words would land on a hidden pipe. */
+function keepClickInCell({ target }: MouseEvent, view: EditorView): void {
+  const element = target instanceof Element ? target.closest(".cell") : null;
+  const { head, empty } = view.state.selection.main;
+  if (!element || !empty) return;
+  const start = view.posAtDOM(element);
+  const cell = cellsOf(view.state.doc.lineAt(start)).find(({ to }) => to > start);
+  if (!cell) return;
+  const words = wordsIn(view.state, cell);
+  view.dispatch({ selection: { anchor: Math.min(Math.max(head, words.from), words.to) } });
+}
+
+/** One line pasted into a cell stays in it: its line ending goes, and its pipes are escaped. */
+function fitToCell(text: string, state: EditorState): string {
+  const { from, to } = state.selection.main;
+  const isInCell = isInTable(state) && cellsOf(state.doc.lineAt(from)).some((cell) => cell.from <= from && to <= cell.to);
+  const line = text.replace(/\r?\n$/, "");
+  return isInCell && !line.includes("\n") ? line.replaceAll(/(?<!\\)\|/g, "\\|") : text;
+}
+
+export const tables: Extension = [
+  Prec.highest(
+    keymap.of([
+      { key: "Tab", run: (view) => moveToCell(view, 1), shift: (view) => moveToCell(view, -1) },
+      { key: "Enter", run: enter },
+    ]),
+  ),
+  EditorView.domEventHandlers({ mouseup: keepClickInCell }),
+  EditorView.clipboardInputFilter.of(fitToCell),
+];

@@ -1,0 +1,23 @@
+// Which checkout facts and findings are checked against.
+import type { JSX } from "preact";
+
+import { address, useLive } from "./api";
+import { replace, type Route } from "./route";
+
+export function worktreeName({ branch, path }: { branch: string | null; path: string | null }): string {
+  const folder = path?.split("/").at(-1);
+  return [branch, folder !== branch && folder].filter(Boolean).join(" in ");
+}
+
+export function WorktreePicker({ route }: { route: Route }): JSX.Element {
+  const worktrees = useLive(address("worktrees"), 5_000).data?.items;
+  const chosen = route.query.worktree ?? worktrees?.find(({ current }) => current)?.path;
+  return (
+    <label class="row picker">
+      Checked against
+      <select value={chosen} title={chosen} onChange={(event) => replace(route, { worktree: event.currentTarget.value })}>
+        {worktrees?.map((worktree) => <option key={worktree.path} value={worktree.path}>{worktreeName(worktree)}</option>)}
+      </select>
+    </label>
+  );
+}

@@ -1,0 +1,106 @@
+// Nothing that a person typed is lost, or discarded unasked.
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+
+import { launch, serve, visit } from "./browser.js";
+import { openPad } from "./pad.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+/** The draft says "mine edited", and an agent has rewritten that line and added another. */
+async function inConflict(t) {
+  const ui = await openPad(t, browser, "# A\n\nmine\n\n# B\n");
+  await ui.clickAfter("mine");
+  await ui.keys.type(" edited");
+  ui.repo.padlog(["pad", "replace", "1", "--text", "# A\n\ntheirs\n\n# B\nadded\n", "--revision", "1"]);
+  await ui.page.getByRole("alert", { name: "Conflict" }).getByText("+theirs").waitFor();
+  return ui;
+}
+
+test("steady typing is saved as it goes, and the rest when the tab closes", async (t) => {
+  const { page, keys, body, clickAfter, becomes } = await openPad(t, browser, "Start\n");
+  await clickAfter("Start");
+  await keys.type(" on".repeat(16), { delay: 100 });
+  assert.match(body(), /^Start on on/);
+  await keys.type(" last");
+  await page.close({ runBeforeUnload: true });
+  await becomes(`Start${" on".repeat(16)} last\n`);
+});
+
+test("a draft that cannot be saved warns on leaving, and is found again after a restart", async (t) => {
+  const { page, repo, url, stop, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "Start\n\n# Log\n");
+  await clickAfter("Start");
+  await stop();
+  await keys.type(" offline");
+  await reaches("failed");
+  const warning = page.waitForEvent("dialog");
+  await page.close({ runBeforeUnload: true });
+  await (await warning).accept();
+  repo.padlog(["pad", "append", "1", "--text", "meanwhile"]);
+
+  const restarted = await serve(t, repo);
+  assert.equal(new URL(restarted.url).origin, new URL(url).origin);
+  const again = await visit(page.context(), restarted.url, "/pads");
+  await again.page.getByRole("link", { name: /Plan.*unsaved draft/ }).click();
+  await becomes("Start offline\n\n# Log\nmeanwhile\n");
+  await again.page.getByText("unsaved draft").waitFor({ state: "detached" });
+});
+
+test("a line that both rewrote pauses autosave, survives a reload, and is resolved side by side", async (t) => {
+  const { page, body, button, keys, becomes, reaches } = await inConflict(t);
+  page.once("dialog", (warning) => warning.accept());
+  await page.reload();
+  await button("Resolve side by side").click();
+  assert.doesNotMatch(body(), /edited/);
+  await page.getByRole("textbox", { name: "Their text" }).getByText("theirs").waitFor();
+  await page.getByRole("textbox", { name: "Your text" }).locator(".cm-line", { hasText: "mine edited" }).click();
+  await keys.type(" and theirs");
+  await button("Save my side").click();
+  await becomes("# A\n\nmine edited and theirs\n\n# B\nadded\n");
+  await reaches("saved");
+});
+
+test("Archive and switching pads keep a draft, and loading the remote version asks first", async (t) => {
+  const { page, repo, editor, button, keys, clickAfter, reaches } = await inConflict(t);
+  repo.padlog(["pad", "create", "Other"]);
+  await clickAfter("edited");
+  await keys.type(" more");
+  await button("Archive").click();
+  await page.getByText("Your draft is not saved yet").waitFor();
+  await page.getByRole("link", { name: /^Other/ }).click();
+  await page.getByRole("link", { name: /Plan.*unsaved draft/ }).click();
+
+  page.once("dialog", (question) => question.dismiss());
+  await button("Load the remote version").click();
+  await editor.getByText("mine edited more").waitFor();
+  page.once("dialog", (question) => question.accept());
+  await button("Load the remote version").click();
+  await editor.getByText("theirs").waitFor();
+  await reaches("saved");
+  const { revision, state } = repo.padlog(["pad", "read", "1"]);
+  assert.deepEqual([revision, state], [2, "active"]);
+});
+
+test("a draft outlives an agent's archiving, and saving goes on after Restore", async (t) => {
+  const { repo, button, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "Start\n");
+  await clickAfter("Start");
+  await keys.type(" kept");
+  repo.padlog(["pad", "archive", "1", "--revision", "1"]);
+  await reaches("failed");
+  await button("Restore").click();
+  await becomes("Start kept\n");
+  await clickAfter("kept");
+  await keys.type(" and more");
+  await becomes("Start kept and more\n");
+});
+
+test("a draft that is already stored is no conflict", async (t) => {
+  const { repo, keys, clickAfter, reaches } = await openPad(t, browser, "Same\n");
+  await clickAfter("Same");
+  await keys.type("!");
+  await reaches("unsaved");
+  repo.padlog(["pad", "replace", "1", "--text", "Same!\n", "--revision", "1"]);
+  await reaches("saved");
+  assert.equal(repo.padlog(["pad", "read", "1"]).revision, 2);
+});
