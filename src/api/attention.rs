@@ -47,7 +47,8 @@ impl Api {
         let moment = self.moment()?;
         let mut questions = Vec::new();
         for session in self.presence.sessions() {
-            if session.taken_by.is_none() && moment.since(session.last_seen) < LONGEST_WAIT {
+            let is_over = session.has_finished() || session.taken_by.is_some();
+            if !is_over && moment.since(session.last_seen) < LONGEST_WAIT {
                 questions.extend(self.or_warn(self.questions_of(&session, moment)));
             }
         }

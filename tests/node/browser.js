@@ -7,6 +7,7 @@ import { setTimeout } from "node:timers/promises";
 import { chromium, firefox } from "playwright-core";
 
 export function launch() {
+  // playwright-core is held at 1.64, as later ones send a command that Firefox ESR 153 lacks.
   if (process.env.FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
   const find = "command -v chromium || command -v chromium-browser || command -v google-chrome";
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", find], { encoding: "utf8" }).trim();

@@ -41,7 +41,7 @@ export function Attention({ status }: { status: Status | undefined }): JSX.Eleme
       {leftOut > 0 && <p class="quiet">{leftOut} more overlaps and shared files are left out.</p>}
       <section class="list" aria-label="Worktrees">
         <h2>Worktrees</h2>
-        <Problem error={error} />
+        {status && <Problem error={error} />}
         {worktrees && <WorktreeMap worktrees={worktrees} collisions={collisions?.items ?? []} sessions={status?.sessions ?? []} />}
         {collisions?.notices.filter(({ kind }) => kind === "warning").map(({ text }) => <p key={text} class="quiet">{text}</p>)}
       </section>
