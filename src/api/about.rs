@@ -62,7 +62,7 @@ impl Api {
     }
 
     fn about_here(&self, typed: &[String]) -> Result<About> {
-        let patterns = self.patterns(typed)?;
+        let patterns = self.asked_patterns(typed)?;
         let located = typed.iter().map(|typed| self.checkout.locate(typed));
         let asked: Vec<_> = located
             .map(|found| found.map(|found| Place { file: found.pattern.text, lines: found.lines }))

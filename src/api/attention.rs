@@ -12,10 +12,12 @@ use super::{Api, NoArguments};
 use crate::error::Result;
 use crate::model::journal::{self, Category, Entry};
 use crate::model::session::{Moment, Session};
+use crate::model::text::abbreviate;
 
 /// An agent that waits for an answer stops being live, and is still waiting.
 const LONGEST_WAIT: Duration = Duration::from_secs(7 * 86_400);
 const MOST_OVERLAPS: usize = 100;
+const REPLY_MARK: &str = "Re \"";
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Attention {
@@ -31,7 +33,9 @@ pub struct OpenQuestion {
     pub live: bool,
     /// A question or a blocker.
     pub entry: Entry,
-    /// The caller's pings to that session since, oldest first.
+    /// What a reply starts with, so that a session with several questions knows which it answers.
+    pub reply_start: String,
+    /// The caller's pings to that session since, but for replies to other questions. Oldest first.
     pub replies: Vec<Entry>,
 }
 
@@ -59,20 +63,25 @@ impl Api {
 
     fn questions_of(&self, session: &Session, moment: Moment) -> Result<Vec<OpenQuestion>> {
         let entries = self.past(&self.peer_of(session.clone())?)?.entries;
+        let open: Vec<_> = journal::open(&entries)
+            .filter(|entry| matches!(entry.category, Category::Question | Category::Blocker))
+            .collect();
         let with_replies = |asked: &Entry| {
-            let is_reply = |entry: &&Entry| entry.from.as_ref() == Some(&self.identity.name);
+            let quoted = format!("{REPLY_MARK}{}\": ", abbreviate(&asked.text, 60));
+            let is_reply = |entry: &&Entry| {
+                entry.from.as_ref() == Some(&self.identity.name)
+                    && (entry.text.starts_with(&quoted) || !entry.text.starts_with(REPLY_MARK))
+            };
             let since = entries.iter().rev().skip_while(|entry| *entry != asked);
             OpenQuestion {
                 session: self.session_view(session),
                 live: session.is_live(moment),
                 entry: asked.clone(),
                 replies: since.filter(is_reply).cloned().collect(),
+                reply_start: if open.len() > 1 { quoted } else { String::new() },
             }
         };
-        Ok(journal::open(&entries)
-            .filter(|entry| matches!(entry.category, Category::Question | Category::Blocker))
-            .map(with_replies)
-            .collect())
+        Ok(open.iter().copied().map(with_replies).collect())
     }
 
     /// The first pairs, and how many more there are. A sub-agent shares its parent's claims.

@@ -121,6 +121,9 @@ pub struct Clearance {
     /// For a preflight that was asked to look for them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collisions: Option<Vec<Collision>>,
+    /// Likewise, how many worktrees could not be compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed_over: Option<usize>,
     #[serde(skip)]
     pub is_preflight: bool,
 }
@@ -255,7 +258,7 @@ impl Api {
 
     pub fn check(&self, request: &CheckRequest) -> Result<Clearance> {
         self.following(some_of("paths", &request.paths)?, |api, typed| {
-            let (patterns, bounds) = (api.patterns(typed)?, Bounds::lifted_if(request.full));
+            let (patterns, bounds) = (api.asked_patterns(typed)?, Bounds::lifted_if(request.full));
             let clearance = api.clearance(&patterns, Reach::ThisWorktree, bounds, api.moment()?);
             Ok(api.with_knowledge(clearance, &patterns))
         })
@@ -267,7 +270,7 @@ impl Api {
         PreflightRequest { delivery, full, collisions }: &PreflightRequest,
     ) -> Result<Clearance> {
         let patterns = match delivery {
-            Delivery::Paths(typed) => self.patterns(typed)?,
+            Delivery::Paths(typed) => self.asked_patterns(typed)?,
             Delivery::Changes(changes) => {
                 self.checkout.changed_paths(changes)?.into_iter().map(Pattern::file).collect()
             }
@@ -300,6 +303,7 @@ impl Api {
         Ok(Clearance {
             clear: clearance.clear && !found.has_conflict(),
             collisions: Some(found.found.items),
+            passed_over: Some(found.passed_over),
             ..clearance
         })
     }

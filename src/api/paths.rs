@@ -1,8 +1,20 @@
 //! The paths that callers type.
 
+use std::cell::LazyCell;
+
 use super::Api;
 use crate::error::{Result, advice, option};
 use crate::model::pattern::{Pattern, Scope};
+
+/// A longer list comes from a program, which gives whole paths.
+const MOST_LOOKED_UP: usize = 20;
+
+/// What becomes of the one file whose path ends in a typed path that does not exist.
+#[derive(Clone, Copy, PartialEq)]
+enum Namesakes {
+    Named,
+    Included,
+}
 
 impl Api {
     /// A path or glob that need not exist. Any lines that it names stand for their file.
@@ -12,8 +24,18 @@ impl Api {
 
     /// Like [`Self::pattern`] for each of `typed`, without repeats.
     pub(super) fn patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
+        self.read_paths(typed, Namesakes::Named)
+    }
+
+    /// For a question, whose answer must not be "clear" because a file was given by its name alone.
+    pub(super) fn asked_patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
+        self.read_paths(typed, Namesakes::Included)
+    }
+
+    fn read_paths(&self, typed: &[String], namesakes: Namesakes) -> Result<Vec<Pattern>> {
+        let tracked = LazyCell::new(|| self.checkout.tracked_files().unwrap_or_default());
         let mut patterns = Vec::new();
-        for typed in typed {
+        for (place, typed) in typed.iter().enumerate() {
             let located = self.checkout.locate(typed)?;
             if let Some(other) = &located.at_root {
                 self.warn(format!(
@@ -23,6 +45,26 @@ impl Api {
                 ));
             }
             patterns.push(located.pattern);
+            let Some(ending) = located.ending.filter(|_| place < MOST_LOOKED_UP) else { continue };
+            let ending = format!("/{ending}");
+            match tracked.iter().filter(|file| file.ends_with(&ending)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [only] if namesakes == Namesakes::Included => {
+                    self.hint(format!("there is no {typed} here, so {only} is looked at too"));
+                    patterns.push(Pattern::file(only));
+                }
+                ref files => {
+                    let files: Vec<_> = files
+                        .iter()
+                        .take(3)
+                        .map(|file| self.checkout.as_typed_here(file))
+                        .collect();
+                    self.warn(format!(
+                        "{typed} is taken as a new file; for one that exists, write {}",
+                        files.join(" or ")
+                    ));
+                }
+            }
         }
         let mut seen = std::collections::HashSet::new();
         patterns.retain(|pattern| seen.insert(pattern.text.clone()));

@@ -28,7 +28,7 @@ pub struct Waited {
 impl Api {
     /// How a wait for `paths` would end just now.
     pub fn look_while_waiting(&self, paths: &[String]) -> Result<Waited> {
-        let patterns = self.patterns(paths)?;
+        let patterns = self.asked_patterns(paths)?;
         let conflicts =
             self.clearance(&patterns, Reach::AllWorktrees, Bounds::Kept, self.moment()?).conflicts;
         let pings: Vec<_> = self.unread_pings().into_iter().take(10).collect();

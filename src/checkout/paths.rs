@@ -17,6 +17,8 @@ pub struct Located {
     pub exists: bool,
     /// Nothing is there, but the same words name this existing path from the root.
     pub at_root: Option<String>,
+    /// Nothing is there either, and these words may be the end of a longer path, as `fare.rs` is.
+    pub ending: Option<String>,
 }
 
 impl Located {
@@ -33,7 +35,7 @@ impl Checkout {
         limits::PATH.check(typed)?;
         if self.is_there(&self.directory, typed) {
             let pattern = self.literal_pattern(typed)?;
-            return Ok(Located { pattern, lines: None, exists: true, at_root: None });
+            return Ok(Located { pattern, lines: None, exists: true, at_root: None, ending: None });
         }
         let Place { file, lines } = spelling::undecorated(typed)?;
         // Git's own way to start at the root.
@@ -64,7 +66,12 @@ impl Checkout {
         let at_root = (!exists && !is_anchored && self.is_there(&self.root, path))
             .then(|| self.relative_from(&self.root, path))
             .transpose()?;
-        Ok(Located { pattern: self.pattern_from(base, path)?, lines, exists, at_root })
+        let pattern = self.pattern_from(base, path)?;
+        let is_relative = !is_anchored && Path::new(path).is_relative();
+        let may_be_ending =
+            !exists && at_root.is_none() && is_relative && pattern.shape == Shape::File;
+        let ending = may_be_ending.then(|| path.to_owned());
+        Ok(Located { pattern, lines, exists, at_root, ending })
     }
 
     /// Reads a path or glob in which every character counts.

@@ -81,6 +81,10 @@ impl Scratch {
         Ok(git.run(&arguments)?.trim().to_owned())
     }
 
+    pub fn tree_in(&self, commit: &str) -> Result<String> {
+        Ok(self.git().run(&["rev-parse", &format!("{commit}^{{tree}}")])?.trim().to_owned())
+    }
+
     /// The merged tree, and what conflicts in it.
     pub fn merge(
         &self,

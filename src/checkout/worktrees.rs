@@ -38,7 +38,7 @@ pub struct Tree {
 pub struct Dirt {
     pub files: Changed,
     /// Other repositories inside it, which are no work of its own.
-    pub(super) nested: Vec<String>,
+    pub nested: Vec<String>,
 }
 
 /// How two commits differ from where they parted.

@@ -48,6 +48,9 @@ pub struct Fact {
     /// Supersede this fact, inheriting its path, tags and pin
     #[arg(long, value_name = "ID")]
     update: Option<ItemId>,
+    /// Inherit nothing in an update
+    #[arg(long, requires = "update")]
+    no_inherit: bool,
     /// Say that these facts still hold, and pin their evidence where it is now
     #[arg(long, value_name = "ID", num_args = 1.., conflicts_with_all = ["first", "from", "text", "path", "tags", "pin", "no_pin", "update"])]
     confirm: Vec<ItemId>,
@@ -57,8 +60,20 @@ pub struct Fact {
 
 impl Fact {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { words, path, tags, pin, no_pin, cite, quote, show, update, confirm, secrets } =
-            self;
+        let Self {
+            words,
+            path,
+            tags,
+            pin,
+            no_pin,
+            cite,
+            quote,
+            show,
+            update,
+            no_inherit,
+            confirm,
+            secrets,
+        } = self;
         if let Some(id) = show {
             return call.answer(|api| api.show_fact(&ShowRequest { id }));
         }
@@ -74,12 +89,21 @@ impl Fact {
             return call.answer_each(confirm, |api, id| api.confirm_fact(&request(id)));
         }
         if let Some(word) = words.first().filter(|word| GUESSED_SUBCOMMANDS.contains(word)) {
-            let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, or retire one with `padlog forget`";
+            let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, see one with `padlog fact --show ID`, or retire one with `padlog forget`";
             return Err(Error::new(Code::Usage, format!("`fact` has no subcommand {word}"), hint));
         }
         let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
-        let request =
-            FactRequest { body: String::new(), path, tags, pin, cite, quote, update, secrets };
+        let request = FactRequest {
+            body: String::new(),
+            path,
+            tags,
+            pin,
+            cite,
+            quote,
+            update,
+            no_inherit,
+            secrets,
+        };
         words.into_input().answer(call, limits::FACT, |api, body| {
             api.add_fact(&FactRequest { body, ..request.clone() })
         })

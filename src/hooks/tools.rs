@@ -68,9 +68,7 @@ impl OwnCall {
         let input = || payload.get("tool_input").or(Some(Map::new()));
         match &*tool {
             _ if OUR_TOOLS.iter().any(|start| tool.starts_with(start)) => input().map(Self::Tool),
-            _ if SHELLS.contains(&&*tool)
-                && shell::as_session(&command(payload)?, "").is_some() =>
-            {
+            _ if SHELLS.contains(&&*tool) && shell::runs_padlog(&command(payload)?) => {
                 input().map(Self::Command)
             }
             "invoke_agent" => input().map(Self::Delegation),
@@ -175,7 +173,7 @@ fn failure(
     // Codex does not say how a command ended, so there its words must tell.
     let may_have_failed =
         has_failed || (harness == Harness::Codex && shell::effects(command).may_write);
-    if !may_have_failed || shell::as_session(command, "").is_some() {
+    if !may_have_failed || shell::runs_padlog(command) {
         return None;
     }
     let lines = || {

@@ -17,6 +17,11 @@ const GIT_LOOKERS: [&str; 12] = [
     "worktree",
 ];
 
+const SHELLS: [&str; 3] = ["bash", "sh", "zsh"];
+const KEYWORDS: [&str; 9] = ["do", "then", "else", "elif", "if", "while", "until", "!", "{"];
+/// These run the command that follows their own options.
+const WRAPPERS: [&str; 8] = ["env", "time", "timeout", "command", "exec", "nice", "nohup", "xargs"];
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Effects {
     /// Words that may be paths, from where the command starts: those that it shows, and the others.
@@ -29,10 +34,10 @@ pub fn effects(line: &str) -> Effects {
     let (mut effects, mut directory) = (Effects::default(), String::new());
     for range in simple_commands(line) {
         let words = shell_words::split(&line[range]).unwrap_or_else(|_| vec!["?".into()]);
-        let mut words = words.iter().map(String::as_str).skip_while(|word| is_assignment(word));
+        let mut words = from_program(words.iter().map(String::as_str));
         let Some(program) = words.next().and_then(|path| path.rsplit('/').next()) else { continue };
         let arguments: Vec<_> = words.collect();
-        if let ("bash" | "sh" | "zsh", ["-c" | "-lc", inner]) = (program, &arguments[..]) {
+        if let (true, ["-c" | "-lc", inner]) = (SHELLS.contains(&program), &arguments[..]) {
             return self::effects(inner);
         }
         let is_in_place = arguments
@@ -74,23 +79,54 @@ pub fn as_session(line: &str, session: &str) -> Option<String> {
     let mut changed = line.to_owned();
     for range in simple_commands(line).into_iter().rev() {
         let command = &line[range.clone()];
-        let Some(program) = command
-            .split_whitespace()
-            .find(|word| !is_assignment(word) && !["do", "then", "else", "if", "!"].contains(word))
-        else {
-            continue;
-        };
+        let Some(path) = from_program(command.split_whitespace()).next() else { continue };
+        let program = path.rsplit('/').next().unwrap_or(path);
+        let end = path.as_ptr().addr() - line.as_ptr().addr() + path.len();
+        // A name that needs quotes cannot go inside another shell's.
+        if SHELLS.contains(&program)
+            && shell_word(session) == session
+            && let Some(script) = quoted_script(line, end..range.end)
+            && let Some(inner) = as_session(&line[script.clone()], session)
+        {
+            changed.replace_range(script, &inner);
+        }
         let has_session = shell_words::split(command).is_ok_and(|words| {
             words
                 .iter()
                 .any(|word| word.starts_with("--session") || word.starts_with("PADLOG_SESSION="))
         });
-        if program.rsplit('/').next() == Some("padlog") && !has_session {
-            let end = program.as_ptr().addr() - line.as_ptr().addr() + program.len();
+        if program == "padlog" && !has_session {
             changed.insert_str(end, &format!(" --session {}", shell_word(session)));
         }
     }
     (changed != line).then_some(changed)
+}
+
+pub fn runs_padlog(line: &str) -> bool {
+    as_session(line, "anyone").is_some()
+}
+
+/// What stands between the quotes, if a shell's `arguments` are `-c '…'`.
+fn quoted_script(line: &str, arguments: Range<usize>) -> Option<Range<usize>> {
+    let words = line[arguments.clone()].trim_start();
+    let quoted = words.strip_prefix("-c ").or(words.strip_prefix("-lc "))?.trim_start();
+    let quote = quoted.chars().next().filter(|first| ['\'', '"'].contains(first))?;
+    let start = arguments.end - quoted.len() + 1;
+    Some(start..start + quoted[1..].rfind(quote)?)
+}
+
+/// Skips what comes before the program that a command runs.
+fn from_program<'w>(words: impl Iterator<Item = &'w str>) -> impl Iterator<Item = &'w str> {
+    let mut is_wrapped = false;
+    words.skip_while(move |word| {
+        is_wrapped |= WRAPPERS.contains(word);
+        // `command -v` only looks a program up.
+        let is_option = word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && *word != "-v";
+        is_assignment(word)
+            || KEYWORDS.contains(word)
+            || WRAPPERS.contains(word)
+            || (is_wrapped && is_option)
+    })
 }
 
 fn is_assignment(word: &str) -> bool {
@@ -151,7 +187,18 @@ mod tests {
             changed.unwrap(),
             "X=1 padlog --session s task 'a; padlog b' && /bin/padlog --session s done"
         );
-        for line in ["echo padlog", "padlog --session t done", "cat <<E\npadlog done\nE"] {
+        for line in
+            ["timeout -k 1 5s padlog done", "env X=1 padlog done", "sh -c 'ls; padlog done'"]
+        {
+            assert_eq!(as_session(line, "s"), Some(line.replace("done", "--session s done")));
+        }
+        for line in [
+            "echo padlog",
+            "padlog --session t done",
+            "cat <<E\npadlog done\nE",
+            "command -v padlog",
+            "time grep padlog",
+        ] {
             assert_eq!(as_session(line, "s"), None);
         }
     }
@@ -160,7 +207,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn nothing_but_the_session_is_ever_added(line in "(padlog|cd|[ é;&|()<>'\"\\\\=\n]){0,14}") {
+        fn nothing_but_the_session_is_ever_added(line in "(padlog|cd|sh -c |env |[ é;&|()<>'\"\\\\=\n]){0,14}") {
             effects(&line);
             let changed = as_session(&line, "s").unwrap_or(line.clone());
             prop_assert_eq!(changed.replace(" --session s", ""), line);

@@ -66,8 +66,11 @@ impl Render for Clearance {
                 .end();
         } else if self.conflicts.is_empty() && self.clear {
             page.styled(Style::Good, "clear")
-                .text(format_args!(": {} checked", counted(self.checked, "path")))
-                .end();
+                .text(format_args!(": {} checked", counted(self.checked, "path")));
+            if let Some(count @ 1..) = self.passed_over {
+                page.text(format_args!("; {} not compared", counted(count, "worktree")));
+            }
+            page.end();
         }
         self.conflicts.iter().for_each(|conflict| conflict.render(page));
         self.unmerged.iter().for_each(|one| one.render(page));

@@ -42,9 +42,8 @@ test("a draft that cannot be saved warns on leaving, and is found again after a 
   const restarted = await serve(t, repo);
   assert.equal(new URL(restarted.url).origin, new URL(url).origin);
   const again = await visit(page.context(), restarted.url, "/pads");
-  await again.page.getByRole("link", { name: /Plan.*unsaved draft/ }).click();
   await becomes("Start offline\n\n# Log\nmeanwhile\n");
-  await again.page.getByText("unsaved draft").waitFor({ state: "detached" });
+  assert.deepEqual(again.problems, []);
 });
 
 test("a line that both rewrote pauses autosave, survives a reload, and is resolved side by side", async (t) => {
@@ -83,11 +82,14 @@ test("Archive and switching pads keep a draft, and loading the remote version as
 });
 
 test("a draft outlives an agent's archiving, and saving goes on after Restore", async (t) => {
-  const { repo, button, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "Start\n");
+  const { repo, page, button, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "Start\n");
   await clickAfter("Start");
   await keys.type(" kept");
   repo.padlog(["pad", "archive", "1", "--revision", "1"]);
   await reaches("failed");
+  await page.getByRole("link", { name: "Pads", exact: true }).click();
+  await page.getByText("No pad matches.").waitFor();
+  await page.getByRole("link", { name: /Plan.*unsaved draft/ }).click();
   await button("Restore").click();
   await becomes("Start kept\n");
   await clickAfter("kept");
@@ -103,4 +105,41 @@ test("a draft that is already stored is no conflict", async (t) => {
   repo.padlog(["pad", "replace", "1", "--text", "Same!\n", "--revision", "1"]);
   await reaches("saved");
   assert.equal(repo.padlog(["pad", "read", "1"]).revision, 2);
+});
+
+test("a line that was saved on closing is not added again after an agent changes it", async (t) => {
+  const { page, repo, url, keys, body, clickAfter, becomes } = await openPad(t, browser, "- [ ] first\n");
+  await clickAfter("first");
+  await keys.type("\nship it");
+  await page.close({ runBeforeUnload: true });
+  await becomes("- [ ] first\n- [ ] ship it\n");
+  repo.padlog(["pad", "check", "1", "ship it"]);
+  const again = await visit(page.context(), url, "/pads?pad=1");
+  await again.page.waitForFunction(() => localStorage.length === 1);
+  assert.equal(body(), "- [ ] first\n- [x] ship it\n");
+});
+
+test("neither a second tab nor a lost answer doubles a line", async (t) => {
+  const { page, url, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "- beta\n");
+  await clickAfter("beta");
+  await page.route("**/pad/replace", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await keys.type("\ngam");
+  await reaches("failed");
+  const other = await visit(page.context(), url, "/pads?pad=1");
+  await keys.type("ma ray");
+  await reaches("saved");
+  await other.page.getByText("gamma ray").waitFor();
+  await becomes("- beta\n- gamma ray\n");
+});
+
+test("a conflict that is put off takes in what the agent changes meanwhile", async (t) => {
+  const { page, repo, button, becomes } = await inConflict(t);
+  await button("Resolve side by side").click();
+  await button("Later").click();
+  repo.padlog(["pad", "patch", "1", "--old", "added", "--new", "added and improved"]);
+  page.once("dialog", (warning) => warning.accept());
+  await page.reload();
+  await button("Resolve side by side").click();
+  await button("Save my side").click();
+  await becomes("# A\n\nmine edited\n\n# B\nadded and improved\n");
 });

@@ -199,3 +199,46 @@ test("a pad of a megabyte is rich too", async (t) => {
   await keys.type("end");
   await becomes(`${large.replace("Part", "Part one")}end`);
 });
+
+// The text, the words to click after, what is typed with {keys} between, and the result.
+const ROW = "| a | b |\n|---|---|\n| one | two |\n";
+for (const [before, words, typed, expected] of [
+  [ROW, "one", "{End}X{Home}Y", ROW.replace("one | two", "Yone | twoX")],
+  [ROW, "one", "{Delete}{Delete}{ArrowRight}{Backspace}{Backspace}X", ROW.replace("two", "Xtwo")],
+  [ROW, "two", "{End}\nX{Tab}{Tab}{Backspace}Y", `${ROW}| X | Y |\n`],
+  ["top\n", "top", "\n\n| a | b |\n|-|-|\n| 1 | 2 |\n| 3 | 4 |", "top\n\n| a | b |\n|-|-|\n| 1 | 2 |\n| 3 | 4 |\n"],
+  ["- [ ] aa\n- [ ] bb\n", "bb", "{Home}X{ArrowLeft}{ArrowLeft}Y{Shift+Home}{ControlOrMeta+b}", "- [ ] **aaY**\n- [ ] Xbb\n"],
+  ["- aa\n- [ ] bb\n", "aa", "{Delete}\n{Backspace}X", "- aa\nXbb\n"],
+  ["- [ ] aa\n", "aa", "\n{Backspace}X", "- [ ] aaX\n"],
+  ["top\n", "top", "\n\n- a\n- b\n  - c\n\n\n\n> d\n> e\n\nf", "top\n\n- a\n- b\n  - c\n\n\n> d\n> e\n\nf\n"],
+  ["top\n", "top", "\n```\nif a:\n    b\n{Tab}c\n```", "top\n```\nif a:\n    b\n\tc\n```\n"],
+  ["top\n", "top", " {ControlOrMeta+b}{ControlOrMeta+b}a {ControlOrMeta+b}b {ControlOrMeta+b}c", "top a **b** c\n"],
+  ["- see [docs](https://example.com)\n", "docs", "\nnext", "- see [docs](https://example.com)\n- next\n"],
+  ["- aa\n- bb\n", "aa", "{ControlOrMeta+a}{ControlOrMeta+b}", "- **aa**\n- **bb**\n"],
+]) {
+  test(`hidden marks are safe from ${JSON.stringify(typed)}`, async (t) => {
+    const { keys, clickAfter, becomes, problems } = await openPad(t, browser, before);
+    await clickAfter(words);
+    for (const part of typed.split(/(\{.+?\})/)) await (part.startsWith("{") ? keys.press(part.slice(1, -1)) : keys.type(part));
+    await becomes(expected);
+    assert.deepEqual(problems, []);
+  });
+}
+
+test("the cursor goes with a line that an agent moves, and never into the heading after a deleted one", async (t) => {
+  const { repo, page, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "- aa\n- bb\n- words\n# B\n");
+  const agentPatches = async (old, replacement) => {
+    await reaches("saved");
+    const { revision } = repo.padlog(["pad", "patch", "1", `--old=${old}`, `--new=${replacement}`]);
+    await page.locator(".pad > header").getByText(`r${revision}`).waitFor();
+    await setTimeout(200);
+  };
+  await clickAfter("words");
+  await agentPatches("- aa\n- bb\n- words\n", "- words\n- aa\n- bb\n");
+  await keys.type(" more");
+  await becomes("- words more\n- aa\n- bb\n# B\n");
+  await clickAfter("bb");
+  await agentPatches("- bb\n", "");
+  await keys.type(" last");
+  await becomes("- words more\n- aa last\n# B\n");
+});

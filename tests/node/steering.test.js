@@ -101,3 +101,28 @@ test("a run's findings are one list with their own lines, and its report can be 
   await page.getByRole("link", { name: "Report", exact: true }).click();
   await drawer.locator(".markdown").getByText("Odd amounts lose a cent").waitFor();
 });
+
+test("a reply says which question it answers, and an answered ping leaves", async (t) => {
+  const { repo, by } = team(t);
+  by("bob", "journal", "add", "question", "Which currency?");
+  by("anna", "ping", "human/dashboard", "May I merge?");
+  const { page, keys } = await open(t, browser, repo, "/");
+  const need = (hasText) => page.getByRole("region", { name: "Needs you" }).getByRole("listitem").filter({ hasText });
+  await need("Which currency?").getByRole("textbox").click();
+  await keys.type("Euros\n");
+  await need("Which currency?").getByText("You replied: Euros").waitFor();
+  assert.equal(await page.getByText("You replied").count(), 1);
+  assert.equal(by("bob", "status").pings[0].text, 'Re "Which currency?": Euros');
+  await need("May I merge?").getByRole("textbox").click();
+  await keys.type("Yes\n");
+  await need("May I merge?").waitFor({ state: "detached" });
+});
+
+test("a search hit opens a long pad at its section", async (t) => {
+  const { repo, by } = team(t);
+  by("bob", "pad", "append", "1", "--text", `${"Filler\n\n".repeat(300)}## Far below\n\nThe zeppelin surcharge`);
+  const { page, keys } = await open(t, browser, repo, "/");
+  await keys.press("/");
+  await keys.type("zeppelin\n");
+  await page.getByRole("textbox", { name: "Pad", exact: true }).getByText("The zeppelin surcharge").waitFor();
+});

@@ -29,7 +29,8 @@ Cap long trips at **90 euros** before the spring timetable. The rules are in the
 - [ ] Cap the fare
   - [x] Agree on the amount
   - [ ] Decide whether tax counts
-- [ ] Round distances up
+- [ ] Round distances up,
+  once the cap has been merged
 
 ## Owners
 

@@ -93,7 +93,7 @@ test("the audit grid follows a run live", async (t) => {
   run("checklist write read");
   run("checklist check 1");
   run("handoff t1 --role review --verdict pass");
-  for (const text of ["Progress 1/2 (50%)", "1 sub-agent active", "✓HIGH 1", "Checklist complete but", "Resume area core"]) await shows(text);
+  for (const text of ["Progress 1/2 (50%)", "1 sub-agent active", "✓HIGH 1", "Checklist complete but","Resume area core"]) await shows(text);
   await page.getByRole("region", { name: "Timeline and handoffs" }).getByText("PASS").waitFor();
   await audit.getByRole("link", { name: "core" }).first().click();
   assert.equal(await page.locator(".cited").textContent(), "the cited line");
@@ -143,7 +143,7 @@ test("script in every text field stays inert, even without the CSP", async (t) =
 
   const stranger = await browser.newPage();
   await stranger.goto(url.split("#")[0]);
-  await stranger.getByText("lacks the launch capability").waitFor();
+  await stranger.getByText("Open the address that padlog ui prints").waitFor();
   await stranger.close();
 });
 

@@ -217,3 +217,19 @@ fn it_agrees_with_git_merge_and_changes_nothing() {
     }
     assert!(0 < conflicted && conflicted < cases);
 }
+
+#[test]
+fn work_that_was_squashed_into_the_base_raises_no_alarm() {
+    let [anna, bob, repo] = two_worktrees();
+    edit(&bob, 11, "capped");
+    bob.commit("README.md", "cap\n");
+    repo.git(&["merge", "--squash", "bob"]);
+    repo.commit("README.md", "cap\n");
+    repo.commit("other.txt", "later\n");
+    anna.git(&["merge", "main"]);
+    edit(&anna, 11, "capped and rounded");
+    anna.ok("collisions");
+    edit(&bob, 11, "capped again");
+    assert_eq!(anna.run("collisions").code, 1);
+    assert_has(&anna.run("collisions bob").to_string(), &["other paths have 1 conflict"]);
+}

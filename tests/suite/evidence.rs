@@ -291,3 +291,49 @@ fn a_finding_follows_from_the_start_and_the_report_shows_its_code() {
     repo.write("src/fare.py", format!("# Fares\n{TOP}{}{OTHER}", FARE.replace("150", "175")));
     assert_eq!(column(&repo.json("preflight src")["findings"], "claim"), json!(["Fixed"]));
 }
+
+#[test]
+fn a_line_that_changes_blocks_is_changed_in_a_language_that_is_not_known() {
+    for (file, before, after) in [
+        ("c.yml", "prod:\n  tls: true\n  port: 1\ndev:\n", "prod:\n  port: 1\ndev:\n  tls: true\n"),
+        (
+            "c.toml",
+            "[prod]\ntls = true\n[dev]\nport = 2\n",
+            "[prod]\n[dev]\ntls = true\nport = 2\n",
+        ),
+        (
+            "c.rb",
+            "def drop\n  check\nend\ndef list\nend\n",
+            "def drop\nend\ndef list\n  check\nend\n",
+        ),
+    ] {
+        let repo = Sandbox::new();
+        repo.commit(file, before);
+        repo.ok(&format!("fact 'It is guarded' --cite {file}:2"));
+        repo.write(file, format!("# Settings\n\n{before}"));
+        assert_has(&standing(&repo), &[&format!("current {file}:4")]);
+        repo.write(file, after);
+        assert_has(&standing(&repo), &["changed"]);
+    }
+}
+
+#[test]
+fn neither_a_twin_nor_a_backup_stands_in_for_deleted_code() {
+    let function = |name| {
+        format!(
+            "def {name}(request):\n    require_role(request.user, 'admin', strict=True)\n    return {name}\n\n"
+        )
+    };
+    let repo = Sandbox::new();
+    repo.commit("d.py", &(function("read") + &function("drop")));
+    repo.ok("fact 'Dropping needs an admin' --cite d.py:6");
+    for rest in ["def drop(request):\n    return drop\n", ""] {
+        repo.write("d.py", function("read") + rest);
+        assert_eq!(repo.json("fact --show 1")["citations"][0]["placed"], false);
+        assert_ne!(repo.run("fact --confirm 1").code, 0);
+    }
+
+    let repo = cited();
+    repo.shell("mv src/fare.py src/fare.py.orig").ok();
+    assert_eq!(standing(&repo), "missing src/fare.py:4-9");
+}

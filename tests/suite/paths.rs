@@ -135,3 +135,15 @@ fn a_moved_worktree_is_the_same_worktree() {
     std::fs::rename(&repo.dir, repo.beside("renamed")).unwrap();
     repo.at(repo.beside("renamed")).run("check src/fare.rs").no();
 }
+
+#[test]
+fn a_file_s_name_alone_is_never_silently_clear() {
+    let repo = claimed();
+    for question in ["check fare.rs", "preflight fare.rs", "wait fare.rs --timeout 1s"] {
+        let outcome = repo.run(question);
+        assert_eq!(outcome.code, 1, "{question}");
+        assert_has(&outcome.to_string(), &["src/fare.rs is looked at too"]);
+    }
+    repo.ok("check ./fare.rs");
+    assert_has(&repo.run("claim fare.rs").to_string(), &["for one that exists, write src/fare.rs"]);
+}

@@ -17,7 +17,7 @@ use self::party::Party;
 use super::bounds::{self, SUMMARY};
 use super::{Api, Listing};
 use crate::checkout::worktrees::Tree;
-use crate::error::{Result, advice, option};
+use crate::error::{Result, advice, command, option};
 use crate::model::collision::{Clash, Hunk};
 use crate::model::evidence::Lines;
 use crate::model::keyword::keywords;
@@ -119,7 +119,7 @@ impl Collisions {
 
 impl Api {
     pub fn collisions(&self, request: &CollisionsRequest) -> Result<Collisions> {
-        self.collisions_in(&self.patterns(&request.paths)?, request)
+        self.collisions_in(&self.asked_patterns(&request.paths)?, request)
     }
 
     /// With no `paths`, in all.
@@ -195,6 +195,10 @@ impl Api {
             self.keep_sightings(&found);
         }
         let is_wanted = self.touching(paths);
+        let conflicts_in = |found: &[Collision]| {
+            found.iter().filter(|one| one.kind == CollisionKind::Conflict).count()
+        };
+        let in_all_paths = conflicts_in(&found);
         found.retain(|one| {
             paths.is_empty()
                 || one.path == "."
@@ -204,6 +208,12 @@ impl Api {
                     .chain([&one.path])
                     .any(|path| is_wanted(&Pattern::file(path)))
         });
+        if let elsewhere @ 1.. = in_all_paths - conflicts_in(&found) {
+            self.warn(advice![
+                format!("other paths have {}; see ", counted(elsewhere, "conflict")),
+                command("collisions", "collisions")
+            ]);
+        }
         compared.sort();
         compared.dedup();
         Ok(Collisions { found: self.bounded(found, paths.is_empty()), compared, passed_over })

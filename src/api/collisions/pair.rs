@@ -105,11 +105,15 @@ impl<'a> Comparer<'a> {
         let mut inherited = 0;
         for (side, fork) in forks.iter().enumerate() {
             let Some(fork) = fork.as_ref().filter(|_| !clashes.is_empty()) else { continue };
-            let (_, anyway) = if side == 0 {
+            let (merged, anyway) = if side == 0 {
                 scratch.merge(fork, &their_work, None)?
             } else {
                 scratch.merge(&our_work, fork, None)?
             };
+            // The other's work adds nothing to the base, as after it was squashed into that.
+            if anyway.is_empty() && merged == scratch.tree_in(fork)? {
+                return Ok((Vec::new(), inherited));
+            }
             let before = clashes.len();
             clashes = clashes.into_iter().filter_map(|clash| clash.without(&anyway)).collect();
             if side == 0 {

@@ -8,7 +8,7 @@ use crate::checkout::Version;
 use crate::error::Code;
 use crate::git::Oid;
 use crate::model::code::Language;
-use crate::model::evidence::{Citation, Freshness, Origin, Place, Sighting, Source};
+use crate::model::evidence::{Citation, Freshness, Imprint, Origin, Place, Sighting, Source};
 
 /// Past this many changed files of one language, code that left its file is not looked for.
 const MOST_FILES: usize = 5_000;
@@ -22,7 +22,7 @@ impl Checker<'_> {
             return None;
         }
         let base = self.trail.base(origin);
-        self.trail.new_name(base, file)
+        self.trail.new_name(base, file).filter(|name| !is_backup(name))
     }
 
     pub(super) fn search(&mut self, citation: &Citation) -> Found {
@@ -94,7 +94,7 @@ impl Checker<'_> {
     ) -> Vec<(String, Rc<Source>)> {
         let language = Language::of(&citation.place.file);
         let mut files = Vec::from_iter(self.trail.touched(base));
-        files.retain(|file| Language::of(file) == language);
+        files.retain(|file| Language::of(file) == language && !is_backup(file));
         let name = citation.imprint.as_ref().and_then(|imprint| imprint.name.as_deref());
         let words = name
             .or(citation.text.as_deref())
@@ -148,14 +148,16 @@ impl Checker<'_> {
                 continue;
             };
             let text = source.shown(Some(like.lines));
-            let was_there = |old: Rc<Source>| {
-                !old.places_of(&text).is_empty()
-                    && citation.text.as_ref().is_none_or(|cited| {
-                        cited.split_whitespace().ne(text.split_whitespace())
-                            || *file != citation.place.file
-                    })
+            let has_its_words =
+                |cited: &String| cited.split_whitespace().eq(text.split_whitespace());
+            let was_there = if *file == citation.place.file
+                && citation.text.as_ref().is_some_and(has_its_words)
+            {
+                citation.imprint.as_ref().is_some_and(Imprint::had_twin)
+            } else {
+                self.as_it_was(base, file).is_some_and(|old| !old.places_of(&text).is_empty())
             };
-            if !self.as_it_was(base, file).is_some_and(was_there) {
+            if !was_there {
                 found.push((like.rank(), Place { file: file.clone(), lines: Some(like.lines) }));
             }
         }
@@ -166,4 +168,9 @@ impl Checker<'_> {
         let name = self.trail.old_name(base, file);
         self.source_in(Version::Commit(base?), &name).ok()
     }
+}
+
+/// Editors, `sed -i` and merge tools leave such copies behind, and no program runs them.
+fn is_backup(file: &str) -> bool {
+    ["~", ".bak", ".backup", ".orig", ".old", ".save"].iter().any(|ending| file.ends_with(ending))
 }

@@ -93,6 +93,7 @@ impl Api {
             None => fitting(&facts, if is_filtered { FILTERED_LIMIT } else { DEFAULT_LIMIT }),
         };
         match total {
+            0 if request.stale && query.is_none() => self.hint("no fact is stale"),
             0 if is_filtered => {
                 self.hint("no fact matches");
                 self.hint_at_nearest(request.query.as_deref());

@@ -34,6 +34,8 @@ pub struct FactRequest {
     pub quote: Option<String>,
     /// The fact that this one supersedes, and inherits its path, tags and pin from.
     pub update: Option<ItemId>,
+    #[serde(default)]
+    pub no_inherit: bool,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
@@ -87,8 +89,9 @@ impl Api {
             };
             let old = request.update.as_ref().map(|id| require_current(self.fact(&stored, id)?));
             let old = old.transpose()?;
-            let inherited = old.map(|old| old.statement.clone()).unwrap_or_default();
-            request.secrets.check("fact", &body, &inherited.body)?;
+            request.secrets.check("fact", &body, old.map_or("", |old| &old.statement.body))?;
+            let donor = old.filter(|_| !request.no_inherit);
+            let inherited = donor.map(|old| old.statement.clone()).unwrap_or_default();
             if !inherited.citations.is_empty() && citations.is_empty() {
                 self.hint(advice![
                     "the old fact's evidence is not inherited; pin new evidence with ",
@@ -96,7 +99,7 @@ impl Api {
                 ]);
             }
             // A fact that was only known by its evidence stays about that file.
-            let cited = || old.filter(|_| citations.is_empty())?.subjects().next();
+            let cited = || donor.filter(|_| citations.is_empty())?.subjects().next();
             let (highest, may_be_known) = turn.store.survey_facts(&stored, &body)?;
             if may_be_known && request.update.is_none() {
                 self.warn_of_duplicate(&body)?;

@@ -60,6 +60,10 @@ impl Api {
             return Ok(None);
         };
         let dirt = tree.dirt()?;
+        if !dirt.nested.is_empty() {
+            let names = abbreviate(&dirt.nested.join(", "), 400);
+            self.warn(format!("a repository inside this one is not saved: {names}"));
+        }
         if dirt.files.is_empty() {
             // What was saved before has been committed since, unless it was thrown away.
             if self

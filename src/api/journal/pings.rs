@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::api::Api;
+use crate::model::identity::DASHBOARD;
 use crate::model::journal::Entry;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -51,11 +52,12 @@ impl Api {
         }
     }
 
-    /// One that has not been read yet cannot have been answered.
+    /// One that has not been read yet cannot have been answered. The web UI shows them all.
     pub(super) fn mark_answered(&self, sender: &str) {
         let mut pings = self.pings_in(&self.past(&self.myself()).unwrap_or_default().entries);
         pings.retain(|ping| {
-            ping.delivered && !ping.answered && ping.entry.from.as_deref() == Some(sender)
+            let is_read = ping.delivered || self.identity.name == DASHBOARD;
+            is_read && !ping.answered && ping.entry.from.as_deref() == Some(sender)
         });
         if !pings.is_empty() {
             self.presence.tell(&self.identity.id, |told| {

@@ -8,7 +8,7 @@ use crate::api::Api;
 use crate::api::turn::Turn;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::model::activity::Kind;
-use crate::model::identity::{Caller, Identity};
+use crate::model::identity::{Caller, DASHBOARD, Identity};
 use crate::model::journal::{Category, Entry, Journal, checked_text};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text;
@@ -95,7 +95,10 @@ impl Api {
     /// For `later`, a name that nobody has yet gets the journal that a session of that name will have.
     pub(in crate::api) fn addressee(&self, name: &str, later: bool) -> Result<Peer> {
         match self.peer(&Whose { name: Some(name.to_owned()), owner: None }) {
-            Err(error) if error.code == Code::SessionNotFound && later => self.mailbox(name),
+            // The person in the web UI has no session until they write something.
+            Err(error) if error.code == Code::SessionNotFound && (later || name == DASHBOARD) => {
+                self.mailbox(name)
+            }
             Err(error) if error.code == Code::SessionNotFound => {
                 let hint = advice![
                     error.hint.clone(),

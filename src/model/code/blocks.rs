@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Kind, Language, Lexeme, top_level};
 
-const BRANCHES: [&str; 15] = [
+pub(super) const BRANCHES: [&str; 15] = [
     "if", "elif", "else", "for", "while", "loop", "do", "try", "except", "catch", "finally",
     "with", "match", "switch", "case",
 ];

@@ -12,6 +12,7 @@ mod blocks;
 mod layout;
 mod lexer;
 mod neutral;
+mod outline;
 
 use std::borrow::Cow;
 
@@ -119,7 +120,10 @@ impl Code {
             code = layout::with_structure(text, code);
         }
         let partners = partners(&code);
-        let blocks = blocks::find(&code, &partners, language);
+        let blocks = match language {
+            Language::Plain => outline::find(&code),
+            _ => blocks::find(&code, &partners, language),
+        };
         let is_branch = |open: usize| {
             open > 0 && code[open].is("(") && code[open - 1].is_any(&["if", "while", "for"])
         };

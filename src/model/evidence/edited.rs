@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Citation, Imprint, Lines, Source};
-use crate::model::code::{Block, Role};
+use crate::model::code::{Block, Language, Role};
 
 /// Lines that may be what the cited ones have become.
 #[derive(Clone, Copy, Debug)]
@@ -45,9 +45,7 @@ impl Source {
         let resemblance = |lines: Lines, has_its_name: bool| {
             let likeness = words.likeness(&Words::of(&self.shown(Some(lines))));
             let neighbours = self.shared_neighbours(lines, imprint);
-            let is_in_scope = self
-                .scope_at(self.starts[lines.from - 1] + self.indentation(lines.from))
-                == imprint.scope;
+            let is_in_scope = self.scope_at(self.first_token_on(lines.from)) == imprint.scope;
             let is_original = match imprint.name {
                 Some(_) => has_its_name && is_in_scope,
                 None => {
@@ -105,9 +103,11 @@ impl Source {
         })
     }
 
-    fn indentation(&self, line: usize) -> usize {
+    /// Its offset. The token of a plain line includes its indentation.
+    fn first_token_on(&self, line: usize) -> usize {
         let text = self.text(Some(Lines { from: line, to: line })).unwrap_or_default();
-        text.len() - text.trim_ascii_start().len()
+        let token = if self.language == Language::Plain { text } else { text.trim_ascii_start() };
+        self.starts[line - 1] + text.len() - token.len()
     }
 
     /// What stands between the lines that stood around the cited ones, if only one place fits.

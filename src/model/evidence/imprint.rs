@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Citation, Lines, Source};
-use crate::model::code::{Language, Role, Token};
+use crate::model::code::{Block, Language, Role, Token};
 use crate::model::digest::sha256;
 
 /// With fewer tokens, the same code elsewhere may well be chance.
@@ -36,6 +36,13 @@ pub struct Imprint {
     /// The function or type that it is all of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+}
+
+impl Imprint {
+    /// Whether its file had the same code in another place too.
+    pub fn had_twin(&self) -> bool {
+        self.copies[1] > 0
+    }
 }
 
 /// What one file has of a citation.
@@ -181,9 +188,12 @@ impl Source {
         else {
             return false;
         };
+        let mut around: Vec<&Block> = Vec::new();
         self.code().blocks.iter().any(|block| {
+            around.retain(|outer| outer.inside.contains(&block.inside.start));
+            around.push(block);
             matches!(block.role, Role::Named(_))
-                && self.scope_at(block.inside.start) == imprint.scope
+                && scope_of(around.iter().copied()) == imprint.scope
         })
     }
 
@@ -260,12 +270,7 @@ impl Source {
     }
 
     pub(super) fn scope_at(&self, at: usize) -> u32 {
-        let name = |role: &Role| {
-            if let Role::Named(name) = role { format!("{name}\n") } else { String::new() }
-        };
-        crc32fast::hash(
-            self.code().around(at).map(|block| name(&block.role)).collect::<String>().as_bytes(),
-        )
+        scope_of(self.code().around(at))
     }
 
     /// The keywords of the branches between the run and the nearest definition around it.
@@ -328,7 +333,8 @@ impl Source {
             .all(|number| self.line(number).is_none_or(<[u8]>::is_empty))
             && self.with_preface(first.first_line) <= lines.from + 1;
         match &first.role {
-            Role::Named(name) if is_all => Some(name.clone()),
+            // A plain line is no name, and may hold what must not be stored.
+            Role::Named(name) if is_all && self.language != Language::Plain => Some(name.clone()),
             _ => None,
         }
     }
@@ -340,6 +346,14 @@ impl Source {
         };
         (1..line).rev().take_while(is_preface).last().unwrap_or(line)
     }
+}
+
+fn scope_of<'c>(around: impl Iterator<Item = &'c Block>) -> u32 {
+    let names = around.filter_map(|block| match &block.role {
+        Role::Named(name) => Some(format!("{name}\n")),
+        Role::Branch(_) => None,
+    });
+    crc32fast::hash(names.collect::<String>().as_bytes())
 }
 
 fn short(token: &Token) -> u32 {

@@ -14,7 +14,7 @@ test("with nothing typed, the text becomes exactly theirs", () => {
   for (let round = 0; round < 5_000; round++) {
     const [base, theirs] = [anyText(), anyText()];
     const rebased = rebase(base, base, theirs);
-    assert.deepEqual([applied(base, rebased), rebased.hasClash], [theirs, false], JSON.stringify(base));
+    assert.deepEqual([applied(base, rebased), rebased.ancestor, rebased.hasClash], [theirs, theirs, false], JSON.stringify(base));
   }
 });
 

@@ -4,6 +4,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Notice, Routes } from "./types";
 
 export const POLL_MS = 600;
+/** The name that all writes from here are recorded under. */
+export const PERSON = "human/dashboard";
 /** A browser finishes a request after its page has gone only below 64 KiB. */
 const LARGEST_PARTING_BODY = 60_000;
 
@@ -26,6 +28,11 @@ export class ApiError extends Error {
   }
 }
 
+/** Then every call fails, and the frame says why. */
+export function isUnreachable(error: ApiError | undefined): boolean {
+  return error?.code === "offline" || error?.code === "unauthorized";
+}
+
 /** Moves the capability out of the address bar. It stays with this origin, so that a reload and a new tab work. */
 export function takeCapability(): void {
   const capability = /^#cap=(\w+)/.exec(location.hash)?.[1];
@@ -43,8 +50,8 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   if (response.ok || response.status === 304) return response;
   const body = (await response.json().catch(() => ({}))) as { error?: ApiError };
   // The server's hints name commands and arguments, which a page has no use for.
-  const next = response.status === 401 ? ". Open the address that padlog ui prints." : "";
-  throw new ApiError(body.error?.code ?? "failed", (body.error?.message ?? response.statusText) + next);
+  const message = response.status === 401 ? "This page is not let in. Open the address that padlog ui prints." : body.error?.message;
+  throw new ApiError(body.error?.code ?? "failed", message ?? response.statusText);
 }
 
 export function address<P extends Path<"GET">>(path: P, query?: Request<"GET", P>): Address<Answer<"GET", P>> {

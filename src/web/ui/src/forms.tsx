@@ -22,7 +22,7 @@ export function Modal({ label, kind, onClose, children }: ModalProps): JSX.Eleme
     // Closing gives the focus back to where it was.
     return () => element?.close();
   }, []);
-  return <dialog ref={dialog} class={kind} aria-label={label} onCancel={onClose}>{children}</dialog>;
+  return <dialog ref={dialog} class={kind} aria-label={label} closedby={kind && "any"} onCancel={onClose}>{children}</dialog>;
 }
 
 interface FormProps {
@@ -78,12 +78,17 @@ export function SearchBox({ label, route }: { label: string; route: Route }): JS
   return <input ref={input} type="search" aria-label={label} placeholder={label} onInput={(event) => replace(route, { query: event.currentTarget.value })} />;
 }
 
-export function PingBox({ name, action: verb }: { name: string; action: string }): JSX.Element {
-  const [text, setText] = useState("");
+/** What was typed into each box and not sent, which outlives a visit to another page. */
+const unsent = new Map<string, string>();
+
+export function PingBox({ name, action: verb, start = "" }: { name: string; action: string; start?: string }): JSX.Element {
+  const box = `${verb} ${name} ${start}`;
+  const [text, setText] = useState(unsent.get(box) ?? "");
+  useLayoutEffect(() => void unsent.set(box, text), [box, text]);
   const [outcome, setOutcome] = useState("");
   const action = useAction(text);
   const send = async (): Promise<void> => {
-    const { notices } = await post("ping", { name, text });
+    const { notices } = await post("ping", { name, text: start + text });
     setText((now) => (now === text ? "" : now));
     setOutcome(`Sent. ${notices.find(({ kind }) => kind === "warning")?.text ?? ""}`);
   };

@@ -1,7 +1,7 @@
 // The sessions' journals and their archives.
 import type { JSX } from "preact";
 
-import { address, useLive } from "./api";
+import { address, PERSON, useLive } from "./api";
 import { PingBox } from "./forms";
 import { Markdown } from "./markdown";
 import { Ago, Badge, List, Problem, usePages } from "./parts";
@@ -44,7 +44,8 @@ export function Journals({ route }: { route: Route }): JSX.Element {
   const active = useLive(address("journals", { limit: activeLimit })).data;
   const archives = useLive(address("journals", { archives: true, limit: archiveLimit }), 5_000).data;
   const { owner, archive } = route.query;
-  const newest = active?.items[0];
+  const agents = active?.items.filter(({ name }) => name !== PERSON);
+  const newest = agents?.[0];
   usePinned(route, !owner && !archive && newest ? { owner: newest.owner } : undefined);
   const row = (item: JournalRow): JSX.Element => (
     <a
@@ -62,7 +63,7 @@ export function Journals({ route }: { route: Route }): JSX.Element {
   return (
     <div class="split">
       <aside class="index">
-        <List title="Journals" items={active?.items} empty="No session has a journal.">{row}</List>
+        <List title="Journals" items={agents} empty="No session has a journal.">{row}</List>
         {moreActive(active?.omitted)}
         <List title="Archives" items={archives?.items} empty="There are no archives.">{row}</List>
         {moreArchives(archives?.omitted)}

@@ -12,10 +12,10 @@ const REFRESH_MS = 10_000;
 
 type Result = Pick<SearchHit, "kind" | "title"> & Partial<SearchHit> & { href: string };
 
-function linkTo({ kind, id, key, run_id }: SearchHit): string {
+function linkTo({ kind, id, key, section, run_id }: SearchHit): string {
   switch (kind) {
     case "pad":
-      return link("pads", { pad: key });
+      return link("pads", { pad: key, section: section ?? undefined });
     case "fact":
       return link("facts", { fact: key });
     case "journal":
@@ -25,11 +25,12 @@ function linkTo({ kind, id, key, run_id }: SearchHit): string {
   }
 }
 
-/** `#33` names pad 33 and fact 33, before anything that mentions it. */
-function useNumbered(query: string): Result[] {
+/** `#33` names pad 33 and fact 33, before anything that mentions it. Undefined until both are known. */
+function useNumbered(query: string): Result[] | undefined {
   const id = /^#(\d+)$/.exec(query)?.[1];
-  const pad = useLive(id ? address("pad", { id, headings: true }) : null, REFRESH_MS).data;
-  const fact = useLive(id ? address("fact", { id }) : null, REFRESH_MS).data;
+  const { data: pad, error: noPad } = useLive(id ? address("pad", { id, headings: true }) : null, REFRESH_MS);
+  const { data: fact, error: noFact } = useLive(id ? address("fact", { id }) : null, REFRESH_MS);
+  if (id && !((pad ?? noPad) && (fact ?? noFact))) return undefined;
   const found: Result[] = [];
   if (pad) found.push({ kind: "pad", title: `#${pad.label} ${pad.title}`, href: link("pads", { pad: pad.key }) });
   if (fact) found.push({ kind: "fact", title: `#${fact.label} ${fact.body}`, href: link("facts", { fact: fact.key }) });
@@ -43,7 +44,7 @@ function Results({ onClose }: { onClose: () => void }): JSX.Element {
   const [limit, more] = usePages(12);
   const query = typed.trim();
   const { data, error } = useLive(query ? address("search", { query, limit }) : null, REFRESH_MS);
-  const results: Result[] = [...useNumbered(query), ...(data?.items ?? []).map((hit) => Object.assign({ href: linkTo(hit) }, hit))];
+  const results = useNumbered(query)?.concat((data?.items ?? []).map((hit) => Object.assign({ href: linkTo(hit) }, hit))) ?? [];
   const target = results[chosen]?.href;
 
   // Enter may come before the answer does.

@@ -803,7 +803,11 @@ export interface OpenQuestion {
    */
   entry: Entry;
   /**
-   * The caller's pings to that session since, oldest first.
+   * What a reply starts with, so that a session with several questions knows which it answers.
+   */
+  reply_start: string;
+  /**
+   * The caller's pings to that session since, but for replies to other questions. Oldest first.
    */
   replies: Entry[];
 }
@@ -1083,6 +1087,7 @@ export interface FactRequest {
    * The fact that this one supersedes, and inherits its path, tags and pin from.
    */
   update?: ItemId | null;
+  no_inherit?: boolean;
   allow_secret?: boolean;
 }
 export interface FactsRequest {

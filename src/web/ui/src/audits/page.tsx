@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 
 import { address, useLive } from "../api";
 import { Problem, usePages } from "../parts";
-import { link, replace, type Route, usePinned } from "../route";
+import { amend, replace, type Route, usePinned } from "../route";
 import { WorktreePicker } from "../worktree-picker";
 import { AreaDetail, Findings, Report } from "./drawers";
 import { Grid } from "./grid";
@@ -26,7 +26,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
     <>
       {run && <RunPanel run={run} route={route} />}
       {!key && sessions && <EmptyState key={session?.id} session={session} />}
-      <PreviousRuns runs={runs?.filter((other) => other.key !== key && session?.earlier_run_keys.includes(other.key))} />
+      <PreviousRuns route={route} runs={runs?.filter((other) => other.key !== key && session?.earlier_run_keys.includes(other.key))} />
     </>
   );
   return (
@@ -34,7 +34,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
       <div class="row bar">
         <label class="row">
           Session
-          <select value={session?.id ?? ""} onChange={(event) => (location.hash = link("audits", { session: event.currentTarget.value }))}>
+          <select value={session?.id ?? ""} onChange={(event) => (location.hash = amend(route, { session: event.currentTarget.value, run: "" }))}>
             {!session && <option value="">None</option>}
             {sessions?.map(({ id, name, live }) => <option key={id} value={id}>{name}{live ? "" : " (not live)"}</option>)}
           </select>
@@ -45,7 +45,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
       </div>
       <Problem error={error} />
       <div class="split">
-        <aside class="index"><Runs runs={runs} shown={run?.key} />{more(listed?.omitted)}</aside>
+        <aside class="index"><Runs route={route} runs={runs} shown={run?.key} />{more(listed?.omitted)}</aside>
         {isHidden ? (
           <div class="column">{audit}</div>
         ) : (

@@ -44,7 +44,7 @@ function Progress({ run }: { run: Run }): JSX.Element {
 
 export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.Element {
   const [rows, more] = usePages(200);
-  const isMismatched = run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
+  const isMismatched = run.checklist_completed === run.checklist_total && run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
   const counts: [string, string, number, string][] = [
     ["HIGH", "high", run.findings_open_high, "serious, unverified"],
     ["MED", "medium", run.findings_open_medium, "medium, unverified"],
@@ -113,24 +113,24 @@ export function EmptyState({ session }: { session: KnownSession | undefined }): 
   );
 }
 
-export function PreviousRuns({ runs }: { runs: Run[] | undefined }): JSX.Element {
+export function PreviousRuns({ runs, route }: { runs: Run[] | undefined; route: Route }): JSX.Element {
   return (
     <>
       {runs?.map((run) => (
         <details key={run.key} class="card">
           <summary>Previous audit: {run.label} <Ago time={run.updated_at} /></summary>
-          <div class="stack"><Progress run={run} /><a href={link("audits", { run: run.key })}>Open this run</a></div>
+          <div class="stack"><Progress run={run} /><a href={amend(route, { run: run.key, session: "" })}>Open this run</a></div>
         </details>
       ))}
     </>
   );
 }
 
-export function Runs({ runs, shown }: { runs: Run[] | undefined; shown: string | undefined }): JSX.Element {
+export function Runs({ runs, shown, route }: { runs: Run[] | undefined; shown: string | undefined; route: Route }): JSX.Element {
   return (
     <List title="All runs" items={runs} empty="There are no runs.">
       {(run) => (
-        <a href={link("audits", { run: run.key })} aria-current={run.key === shown ? "true" : undefined}>
+        <a href={amend(route, { run: run.key, session: "" })} aria-current={run.key === shown ? "true" : undefined}>
           <strong>{run.label}</strong>
           <span class="quiet">{run.areas_done} of {run.areas_total} done · <Ago time={run.updated_at} /></span>
           <Bar run={run} />

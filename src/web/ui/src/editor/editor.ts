@@ -1,14 +1,16 @@
 // The one editor. Its text is the pad's Markdown in both modes; Rich only decorates it.
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertNewline } from "@codemirror/commands";
 import { markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { search, searchKeymap } from "@codemirror/search";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
+import { cursor } from "./cursor";
 import { formatKeys } from "./format";
 import { links } from "./links";
-import { listKeys } from "./lists";
+import { lists } from "./lists";
 import { preview } from "./preview";
 import { tables } from "./tables";
 
@@ -24,7 +26,10 @@ const colours = HighlightStyle.define([
 export const basics: Extension = [
   markdownLanguage,
   history(),
-  keymap.of([...defaultKeymap, ...historyKeymap]),
+  // The browser's own find sees only the lines that are drawn.
+  search({ top: true }),
+  // The default Enter adds indentation that nobody typed.
+  keymap.of([{ key: "Enter", run: insertNewline, shift: insertNewline }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
   EditorView.lineWrapping,
   // Positions in the editor are then positions in the stored text, whatever that holds.
   EditorState.lineSeparator.of("\n"),
@@ -33,7 +38,7 @@ export const basics: Extension = [
 ];
 
 const MODES: Record<Mode, Extension> = {
-  rich: [preview, tables, listKeys, links, EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" })],
+  rich: [preview, cursor, tables, lists, links, EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" })],
   source: [syntaxHighlighting(colours), lineNumbers(), EditorView.contentAttributes.of({ "aria-label": "Markdown source" })],
 };
 

@@ -1,14 +1,38 @@
 // The toolbar's commands and their shortcuts. Each adds or removes marks, and nothing else.
-import { EditorSelection, Prec } from "@codemirror/state";
+import { EditorSelection, type EditorState, type Line, Prec } from "@codemirror/state";
 import { type Command, keymap } from "@codemirror/view";
 
 import { enclosing } from "./syntax";
-import { addRow } from "./tables";
+import { addRow, isInTable } from "./tables";
 
 const LINE_MARK = /^(\s*)(#{1,6} |> |(?:[-*+]|\d+[.)]) (?:\[[ xX]\] )?)?/;
 
-function toggleInline(nodeName: string, mark: string): Command {
+function selectedLines({ doc, selection }: EditorState): Line[] {
+  const [first, last] = [doc.lineAt(selection.main.from).number, doc.lineAt(selection.main.to).number];
+  const lines = Array.from({ length: last - first + 1 }, (_, offset) => doc.line(first + offset));
+  return lines.filter((line) => line.length > 0 || first === last);
+}
+
+/** Ends a pair that is no Markdown yet, because it is empty or its words end in a space. */
+function closePair(mark: string): Command {
   return ({ state, dispatch }) => {
+    const { head, empty } = state.selection.main;
+    const before = state.sliceDoc(state.doc.lineAt(head).from, head);
+    const spaces = before.slice(before.trimEnd().length);
+    const lastRun = /[*`]+(?=[^*`]*$)/.exec(before)?.[0];
+    if (!empty || lastRun !== mark || state.sliceDoc(head, head + mark.length) !== mark) return false;
+    const end = head + mark.length;
+    if (before.endsWith(mark)) dispatch({ changes: { from: head - mark.length, to: end }, userEvent: "input" });
+    else if (spaces) dispatch({ changes: { from: head - spaces.length, to: end, insert: mark + spaces }, selection: { anchor: end }, userEvent: "input" });
+    else return false;
+    return true;
+  };
+}
+
+function toggleInline(nodeName: string, mark: string): Command {
+  return (view) => {
+    if (closePair(mark)(view)) return true;
+    const { state, dispatch } = view;
     const { from, to, empty } = state.selection.main;
     const { firstChild, lastChild } = enclosing(state, from, nodeName) ?? {};
     if (firstChild && lastChild && to <= lastChild.to) {
@@ -18,12 +42,15 @@ function toggleInline(nodeName: string, mark: string): Command {
       dispatch(isAtEnd ? { selection: { anchor: lastChild.to } } : { changes: marks, userEvent: "input" });
       return true;
     }
-    // A mark beside a space is no mark.
-    const words = state.sliceDoc(from, to);
-    const start = to - words.trimStart().length;
-    const end = start + words.trim().length;
-    const selection = EditorSelection.range(start + mark.length, end + mark.length);
-    dispatch({ changes: [{ from: start, insert: mark }, { from: end, insert: mark }], selection, userEvent: "input" });
+    // A mark beside a space is no mark, and none reaches from one line's block into the next.
+    const places = selectedLines(state).flatMap((line) => {
+      const [first, last] = [Math.max(from, line.from + (LINE_MARK.exec(line.text)?.[0].length ?? 0)), Math.min(to, line.to)];
+      const words = state.sliceDoc(first, last);
+      const start = last - words.trimStart().length;
+      return empty || words.trim() ? [start, start + words.trim().length] : [];
+    });
+    const selection = EditorSelection.range((places[0] ?? from) + mark.length, (places.at(-1) ?? to) + (places.length - 1) * mark.length);
+    if (places.length > 0) dispatch({ changes: places.map((place) => ({ from: place, insert: mark })), selection, userEvent: "input" });
     return true;
   };
 }
@@ -31,16 +58,14 @@ function toggleInline(nodeName: string, mark: string): Command {
 /** Starts each selected line with `mark` in place of any other, or takes it off if all have it. */
 function toggleLines(mark: string, isSame: RegExp): Command {
   return ({ state, dispatch }) => {
-    const { doc, selection } = state;
-    const [first, last] = [doc.lineAt(selection.main.from).number, doc.lineAt(selection.main.to).number];
-    const lines = Array.from({ length: last - first + 1 }, (_, offset) => doc.line(first + offset));
-    const present = lines.filter((line) => line.length > 0 || first === last).map((line) => {
+    if (isInTable(state)) return true;
+    const present = selectedLines(state).map((line) => {
       const [, indent = "", old = ""] = LINE_MARK.exec(line.text) ?? [];
       return { from: line.from + indent.length, old };
     });
     const insert = present.every(({ old }) => isSame.test(old)) ? "" : mark;
-    const changes = state.changes(present.map(({ from, old }) => ({ from, to: from + old.length, insert })));
-    dispatch({ changes, selection: selection.map(changes, 1), userEvent: "input" });
+    const changes = state.changes(present.map(({ from, old }, place) => ({ from, to: from + old.length, insert: insert.replace("1", String(place + 1)) })));
+    dispatch({ changes, selection: state.selection.map(changes, 1), userEvent: "input" });
     return true;
   };
 }

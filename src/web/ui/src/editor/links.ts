@@ -1,9 +1,8 @@
 // Making links by pasting, and following them.
-import { pasteURLAsLink } from "@codemirror/lang-markdown";
-import type { Extension } from "@codemirror/state";
+import type { EditorState, Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 
-import { enclosing, safeTarget } from "./syntax";
+import { enclosing, isInCode, safeTarget } from "./syntax";
 
 /** A plain click places the cursor, and one with Ctrl or Cmd opens the link. */
 function follow(event: MouseEvent, view: EditorView): boolean {
@@ -16,4 +15,11 @@ function follow(event: MouseEvent, view: EditorView): boolean {
   return Boolean(target);
 }
 
-export const links: Extension = [pasteURLAsLink, EditorView.domEventHandlers({ mousedown: follow })];
+function linkSelection(pasted: string, state: EditorState): string {
+  const { from, to } = state.selection.main;
+  const [words, url] = [state.sliceDoc(from, to), pasted.trim()];
+  const isOverWords = /^[^\n[\]]+$/.test(words) && !isInCode(state, from) && !enclosing(state, from + 1, "Link", "URL");
+  return isOverWords && safeTarget(url) && !/\s/.test(url) ? `[${words}](${url})` : pasted;
+}
+
+export const links: Extension = [EditorView.clipboardInputFilter.of(linkSelection), EditorView.domEventHandlers({ mousedown: follow })];

@@ -1,12 +1,24 @@
 // Enter, Backspace and Tab in lists. It reads lines, as an empty nested item is no item to the parser yet.
+import { indentLess, insertTab } from "@codemirror/commands";
 import { deleteMarkupBackward, insertNewlineContinueMarkupCommand } from "@codemirror/lang-markdown";
-import { type ChangeSpec, type Line, Prec, type Text } from "@codemirror/state";
+import { type ChangeSpec, EditorState, type Line, Prec, type Text } from "@codemirror/state";
 import { type EditorView, keymap } from "@codemirror/view";
 
-import { isInCode } from "./syntax";
+import { enclosing, isInCode } from "./syntax";
 import { toggleTask } from "./widgets";
 
 const ITEM = /^(\s*)([-*+]|\d+[.)]) +/;
+
+const MARKER = /^\s*(?:[-*+]|\d+[.)]) (?:\[[ xX]\] )?/;
+/** The marker that Enter made, and one that was typed or pasted after it. */
+const DOUBLED = /^(\s*)(?:(?:[-*+]|\d+[.)]) (?:\[ \] )?(?=(\s*)(?:[-*+]|\d\d?[.)]) )|> (?=> ))/;
+
+/** Where the words start, if `line` is shown as a list item. */
+export function markerEnd(state: EditorState, line: Line): number | undefined {
+  const length = MARKER.exec(line.text)?.[0].length;
+  const isItem = length && enclosing(state, line.from + length - 1, "ListItem") && !enclosing(state, line.to, "FencedCode", "CodeBlock");
+  return isItem ? line.from + length : undefined;
+}
 
 function indentOf(line: Line): string {
   return /^\s*/.exec(line.text)?.[0] ?? "";
@@ -38,7 +50,10 @@ function moveItem(view: EditorView, direction: "in" | "out"): boolean {
   const { state } = view;
   const { doc, selection } = state;
   const item = doc.lineAt(selection.main.from);
-  if (state.readOnly || !ITEM.test(item.text) || isInCode(state, item.to)) return false;
+  if (state.readOnly) return false;
+  if (enclosing(state, item.to, "FencedCode", "CodeBlock")) return (direction === "in" ? insertTab : indentLess)(view);
+  // Tab must not take the focus away from someone who is writing a list.
+  if (!ITEM.test(item.text)) return enclosing(state, item.to, "ListItem") !== undefined;
   const indent = indentOf(item).length;
   const anchor = lineAbove(doc, item, direction === "in" ? indent : indent - 1);
   const [lead, anchorIndent] = ITEM.exec(anchor?.text ?? "") ?? [];
@@ -55,12 +70,12 @@ function moveItem(view: EditorView, direction: "in" | "out"): boolean {
   return true;
 }
 
-/** Enter in an item that is still empty moves it out a level, or ends the list. */
+/** Enter in an item that is still empty moves it out a level, or ends the list or quote. */
 function leaveEmptyItem(view: EditorView): boolean {
   const { state } = view;
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
-  const isEmptyItem = empty && head === line.to && /^\s*([-*+]|\d+[.)]) (\[ \] )?$/.test(line.text);
+  const isEmptyItem = empty && head === line.to && /^(\s*([-*+]|\d+[.)]) (\[ \] )?|> )$/.test(line.text);
   if (!isEmptyItem || state.readOnly || isInCode(state, head)) return false;
   if (indentOf(line) !== "") return moveItem(view, "out");
   // Without a blank line, what is typed next would still belong to the last item.
@@ -69,12 +84,46 @@ function leaveEmptyItem(view: EditorView): boolean {
   return true;
 }
 
-export const listKeys = Prec.high(
+/** Backspace after a marker takes all of it, and an empty item's line too. */
+function deleteMarker({ state, dispatch }: EditorView): boolean {
+  const { head, empty } = state.selection.main;
+  const line = state.doc.lineAt(head);
+  if (state.readOnly || !empty || head !== markerEnd(state, line)) return false;
+  dispatch({ changes: { from: head === line.to ? Math.max(line.from - 1, 0) : line.from, to: head }, userEvent: "delete" });
+  return true;
+}
+
+function joinNextItem({ state, dispatch }: EditorView): boolean {
+  const { head, empty } = state.selection.main;
+  const line = state.doc.lineAt(head);
+  if (state.readOnly || !empty || head !== line.to || line.length === 0 || head === state.doc.length) return false;
+  const to = markerEnd(state, state.doc.lineAt(head + 1));
+  if (to !== undefined) dispatch({ changes: { from: head, to }, userEvent: "delete" });
+  return to !== undefined;
+}
+
+/** Someone who types each line's marker themselves gets that one, not two. */
+const preferTypedMarker = EditorState.transactionFilter.of((transaction) => {
+  const state = transaction.startState;
+  const { head, empty } = state.selection.main;
+  const line = state.doc.lineAt(head);
+  const isAtEndOfItem = empty && head === line.to && (MARKER.test(line.text) || line.text.startsWith("> "));
+  const isEntered = transaction.isUserEvent("input.type") || transaction.isUserEvent("input.paste");
+  if (!isEntered || !isAtEndOfItem || DOUBLED.test(line.text) || isInCode(state, head)) return transaction;
+  const [made, indent = "", ownIndent] = DOUBLED.exec(transaction.newDoc.lineAt(line.from).text) ?? [];
+  if (made === undefined) return transaction;
+  return [transaction, { changes: { from: line.from + (ownIndent ? 0 : indent.length), to: line.from + made.length }, sequential: true }];
+});
+
+const listKeys = Prec.high(
   keymap.of([
     { key: "Tab", run: (view) => moveItem(view, "in"), shift: (view) => moveItem(view, "out") },
     { key: "Enter", run: leaveEmptyItem },
     { key: "Enter", run: insertNewlineContinueMarkupCommand({ nonTightLists: false }) },
-    { key: "Backspace", run: deleteMarkupBackward },
+    { key: "Backspace", run: (view) => deleteMarker(view) || deleteMarkupBackward(view) },
+    { key: "Delete", run: joinNextItem },
     { key: "Mod-Enter", run: (view) => toggleTask(view, view.state.selection.main.head) },
   ]),
 );
+
+export const lists = [listKeys, preferTypedMarker];

@@ -1,9 +1,10 @@
 // Rich mode: decorations over the Markdown that is in view. Nothing here changes the text.
 import { syntaxTree } from "@codemirror/language";
 import type { Line, Range, Text } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin, type ViewUpdate } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 
+import type { Span } from "./syntax";
 import { cellsOf } from "./tables";
 import { Checkbox, Marker } from "./widgets";
 
@@ -19,8 +20,8 @@ function frontMatterEnd(doc: Text): number {
 
 class Painter {
   readonly shown: Range<Decoration>[] = [];
-  /** List markers, which the cursor steps over. */
-  readonly atoms: Range<Decoration>[] = [];
+  /** For each numbered list, by where it starts, the last number shown. */
+  private readonly numbers = new Map<number, number>();
   private readonly doc: Text;
 
   constructor(private readonly view: EditorView) {
@@ -52,6 +53,9 @@ class Painter {
         return;
       case "ListMark":
         return this.listMark(node, this.depthOf(node));
+      case "Paragraph":
+      case "Task":
+        return this.continuedLines(node);
       case "Link":
         return this.link(node);
       case "URL":
@@ -108,12 +112,30 @@ class Painter {
     const task = mark.nextSibling?.getChild("TaskMarker");
     const isTicked = Boolean(task && this.doc.sliceString(task.from, task.to) !== "[ ]");
     const text = this.doc.sliceString(mark.from, mark.to);
-    const widget = task ? new Checkbox(isTicked) : new Marker(/\d/.test(text) ? text : depth % 2 === 1 ? "•" : "◦");
+    const widget = task ? new Checkbox(isTicked) : new Marker(/\d/.test(text) ? this.numberOf(mark) + text.slice(-1) : depth % 2 === 1 ? "•" : "◦");
     const startsLine = this.doc.sliceString(line.from, mark.from).trim() === "";
     const marker = Decoration.replace({ widget }).range(startsLine ? line.from : mark.from, this.afterSpace((task ?? mark).to));
     this.shown.push(marker);
-    this.atoms.push(marker);
     if (startsLine) this.shown.push(Decoration.line({ class: isTicked ? "item ticked" : "item", attributes: { style: `--depth: ${depth}` } }).range(line.from));
+  }
+
+  /** Markdown counts on from a list's first number, whatever the others say. */
+  private numberOf({ parent: item }: SyntaxNode): number {
+    const start = item?.parent?.from ?? 0;
+    const itemsAbove = (): number => item?.parent?.getChildren("ListItem").findIndex(({ from }) => from === item.from) ?? 0;
+    const last = this.numbers.get(start) ?? Number.parseInt(this.doc.sliceString(start, start + 20)) + itemsAbove() - 1;
+    this.numbers.set(start, last + 1);
+    return last + 1;
+  }
+
+  /** The further lines of a list item stand below its words. */
+  private continuedLines(node: SyntaxNode): void {
+    if (node.parent?.name !== "ListItem") return;
+    const marked = this.doc.lineAt(node.parent.from);
+    for (const line of this.linesOf(node).filter(({ from, text }) => from > marked.from && text.startsWith(" "))) {
+      this.shown.push(Decoration.line({ class: "continued", attributes: { style: `--depth: ${this.depthOf(node)}` } }).range(line.from));
+      this.mark(line.from, line.to - line.text.trimStart().length, "indentation");
+    }
   }
 
   private link(node: SyntaxNode): void {
@@ -127,6 +149,8 @@ class Painter {
 
   private table(node: SyntaxNode): void {
     const first = this.doc.lineAt(node.from).number;
+    const rules = cellsOf(this.doc.line(first + 1)).map(({ from, to }) => this.doc.sliceString(from, to).trim());
+    const styleOf = (rule = ""): string => `--columns: ${rules.length}; text-align: ${rule.endsWith(":") ? (rule.startsWith(":") ? "center" : "right") : "left"}`;
     for (const line of this.linesOf(node)) {
       if (line.number === first + 1) {
         this.styleLines(line, this.hasCursor(line) ? "raw" : "folded");
@@ -137,7 +161,7 @@ class Painter {
       cells.forEach((cell, place) => {
         const [from, to] = [place === 0 ? line.from : cell.from - 1, place === cells.length - 1 ? line.to : cell.to];
         // Inclusive, so that it stays outside the marks of what it holds.
-        if (from < to) this.shown.push(Decoration.mark({ class: "cell", inclusiveStart: true }).range(from, to));
+        if (from < to) this.shown.push(Decoration.mark({ class: "cell", attributes: { style: styleOf(rules[place]) }, inclusiveStart: true }).range(from, to));
         this.mark(from, cell.from, "pipe");
         this.mark(cell.to, to, "pipe");
       });
@@ -178,14 +202,8 @@ class Painter {
   }
 }
 
-interface Span {
-  from: number;
-  to: number;
-}
-
 class Preview {
   shown: DecorationSet = Decoration.none;
-  atoms: DecorationSet = Decoration.none;
 
   constructor(view: EditorView) {
     this.paint(view);
@@ -197,13 +215,8 @@ class Preview {
   }
 
   private paint(view: EditorView): void {
-    const { shown, atoms } = new Painter(view);
-    this.shown = Decoration.set(shown, true);
-    this.atoms = Decoration.set(atoms, true);
+    this.shown = Decoration.set(new Painter(view).shown, true);
   }
 }
 
-export const preview = ViewPlugin.fromClass(Preview, {
-  decorations: ({ shown }) => shown,
-  provide: (plugin) => EditorView.atomicRanges.of((view) => view.plugin(plugin)?.atoms ?? Decoration.none),
-});
+export const preview = ViewPlugin.fromClass(Preview, { decorations: ({ shown }) => shown });

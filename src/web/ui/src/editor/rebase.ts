@@ -17,6 +17,8 @@ export interface Rebased {
   edits: Edit[];
   /** Some do not fit, because we both changed the same line. */
   hasClash: boolean;
+  /** The base with the changes that fit. */
+  ancestor: string;
 }
 
 /** Whole lines of `base` and what stands in their place. */
@@ -55,18 +57,16 @@ export function rebase(base: string, mine: string, theirs: string): Rebased {
   const own = hunks(base, mine);
   const moves = ChangeSet.of(own, base.length + 1, "\n");
   const fitting: Edit[] = [];
-  let hasClash = false;
-  for (const hunk of hunks(base, theirs)) {
-    if (own.some(({ from, to, insert }) => from === hunk.from && to === hunk.to && insert === hunk.insert)) continue;
-    if (own.some(({ from, to }) => from < hunk.to && hunk.from < to)) {
-      hasClash = true;
-      continue;
-    }
+  const isOwn = (hunk: Edit): boolean => own.some(({ from, to, insert }) => from === hunk.from && to === hunk.to && insert === hunk.insert);
+  const all = hunks(base, theirs);
+  const agreed = all.filter((hunk) => isOwn(hunk) || own.every(({ from, to }) => hunk.to <= from || to <= hunk.from));
+  for (const hunk of agreed.filter((one) => !isOwn(one))) {
     const from = moves.mapPos(hunk.from, 1);
     const to = from + hunk.to - hunk.from;
     const last = fitting.at(-1);
     if (last?.to === from) Object.assign(last, { to, insert: last.insert + hunk.insert });
     else fitting.push({ from, to, insert: hunk.insert });
   }
-  return { edits: fitting.flatMap((hunk) => narrowed(mine, within(mine, hunk))), hasClash };
+  const ancestor = agreed.reduceRight((text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to), `${base}\n`).slice(0, -1);
+  return { edits: fitting.flatMap((hunk) => narrowed(mine, within(mine, hunk))), hasClash: agreed.length < all.length, ancestor };
 }

@@ -3,6 +3,11 @@ import { syntaxTree } from "@codemirror/language";
 import type { EditorState } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
 
+export interface Span {
+  from: number;
+  to: number;
+}
+
 /** The innermost node with one of `names` that holds or touches `position`. */
 export function enclosing(state: EditorState, position: number, ...names: string[]): SyntaxNode | undefined {
   for (const side of [-1, 1] as const) {

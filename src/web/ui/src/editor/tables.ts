@@ -1,27 +1,37 @@
 // Moving about in a table, and adding to it. No other row is ever padded anew.
-import { EditorSelection, type EditorState, type Extension, type Line, Prec, type SelectionRange } from "@codemirror/state";
+import { EditorSelection, EditorState, type Extension, type Line, Prec, type SelectionRange } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 
-import { enclosing } from "./syntax";
+import { enclosing, type Span } from "./syntax";
 
-/** What lies between two pipes. */
-interface Cell {
-  from: number;
-  to: number;
-}
+const EMPTY_ROW = /^[\s|]+$/;
 
-export function cellsOf({ text, from, to }: Line): Cell[] {
+/** What lies between each two pipes. */
+export function cellsOf({ text, from, to }: Line): Span[] {
   const pipes = [...text.matchAll(/(?<!\\)\|/g)].map(({ index }) => from + index);
   const cells = [from - 1, ...pipes].map((pipe, place) => ({ from: pipe + 1, to: pipes[place] ?? to }));
   return cells.slice(/^[\s>]*\|/.test(text) ? 1 : 0, /(?<!\\)\|\s*$/.test(text) ? -1 : undefined);
 }
 
 /** The cell without its padding. In an empty one, that is the place after the first space. */
-function wordsIn(state: EditorState, { from, to }: Cell): SelectionRange {
+function wordsIn(state: EditorState, { from, to }: Span): SelectionRange {
   const text = state.sliceDoc(from, to);
   if (text.trim() === "") return EditorSelection.cursor(Math.min(from + 1, to));
   return EditorSelection.range(to - text.trimStart().length, from + text.trimEnd().length);
+}
+
+/** The words of each cell, if `line` is a table's row. */
+export function cellsInside(state: EditorState, line: Line): Span[] | undefined {
+  const table = enclosing(state, line.to, "Table");
+  const isRow = table && line.number !== state.doc.lineAt(table.from).number + 1 && line.text.includes("|");
+  return isRow ? cellsOf(line).map((cell) => wordsIn(state, cell)) : undefined;
+}
+
+function cellAtCursor(state: EditorState): Span | undefined {
+  const { from, to } = state.selection.main;
+  const line = state.doc.lineAt(from);
+  return cellsInside(state, line) && cellsOf(line).find((cell) => cell.from <= from && to <= cell.to);
 }
 
 function tableAtCursor(state: EditorState): SyntaxNode | undefined {
@@ -50,10 +60,33 @@ function enter(view: EditorView): boolean {
   const { doc, selection } = view.state;
   const line = doc.lineAt(selection.main.head);
   if (!isInTable(view.state) || !selection.main.empty || [line.from, line.to].includes(selection.main.head)) return false;
-  if (!/^[\s|]+$/.test(line.text)) return addRow(view);
+  if (!EMPTY_ROW.test(line.text)) return addRow(view);
   view.dispatch({ changes: { from: line.from, to: line.to, insert: "\n" }, selection: { anchor: line.from + 1 }, userEvent: "input" });
   return true;
 }
+
+function deleteEmptyRow(view: EditorView): boolean {
+  const { doc, selection } = view.state;
+  const line = doc.lineAt(selection.main.head);
+  if (!isInTable(view.state) || !selection.main.empty || line.from === 0 || !EMPTY_ROW.test(line.text)) return false;
+  view.dispatch({ changes: { from: line.from - 1, to: line.to } });
+  view.dispatch({ selection: { anchor: line.from - 1 }, userEvent: "select.pointer" });
+  return true;
+}
+
+/** Backspace and Delete stop at the cell's padding, so that no hidden pipe goes. */
+const deleteWithinCell = EditorState.transactionFilter.of((transaction) => {
+  const state = transaction.startState;
+  const { head, empty } = state.selection.main;
+  const cell = transaction.isUserEvent("delete") && empty && cellAtCursor(state);
+  if (!cell) return transaction;
+  const words = wordsIn(state, cell);
+  const changes: Span[] = [];
+  transaction.changes.iterChangedRanges((from, to) => {
+    changes.push({ from: Math.min(Math.max(from, words.from), head), to: Math.max(Math.min(to, words.to), head) });
+  });
+  return { changes, userEvent: "delete" };
+});
 
 function moveToCell(view: EditorView, step: 1 | -1): boolean {
   const { doc, selection } = view.state;
@@ -79,12 +112,10 @@ function keepClickInCell({ target }: MouseEvent, view: EditorView): void {
   view.dispatch({ selection: { anchor: Math.min(Math.max(head, words.from), words.to) } });
 }
 
-/** One line pasted into a cell stays in it: its line ending goes, and its pipes are escaped. */
+/** What is pasted into a cell stays in it. */
 function fitToCell(text: string, state: EditorState): string {
-  const { from, to } = state.selection.main;
-  const isInCell = isInTable(state) && cellsOf(state.doc.lineAt(from)).some((cell) => cell.from <= from && to <= cell.to);
-  const line = text.replace(/\r?\n$/, "");
-  return isInCell && !line.includes("\n") ? line.replaceAll(/(?<!\\)\|/g, "\\|") : text;
+  if (!cellAtCursor(state)) return text;
+  return text.replace(/\r?\n$/, "").replaceAll(/(?<!\\)\|/g, "\\|").replaceAll(/\r?\n/g, "<br>");
 }
 
 export const tables: Extension = [
@@ -92,8 +123,10 @@ export const tables: Extension = [
     keymap.of([
       { key: "Tab", run: (view) => moveToCell(view, 1), shift: (view) => moveToCell(view, -1) },
       { key: "Enter", run: enter },
+      { key: "Backspace", run: deleteEmptyRow },
     ]),
   ),
+  deleteWithinCell,
   EditorView.domEventHandlers({ mouseup: keepClickInCell }),
   EditorView.clipboardInputFilter.of(fitToCell),
 ];

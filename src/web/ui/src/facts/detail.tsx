@@ -21,7 +21,7 @@ function Citation({ cited, worktree }: { cited: Checked; worktree: string | unde
         <Badge tone={cited.freshness}>{cited.freshness}</Badge>
         {cited.moved_from_file && <span class="quiet">moved from {cited.moved_from_file}</span>}
       </div>
-      {cited.diff && <Diff text={cited.diff} />}
+      {cited.diff && <Diff text={cited.diff.replace(/^@@.*\n/, "").replaceAll(/^@@.*/gm, "…")} />}
       {cited.placed && <Source file={cited.file} line={cited.line} line_end={cited.line_end} worktree={worktree} />}
     </div>
   );

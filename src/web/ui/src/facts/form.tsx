@@ -13,8 +13,8 @@ export function listed(text: string): string[] {
 
 export function FactForm({ old, route, onClose }: { old?: Fact; route: Route; onClose: () => void }): JSX.Element {
   const record = async (field: (name: string) => string): Promise<void> => {
-    const about = { path: field("path"), tags: listed(field("tags")), cite: listed(field("cite")), pin: field("pin") !== "" };
-    const { key } = await post("facts", { ...about, text: field("text"), update: old?.key, worktree: route.query.worktree });
+    const about = { path: field("path").trim() || null, tags: listed(field("tags")), cite: listed(field("cite")), pin: field("pin") !== "" };
+    const { key } = await post("facts", { ...about, text: field("text"), update: old?.key, no_inherit: true, worktree: route.query.worktree });
     replace(route, { fact: key });
   };
   return (

@@ -8,7 +8,7 @@ import { link } from "../route";
 import type { Collision, Leftover, OpenQuestion, OverlappingClaims, Ping, Side } from "../types";
 import { worktreeName } from "../worktree-picker";
 
-export function Question({ question: { session, live, entry, replies } }: { question: OpenQuestion }): JSX.Element {
+export function Question({ question: { session, live, entry, replies, reply_start } }: { question: OpenQuestion }): JSX.Element {
   return (
     <div class="stack">
       <div class="row">
@@ -19,8 +19,8 @@ export function Question({ question: { session, live, entry, replies } }: { ques
         <Ago time={entry.created_at} />
       </div>
       <Markdown text={entry.text} />
-      {replies.map(({ text }, place) => <p key={place} class="text quiet">You replied: {text}</p>)}
-      <PingBox name={session.name} action="Reply" />
+      {replies.map(({ text }, place) => <p key={place} class="text quiet">You replied: {text.replace(reply_start, "")}</p>)}
+      <PingBox name={session.name} action="Reply" start={reply_start} />
     </div>
   );
 }

@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function Conflict({ draft, rival, pad, onResolve }: Props & { pad: Pad; onResolve: () => void }): JSX.Element {
-  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base?.commit, to: rival.commit }), 60_000);
+  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base.commit, to: rival.commit }), 60_000);
   const [copied, setCopied] = useState<string>();
   const copy = (): void => {
     const text = draft.doc.toString();

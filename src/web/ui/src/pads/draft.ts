@@ -1,10 +1,10 @@
 // The text in the editor, and its way to the store: autosave, others' changes and conflicts.
 import { ChangeSet, Text } from "@codemirror/state";
 
-import { ApiError, fitsAfterLeaving, get, post } from "../api";
-import { rebase } from "../editor/rebase";
+import { ApiError, fitsAfterLeaving, get, PERSON, post } from "../api";
+import { rebase, type Rebased } from "../editor/rebase";
 import type { Reading } from "../types";
-import { adopt, forget, keep } from "./kept";
+import { forget, keep, type Kept } from "./kept";
 
 /** Long enough that a paragraph is one revision or a few. */
 const PAUSE_MS = 1_500;
@@ -28,28 +28,40 @@ export interface Listener {
   onText(changes: ChangeSet): void;
 }
 
+/** The revision that `sent` became although no answer said so, or else `base`. Merging with one's own words would double them. */
+export async function landed(id: string, base: Version, sent: string | undefined): Promise<Version> {
+  if (sent === undefined) return base;
+  const { items } = await get("pad/history", { id, limit: 1_000 });
+  const next = items.findLast(({ revision, actor, action }) => revision > base.revision && actor === PERSON && action === "replace");
+  const stored = next && (await get("pad", { id, at: next.commit, full: true }));
+  return stored?.content === sent ? stored : base;
+}
+
 export class Draft {
   phase: Phase = "saved";
   error: ApiError | undefined;
   doc: Text;
-  /** The stored revision that `doc` started from. Unknown until that of a kept draft has been read. */
-  base: Version | undefined;
+  /** The stored revision that `doc` started from. */
+  base: Version;
   /** The newest stored revision, while it clashes with `doc`. */
   rival: Version | undefined;
   listener: Listener | undefined;
-  private readonly startedFrom: string;
+  private partlyMerged: Kept["partlyMerged"];
+  private sent: Kept["sent"];
   private readonly timers: { pause?: number; deadline?: number; keep?: number } = {};
   private queue: Promise<void> = Promise.resolve();
 
-  constructor(private readonly pad: Reading) {
-    const kept = adopt(pad.uid);
-    this.doc = Text.of((kept?.text ?? pad.content).split("\n"));
-    this.startedFrom = kept?.commit ?? pad.commit;
-    this.base = this.startedFrom === pad.commit ? pad : undefined;
-    if (kept) {
-      this.phase = "unsaved";
-      void this.save();
-    }
+  constructor(readonly pad: Reading) {
+    this.doc = Text.of(pad.content.split("\n"));
+    this.base = pad;
+  }
+
+  /** Goes on with another tab's draft. */
+  resume(base: Version, { text, partlyMerged }: Kept): void {
+    this.apply(this.doc.toString(), text);
+    [this.base, this.partlyMerged] = [base, partlyMerged];
+    this.enter("unsaved");
+    void this.save();
   }
 
   edit(doc: Text): void {
@@ -64,8 +76,8 @@ export class Draft {
   /** Takes in what the store has now. That may also cure a failure, as restoring the pad does. */
   receive(remote: Version): void {
     void this.inTurn(() => {
-      if (!this.base || remote.revision <= (this.rival ?? this.base).revision) return;
-      this.absorb(this.base, remote);
+      if (remote.revision <= (this.rival ?? this.base).revision) return;
+      if (this.sent === undefined) this.absorb(remote);
       if (this.phase === "failed") void this.save();
     });
   }
@@ -98,12 +110,13 @@ export class Draft {
 
   /** Brings in the part of `rival` that clashes with nothing, so that only the clashes are left to settle. */
   takeWhatFits(rival: Version): void {
-    if (this.base) this.apply(this.base.content, rival.content);
+    this.partlyMerged = this.apply(this.ancestor(), rival.content).ancestor;
+    this.keep();
   }
 
   /** The text now says what should come of `rival` and the draft. */
   settle(rival: Version): Promise<void> {
-    [this.base, this.rival] = [rival, undefined];
+    [this.base, this.rival, this.partlyMerged] = [rival, undefined, undefined];
     this.enter("unsaved");
     return this.save();
   }
@@ -116,37 +129,52 @@ export class Draft {
 
   private async write(options: { allow_secret?: true }, rounds: number): Promise<void> {
     const id = this.pad.key;
-    const base = (this.base ??= await get("pad", { id, at: this.startedFrom, full: true }));
-    const sent = this.doc;
-    const content = sent.toString();
-    if (content === base.content) return this.enter("saved");
-    if (this.phase !== "failed") this.enter("saving");
-    try {
-      const { revision, commit } = await post("pad/replace", { id, text: content, revision: base.commit, allow_empty: true, text_only: true, ...options });
-      this.base = { revision, commit, content };
-      return this.enter(this.doc === sent ? "saved" : "unsaved");
-    } catch (error) {
-      if ((error as ApiError).code !== "stale_revision" || rounds === 0) throw error;
+    const isInDoubt = this.sent !== undefined;
+    if (isInDoubt) [this.base, this.sent] = [await landed(id, this.base, this.sent), undefined];
+    const { doc } = this;
+    const content = doc.toString();
+    if (content === this.base.content) {
+      // What was polled meanwhile has been passed over.
+      if (isInDoubt) this.receive(await get("pad", { id, full: true }));
+      return this.enter(this.doc === doc ? "saved" : "unsaved");
     }
-    this.absorb(base, await get("pad", { id, full: true }));
+    this.sent = content;
+    this.enter(this.phase === "failed" ? "failed" : "saving", this.error);
+    try {
+      const { revision, commit } = await post("pad/replace", { id, text: content, revision: this.base.commit, allow_empty: true, text_only: true, ...options });
+      [this.base, this.sent] = [{ revision, commit, content }, undefined];
+      return this.enter(this.doc === doc ? "saved" : "unsaved");
+    } catch (caught) {
+      const { code } = caught as ApiError;
+      if (code === "stale_revision" || LASTING_ERRORS.has(code)) this.sent = undefined;
+      if (code !== "stale_revision" || rounds === 0) throw caught;
+    }
+    this.absorb(await get("pad", { id, full: true }));
     return this.rival ? undefined : this.write(options, rounds - 1);
   }
 
-  private absorb(base: Version, remote: Version): void {
-    if (this.rival || rebase(base.content, this.doc.toString(), remote.content).hasClash) {
+  /** The text that the draft and the stored one both come from. */
+  private ancestor(): string {
+    return this.partlyMerged ?? this.base.content;
+  }
+
+  private absorb(remote: Version): void {
+    if (this.rival || rebase(this.ancestor(), this.doc.toString(), remote.content).hasClash) {
       this.rival = remote;
       return this.enter("conflict");
     }
-    this.apply(base.content, remote.content);
-    this.base = remote;
+    this.apply(this.ancestor(), remote.content);
+    [this.base, this.partlyMerged] = [remote, undefined];
     return this.enter(this.phase, this.error);
   }
 
   /** Makes the change from `before` to `after` in the text. */
-  private apply(before: string, after: string): void {
-    const changes = ChangeSet.of(rebase(before, this.doc.toString(), after).edits, this.doc.length, "\n");
+  private apply(before: string, after: string): Rebased {
+    const rebased = rebase(before, this.doc.toString(), after);
+    const changes = ChangeSet.of(rebased.edits, this.doc.length, "\n");
     this.doc = changes.apply(this.doc);
     this.listener?.onText(changes);
+    return rebased;
   }
 
   private saveIn(delay: number): void {
@@ -171,7 +199,7 @@ export class Draft {
     this.timers.keep = undefined;
     try {
       if (this.phase === "saved") forget(this.pad.uid);
-      else keep(this.pad.uid, { text: this.doc.toString(), commit: this.base?.commit ?? this.startedFrom });
+      else keep(this.pad.uid, { id: this.pad.key, text: this.doc.toString(), commit: this.base.commit, partlyMerged: this.partlyMerged, sent: this.sent });
     } catch {
       this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft, so leave this tab open until it is saved.");
     }

@@ -1,21 +1,20 @@
 // Unsaved drafts in the browser's storage, which outlives the tab and the server.
 
 export interface Kept {
+  /** The pad's key. */
+  id: string;
   text: string;
   /** Of the revision that the text started from. */
   commit: string;
+  /** That revision's text with another's changes that the draft already holds, if it holds any. */
+  partlyMerged: string | undefined;
+  /** A text that was sent, and may or may not have been stored. */
+  sent: string | undefined;
 }
 
-/** Each tab has its own copy, so that none overwrites another's. */
+/** Each tab has its own copy, so that none overwrites another's. It holds this lock as long as it lives. */
 const TAB = crypto.randomUUID();
-
-function keysOf(uid: string): string[] {
-  return Object.keys(localStorage).filter((key) => key.startsWith(`draft:${uid}`));
-}
-
-export function hasKept(uid: string): boolean {
-  return keysOf(uid).length > 0;
-}
+void navigator.locks.request(TAB, () => new Promise(() => {}));
 
 /** Throws if the browser has no room. */
 export function keep(uid: string, draft: Kept): void {
@@ -26,12 +25,18 @@ export function forget(uid: string): void {
   localStorage.removeItem(`draft:${uid}:${TAB}`);
 }
 
-/** Makes a draft that any tab left this tab's own. */
-export function adopt(uid: string): Kept | undefined {
-  const [key] = keysOf(uid);
-  if (key === undefined) return undefined;
-  const draft = JSON.parse(localStorage.getItem(key) ?? "") as Kept;
-  localStorage.removeItem(key);
-  keep(uid, draft);
-  return draft;
+/** Gives each draft whose tab has gone, now or later, to one tab. It is dropped if `adopt` took it. */
+export function onOrphan(adopt: (uid: string, draft: Kept) => Promise<boolean>): void {
+  const watched = new Set<string>();
+  const watch = (key: string | null): void => {
+    const [, uid, tab] = /^draft:(.+):(.+)$/.exec(key ?? "") ?? [];
+    if (!key || !uid || !tab || watched.has(key)) return;
+    watched.add(key);
+    void navigator.locks.request(tab, async () => {
+      const stored = localStorage.getItem(key);
+      if (stored !== null && (await adopt(uid, JSON.parse(stored) as Kept))) localStorage.removeItem(key);
+    });
+  };
+  Object.keys(localStorage).forEach(watch);
+  addEventListener("storage", ({ key }) => watch(key));
 }

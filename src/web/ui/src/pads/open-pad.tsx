@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 
 import { useAction } from "../action";
-import { address, ApiError, post, useLive } from "../api";
+import { address, ApiError, isUnreachable, post, useLive } from "../api";
 import { Ask } from "../forms";
 import { Badge, Problem } from "../parts";
 import { amend, type Route } from "../route";
@@ -41,7 +41,7 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
   const isEditable = pad.state === "active";
   // Our own writes are known before the next poll brings them.
   const written = useRef(0);
-  const newest = (): number => Math.max(pad.revision, draft.base?.revision ?? 0, written.current);
+  const newest = (): number => Math.max(pad.revision, draft.base.revision, written.current);
 
   useLayoutEffect(() => {
     draft.listener = { onState: redraw, onText: (changes) => view.current && showChange(view.current, changes) };
@@ -96,14 +96,14 @@ export function OpenPad({ pad, route, status }: { pad: Reading; route: Route; st
         <Problem error={action.error} />
         {pad.state === "trash" && <TrashReason pad={pad} />}
         {rival && !resolving && <Conflict draft={draft} rival={rival} pad={pad} onResolve={() => resolve(rival)} />}
-        <Problem error={draft.error}>
+        <Problem error={isUnreachable(draft.error) ? undefined : draft.error}>
           {draft.error?.code === "secret" && <button onClick={() => void draft.save({ allow_secret: true })}>It is not a real credential: save it</button>}
           {draft.error?.code === "wrong_state" && <span>Your draft is kept, and is saved once the pad is restored.</span>}
         </Problem>
         {pad.conflicted && <div class="banner warn"><p>A sync brought a change that collides with one made here. Both versions are below: keep what is right, and take out the <code>sync:</code> markers.</p></div>}
         {history && <History pad={pad} route={route} onRevert={(to) => action.run(() => change((target) => post("pad/revert", { ...target, to })))} />}
         {resolving && <Resolver draft={draft} rival={resolving} onEdit={(changes) => view.current?.dispatch({ changes })} onClose={() => setResolving(undefined)} />}
-        <Sheet draft={draft} view={view} mode={mode} isEditable={isEditable} isHidden={Boolean(history ?? resolving)} />
+        <Sheet draft={draft} view={view} section={route.query.section} mode={mode} isEditable={isEditable} isHidden={Boolean(history ?? resolving)} />
       </article>
       {!history && !resolving && <Context pad={pad} status={status} />}
       {asking === "rename" && <Ask label="Title" action="Rename" initial={pad.title} onSubmit={(title) => change((target) => post("pad/rename", { ...target, title, merge: true }))} onClose={() => setAsking(undefined)} />}

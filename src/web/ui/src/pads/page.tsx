@@ -6,20 +6,18 @@ import { address, POLL_MS, post, useLive } from "../api";
 import { Ask, SearchBox } from "../forms";
 import { Ago, Badge, List, Problem, usePages } from "../parts";
 import { amend, link, replace, type Route } from "../route";
-import type { Found, StateFilter, Status } from "../types";
-import { hasStrandedDraft } from "./drafts";
+import type { Reading, StateFilter, Status } from "../types";
+import { strandedPads } from "./drafts";
 import { OpenPad } from "./open-pad";
 
-/** The pads with a stranded draft. Another tab can add one, and only looking finds that out. */
-function useStranded(pads: Found[] | undefined): string {
-  const [uids, setUids] = useState("");
+/** A draft whose pad is closed has no listener, so only looking finds that it is stranded. */
+function useStranded(): Reading[] {
+  const [, setUids] = useState("");
   useEffect(() => {
-    const look = (): void => setUids((pads ?? []).map(({ uid }) => uid).filter(hasStrandedDraft).join());
-    look();
-    const timer = setInterval(look, POLL_MS);
+    const timer = setInterval(() => setUids(strandedPads().map(({ uid }) => uid).join()), POLL_MS);
     return () => clearInterval(timer);
-  }, [pads]);
-  return uids;
+  }, []);
+  return strandedPads();
 }
 
 export function Pads({ route, status }: { route: Route; status: Status | undefined }): JSX.Element {
@@ -28,7 +26,8 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
   const [isCreating, setCreating] = useState(false);
   const pads = useLive(address("pads", { query, state: state as StateFilter, limit }));
   const open = useLive(key ? address("pad", { id: key, full: true }) : null, POLL_MS);
-  const stranded = useStranded(pads.data?.items);
+  const stranded = useStranded();
+  const unlisted = stranded.filter(({ uid }) => pads.data?.items.every((pad) => pad.uid !== uid));
   const create = async (title: string): Promise<void> => {
     location.hash = link("pads", { pad: (await post("pads", { title })).key });
   };
@@ -42,15 +41,16 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
           </select>
           <button onClick={() => setCreating(true)}>New pad</button>
         </div>
+        {unlisted.map((pad) => <a key={pad.uid} href={amend(route, { pad: pad.key, history: "", section: "" })}><strong>{pad.title}</strong><Badge tone="stale">unsaved draft</Badge></a>)}
         <List items={pads.data?.items} empty="No pad matches.">
           {(pad) => (
-            <a href={amend(route, { pad: pad.key, history: "" })} aria-current={pad.uid === open.data?.uid ? "true" : undefined}>
+            <a href={amend(route, { pad: pad.key, history: "", section: "" })} aria-current={pad.uid === open.data?.uid ? "true" : undefined}>
               <strong>{pad.title}</strong>
               <span class="quiet">
                 #{pad.label} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
                 {pad.state !== "active" && <Badge>{pad.state}</Badge>}
                 {pad.conflicted && <Badge tone="missing">conflicted</Badge>}
-                {stranded.includes(pad.uid) && <Badge tone="stale">unsaved draft</Badge>}
+                {stranded.some(({ uid }) => uid === pad.uid) && <Badge tone="stale">unsaved draft</Badge>}
               </span>
               {pad.snippet && <div class="quiet">{pad.snippet}</div>}
             </a>

@@ -1,5 +1,5 @@
 // A draft in the editor, below its toolbar.
-import { type ChangeSet, Compartment, EditorSelection, Transaction } from "@codemirror/state";
+import { type ChangeSet, Compartment, EditorSelection, type Text, Transaction } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
@@ -10,11 +10,32 @@ import type { Draft } from "./draft";
 
 const MODIFIER = navigator.platform.startsWith("Mac") ? "Cmd" : "Ctrl";
 
+/** Where a cursor goes: with its line if that was moved, and never to the start of the line after a deleted one. */
+function follow(position: number, changes: ChangeSet, before: Text): number {
+  const line = before.lineAt(position);
+  const mapped = changes.mapPos(position, line.from === position ? 1 : -1);
+  if (line.length === 0 || !changes.touchesRange(line.from, line.to)) return mapped;
+  const after = changes.apply(before);
+  if (after.lineAt(mapped).text === line.text) return mapped;
+  const [text, wanted] = [`\n${after.toString()}\n`, `\n${line.text}\n`];
+  const moved = text.indexOf(wanted);
+  if (moved >= 0 && moved === text.lastIndexOf(wanted)) return moved + position - line.from;
+  const isDeleted = changes.mapPos(line.from) === changes.mapPos(Math.min(line.to + 1, before.length));
+  return isDeleted && mapped === after.lineAt(mapped).from ? Math.max(mapped - 1, 0) : mapped;
+}
+
+function showSection(view: EditorView, section: string): void {
+  const { doc } = view.state;
+  const place = [...doc.iterLines()].findIndex((line) => line.replace(/^#+\s*/, "").trim() === section);
+  if (place < 0) return;
+  const { to } = doc.line(place + 1);
+  view.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(to, { y: "start", yMargin: 24 }) });
+}
+
 /** Shows a change that was not typed here. It is no step for undo, and the cursor stays with its words. */
 export function showChange(view: EditorView, changes: ChangeSet): void {
   const { doc, selection } = view.state;
-  const follow = (position: number): number => changes.mapPos(position, doc.lineAt(position).from === position ? 1 : -1);
-  const ranges = selection.ranges.map((range) => (range.empty ? EditorSelection.cursor(follow(range.head)) : range.map(changes)));
+  const ranges = selection.ranges.map((range) => (range.empty ? EditorSelection.cursor(follow(range.head, changes, doc)) : range.map(changes)));
   view.dispatch({
     changes,
     selection: EditorSelection.create(ranges, selection.mainIndex),
@@ -26,12 +47,14 @@ export function showChange(view: EditorView, changes: ChangeSet): void {
 interface Props {
   draft: Draft;
   view: RefObject<EditorView | null>;
+  /** The heading to open at. */
+  section: string | undefined;
   mode: Mode;
   isEditable: boolean;
   isHidden: boolean;
 }
 
-export function Sheet({ draft, view, mode, isEditable, isHidden }: Props): JSX.Element {
+export function Sheet({ draft, view, section, mode, isEditable, isHidden }: Props): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
   const looks = useMemo(() => new Compartment(), []);
   useLayoutEffect(() => {
@@ -44,6 +67,9 @@ export function Sheet({ draft, view, mode, isEditable, isHidden }: Props): JSX.E
     return () => opened.destroy();
   }, []);
   useLayoutEffect(() => view.current?.dispatch({ effects: looks.reconfigure(appearance(mode, isEditable)) }), [mode, isEditable]);
+  useLayoutEffect(() => {
+    if (view.current && section) showSection(view.current, section);
+  }, [section]);
   return (
     <>
       <div class="toolbar" role="toolbar" aria-label="Formatting" hidden={isHidden || !isEditable}>
