@@ -13,6 +13,7 @@ use super::claims::{ClaimView, some_of};
 use super::collisions::Unmerged;
 use super::facts::{self, FactView};
 use super::search::Hit;
+use crate::checkout::RecentCommit;
 use crate::error::{Result, advice, command};
 use crate::model::evidence::Place;
 use crate::model::journal::Category;
@@ -63,6 +64,7 @@ impl Api {
 
     fn about_here(&self, typed: &[String]) -> Result<About> {
         let patterns = self.asked_patterns(typed)?;
+        let commits = self.checkout.recent_commits(&patterns);
         let located = typed.iter().map(|typed| self.checkout.locate(typed));
         let asked: Vec<_> = located
             .map(|found| found.map(|found| Place { file: found.pattern.text, lines: found.lines }))
@@ -110,8 +112,8 @@ impl Api {
             facts,
             findings: self.first_findings(findings, &mut lookout.checker),
             claims: self.claims_on(&patterns)?,
-            changes: self.recent_changes(&patterns),
             unmerged: self.unmerged_elsewhere(&patterns),
+            changes: self.recent_changes(&patterns, commits.join().unwrap_or_default()),
             paths: asked.iter().map(Place::to_string).collect(),
             pads,
             decisions,
@@ -175,7 +177,11 @@ impl Api {
     }
 
     /// Each session's last edit under each task, and the last commits.
-    fn recent_changes(&self, patterns: &[Pattern]) -> Vec<RecentChange> {
+    fn recent_changes(
+        &self,
+        patterns: &[Pattern],
+        commits: Vec<RecentCommit>,
+    ) -> Vec<RecentChange> {
         let (is_wanted, mut changes) = (self.touching(patterns), Vec::<RecentChange>::new());
         for event in self
             .presence
@@ -197,7 +203,7 @@ impl Api {
                 });
             }
         }
-        for (created_at, author, subject) in self.checkout.recent_commits(patterns) {
+        for (created_at, author, subject) in commits {
             let (by, commit) = (abbreviate(&author, 60), Some(abbreviate(&subject, 100)));
             changes.push(RecentChange {
                 by,

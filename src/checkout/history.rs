@@ -1,5 +1,7 @@
 //! Files as they were in a commit or are in the index, and what has moved since.
 
+use std::thread::JoinHandle;
+
 use std::collections::HashMap;
 
 use jiff::Timestamp;
@@ -31,6 +33,9 @@ pub struct Moves {
     #[serde(skip)]
     pub removed: Vec<String>,
 }
+
+/// Its time, author and subject.
+pub type RecentCommit = (Timestamp, String, String);
 
 impl Checkout {
     pub fn read_version(&self, version: Version, path: &str) -> Result<Vec<u8>> {
@@ -66,13 +71,13 @@ impl Checkout {
         Ok(listed.split_terminator('\0').map(str::to_owned).collect())
     }
 
-    /// The last few commits of the past month that changed `paths`: time, author and subject.
-    pub fn recent_commits(&self, paths: &[Pattern]) -> Vec<(Timestamp, String, String)> {
+    /// The last few commits of the past month that changed `paths`.
+    /// Git takes a while, so it is asked at once, and the caller can do other things first.
+    pub fn recent_commits(&self, paths: &[Pattern]) -> JoinHandle<Vec<RecentCommit>> {
         let spec = |path: &Pattern| {
             format!(":({}){path}", if path.shape == Shape::Glob { "glob" } else { "literal" })
         };
         let specs: Vec<_> = paths.iter().map(spec).collect();
-        let paths: &[_] = &specs.iter().map(String::as_str).collect::<Vec<_>>();
         let log = [
             "log",
             "--no-show-signature",
@@ -81,7 +86,7 @@ impl Checkout {
             "--format=%at%x00%an%x00%h %s",
             "--",
         ];
-        let listed = self.git().setting("log.follow=false").run(&[&log[..], paths].concat());
+        let git = self.git().setting("log.follow=false");
         let commit = |line: &str| {
             let [second, author, subject] = line.splitn(3, '\0').collect::<Vec<_>>()[..] else {
                 return None;
@@ -92,7 +97,10 @@ impl Checkout {
                 subject.to_owned(),
             ))
         };
-        listed.unwrap_or_default().lines().filter_map(commit).collect()
+        std::thread::spawn(move || {
+            let words: Vec<_> = log.into_iter().chain(specs.iter().map(String::as_str)).collect();
+            git.run(&words).unwrap_or_default().lines().filter_map(commit).collect()
+        })
     }
 
     /// `hex` as a commit that this clone has.

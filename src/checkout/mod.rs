@@ -21,7 +21,7 @@ use std::time::Duration;
 pub use digests::Digest;
 pub use files::Changes;
 use gix::ThreadSafeRepository;
-pub use history::{Moves, Version};
+pub use history::{Moves, RecentCommit, Version};
 pub use paths::Located;
 pub use refspecs::{Direction, Exposure};
 

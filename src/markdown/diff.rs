@@ -3,13 +3,17 @@
 
 use std::hash::Hash;
 
-use similar::{Algorithm, DiffOp, TextDiff};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, TextDiff};
 
 /// The hunks of a unified diff, with no file header.
 pub fn unified(old: &str, new: &str) -> String {
     TextDiff::from_lines(old, new).unified_diff().context_radius(2).to_string()
 }
 
+/// `similar::capture_diff_slices` would compile all of the library's algorithms for each `T`.
 pub(super) fn compare<T: Eq + Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    similar::capture_diff_slices(Algorithm::Myers, old, new)
+    let mut steps = Compact::new(Replace::new(Capture::new()), old, new);
+    let Ok(()) = myers::diff(&mut steps, old, 0..old.len(), new, 0..new.len());
+    steps.into_inner().into_inner().into_ops()
 }

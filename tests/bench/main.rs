@@ -2,6 +2,7 @@
 //!
 //! `cargo bench` runs every group, and `cargo bench -- pads` only that one.
 
+mod archive;
 mod audit;
 mod evidence;
 mod host;
@@ -18,6 +19,7 @@ fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let groups = [
         ("pads", pads::everyday as fn(&Table)),
+        ("static", archive::reads),
         ("team", team::everyday),
         ("audit", audit::at_scale),
         ("evidence", evidence::after_a_move),

@@ -12,6 +12,7 @@ mod report;
 mod runs;
 mod status;
 mod steps;
+mod tally;
 mod verify;
 mod workers;
 

@@ -1,18 +1,17 @@
 //! Where a run stands, and what about it does not add up.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::workers::{LastNotes, lease_end};
+use super::tally::Tally;
+use super::workers::lease_end;
 use super::{AreaView, Checklist, RunSummary};
 use crate::api::Api;
 use crate::api::bounds::Bounds;
 use crate::error::{Result, Voice};
-use crate::model::audit::{
-    Area, AreaStatus, Assignment, Inventory, Note, NoteStatus, Notes, Severity,
-};
+use crate::model::audit::{Area, AreaStatus, Assignment, Inventory};
 use crate::model::text::abbreviate;
 use crate::model::words::fold;
 use crate::store::audits::Run;
@@ -69,18 +68,11 @@ impl Api {
 
     pub(super) fn status_of(&self, run: &Run, bounds: Bounds) -> Result<RunStatus> {
         let (inventory, moment) = (&run.inventory, self.moment()?);
-        let (notes, checklist) =
-            (self.notes(run)?, self.checklist_of(run, self.store.checklist(run)?));
-        let last_notes = LastNotes::of(&notes);
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        notes.current().for_each(|note| *counts.entry(&note.area_id).or_default() += 1);
-        let findings = |status, is_counted: &dyn Fn(&Note) -> bool| {
-            notes.current().filter(|note| note.is_finding(status) && is_counted(note)).count()
-        };
-
+        let (tally, checklist) =
+            (self.tally(run)?, self.checklist_of(run, self.store.checklist(run)?));
         let mut workers = BTreeSet::new();
         let mut view = |area: &Area| {
-            let last_note = last_notes.in_area(area);
+            let last_note = tally.last_note_in(area);
             let is_held = self.lease_holds(area, last_note, moment);
             let leased_to = area.lease.as_ref().and_then(|lease| lease.worker.clone());
             let assigned = area.assigned.as_ref();
@@ -97,7 +89,7 @@ impl Api {
                 id: area.id.clone(),
                 path: area.path.clone(),
                 status: area.status,
-                notes_count: counts.get(&*area.id).copied().unwrap_or(0),
+                notes_count: tally.counts.get(&area.id).copied().unwrap_or(0),
                 notes: area.notes.clone(),
                 worker: leased_to.or_else(|| Some(assigned?.to.clone())),
                 lease_expires_at: lease_end(area, last_note),
@@ -114,22 +106,18 @@ impl Api {
         uncovered.truncate(bounds.most(UNCOVERED_SHOWN));
         Ok(RunStatus {
             run: self.run_summary(run),
-            notes_total: notes.current().count(),
-            findings_verified: findings(NoteStatus::Verified, &|_| true),
-            findings_open: findings(NoteStatus::Open, &|_| true),
-            findings_verified_high: findings(NoteStatus::Verified, &Note::is_high),
-            findings_open_high: findings(NoteStatus::Open, &Note::is_high),
-            findings_open_medium: findings(NoteStatus::Open, &|note| {
-                note.severity == Some(Severity::Medium)
-            }),
-            findings_open_low: findings(NoteStatus::Open, &|note| {
-                note.severity.is_none_or(|severity| severity == Severity::Low)
-            }),
+            notes_total: tally.counts.values().sum(),
+            findings_verified: tally.verified,
+            findings_open: tally.open,
+            findings_verified_high: tally.verified_high,
+            findings_open_high: tally.open_high,
+            findings_open_medium: tally.open_medium,
+            findings_open_low: tally.open_low,
             checklist_completed: checklist.completed,
             checklist_total: checklist.total,
             workers_active: workers.len(),
             workers: workers.into_iter().collect(),
-            warnings: warnings(inventory, &notes, &last_notes, &checklist),
+            warnings: warnings(inventory, &tally, &checklist),
             areas,
             uncovered_total,
             uncovered_files: uncovered,
@@ -153,12 +141,7 @@ impl Api {
     }
 }
 
-fn warnings(
-    inventory: &Inventory,
-    notes: &Notes,
-    last_notes: &LastNotes<'_>,
-    checklist: &Checklist,
-) -> Vec<Warning> {
+fn warnings(inventory: &Inventory, tally: &Tally, checklist: &Checklist) -> Vec<Warning> {
     let warning = |code, badge: &str, names: Vec<&str>| {
         (!names.is_empty()).then(|| Warning {
             code,
@@ -169,23 +152,15 @@ fn warnings(
         inventory.areas.iter().filter(|area| is_odd(area)).map(|area| &*area.id).collect()
     };
     let unaccounted = areas(&|area| {
-        area.status == AreaStatus::Pending && last_notes.in_area(area) > area.reopened_at
+        area.status == AreaStatus::Pending && tally.last_note_in(area) > area.reopened_at
     });
-    let open_high: BTreeSet<_> =
-        notes.current().filter(|note| note.is_open_high()).map(|note| &note.area_id).collect();
-    let unverified = areas(&|area| area.status == AreaStatus::Done && open_high.contains(&area.id));
-
-    // Who last wrote when, by session and by source.
-    let mut writers = HashMap::new();
-    if inventory.areas.iter().any(|area| area.assigned.is_some()) {
-        let names = notes.all.iter().flat_map(|note| {
-            [&*note.by, note.source.trim_start_matches("agent:")].map(|name| (fold(name), note.ts))
-        });
-        writers.extend(names);
-    }
+    let unverified = areas(&|area| {
+        area.status == AreaStatus::Done && tally.areas_with_open_high.contains(&area.id)
+    });
     let never_showed = inventory.areas.iter().filter_map(|area| {
         let assigned = area.assigned.as_ref().filter(|assigned| !assigned.showed)?;
-        let last_sign = last_notes.in_area(area).max(writers.get(&fold(&assigned.to)).copied());
+        let last_sign =
+            tally.last_note_in(area).max(tally.writers.get(&fold(&assigned.to)).copied());
         (last_sign < Some(assigned.at)).then_some(&*assigned.to)
     });
     let mismatch = checklist.mismatch.then(|| Warning {

@@ -1,18 +1,18 @@
 //! Handing out areas to parallel workers.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::tally::Tally;
 use super::{AreaChanged, RunSummary, area, save};
 use crate::api::Api;
 use crate::api::turn::Turn;
 use crate::error::{Code, Error, Result, advice, command};
 use crate::model::activity::Kind;
-use crate::model::audit::{Area, AreaStatus, Assignment, Lease, Notes};
+use crate::model::audit::{Area, AreaStatus, Assignment, Lease};
 use crate::model::secrets::SecretPolicy;
 use crate::model::session::Moment;
 use crate::model::text;
@@ -60,19 +60,6 @@ pub struct Leased {
     pub run: RunSummary,
 }
 
-/// When each area last got a note.
-pub(super) struct LastNotes<'n>(HashMap<&'n str, Timestamp>);
-
-impl<'n> LastNotes<'n> {
-    pub fn of(notes: &'n Notes) -> Self {
-        Self(notes.all.iter().map(|note| (&*note.area_id, note.ts)).collect())
-    }
-
-    pub fn in_area(&self, area: &Area) -> Option<Timestamp> {
-        self.0.get(&*area.id).copied()
-    }
-}
-
 impl Api {
     /// Leases the next area under the lock, so no two calls ever get the same one.
     pub fn next_area(&self, request: &NextRequest) -> Result<Leased> {
@@ -96,14 +83,13 @@ impl Api {
                 area.status == AreaStatus::InProgress
                     && !self.lease_holds(area, last_note, turn.moment)
             };
-            let notes = if inventory.areas.iter().any(|area| is_over(area, None)) {
-                self.notes(&run)?
+            let tally = if inventory.areas.iter().any(|area| is_over(area, None)) {
+                self.tally(&run)?
             } else {
-                Notes::default()
+                Tally::default()
             };
-            let last_notes = LastNotes::of(&notes);
             let free = inventory.areas.iter_mut().filter(|area| {
-                area.status == AreaStatus::Pending || is_over(area, last_notes.in_area(area))
+                area.status == AreaStatus::Pending || is_over(area, tally.last_note_in(area))
             });
             // One's own assignment comes first, and another worker's last.
             let chosen = free.min_by_key(|area| {

@@ -1,0 +1,77 @@
+//! What a run's status needs to know of its notes. The web UI asks for that every second.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::api::Api;
+use crate::error::Result;
+use crate::model::audit::{Area, Note, NoteStatus, Notes, Severity};
+use crate::model::words::fold;
+use crate::store::audits::Run;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Tally {
+    /// How many current notes each area has.
+    pub counts: HashMap<String, usize>,
+    last_notes: HashMap<String, Timestamp>,
+    /// Who last wrote when, by session and by source, with the names folded.
+    pub writers: HashMap<String, Timestamp>,
+    pub areas_with_open_high: BTreeSet<String>,
+    pub verified: usize,
+    pub verified_high: usize,
+    pub open: usize,
+    pub open_high: usize,
+    pub open_medium: usize,
+    pub open_low: usize,
+}
+
+impl Tally {
+    fn of(notes: &Notes) -> Self {
+        let mut tally = Self::default();
+        for note in &notes.all {
+            tally.last_notes.insert(note.area_id.clone(), note.ts);
+            for name in [&*note.by, note.source.trim_start_matches("agent:")] {
+                tally.writers.insert(fold(name), note.ts);
+            }
+        }
+        notes.current().for_each(|note| tally.count(note));
+        tally
+    }
+
+    fn count(&mut self, note: &Note) {
+        *self.counts.entry(note.area_id.clone()).or_default() += 1;
+        if note.is_finding(NoteStatus::Verified) {
+            self.verified += 1;
+            self.verified_high += usize::from(note.is_high());
+        }
+        if note.is_finding(NoteStatus::Open) {
+            self.open += 1;
+            self.open_high += usize::from(note.is_high());
+            self.open_medium += usize::from(note.severity == Some(Severity::Medium));
+            self.open_low += usize::from(matches!(note.severity, None | Some(Severity::Low)));
+        }
+        if note.is_open_high() {
+            self.areas_with_open_high.insert(note.area_id.clone());
+        }
+    }
+
+    pub fn last_note_in(&self, area: &Area) -> Option<Timestamp> {
+        self.last_notes.get(&area.id).copied()
+    }
+}
+
+impl Api {
+    pub(super) fn tally(&self, run: &Run) -> Result<Tally> {
+        let derive = || {
+            let mut problems = Vec::new();
+            Ok((Tally::of(&self.store.notes(run, &mut problems)?), problems))
+        };
+        let slot = format!("tally {}", run.label());
+        let (tally, problems) =
+            self.store.remembered(&slot, &run.snapshot.commit.to_string(), derive)?;
+        self.warn_of_lines(&problems);
+        Ok(tally)
+    }
+}
