@@ -126,3 +126,16 @@ test("a search hit opens a long pad at its section", async (t) => {
   await keys.type("zeppelin\n");
   await page.getByRole("textbox", { name: "Pad", exact: true }).getByText("The zeppelin surcharge").waitFor();
 });
+
+test("a renamed agent has one name, and a long journal comes in pages", async (t) => {
+  const { repo, by } = team(t);
+  for (let n = 0; n < 110; n++) by("bob", "journal", "add", "note", `Step ${n}`);
+  by("bob", "task", "cap the fare", "--name", "robert");
+  const { page, go, button } = await open(t, browser, repo, "/journals?owner=bob");
+  await page.getByRole("heading", { name: "robert" }).waitFor();
+  await button("Show more (12 left)").click();
+  await page.getByText("update the tariff page").waitFor();
+  await go("/");
+  await page.getByRole("region", { name: "Recent activity" }).getByText("robert").first().waitFor();
+  assert.equal(await page.locator(":is([aria-label='Recent activity'], [aria-label=Sessions], [aria-label=Claims]) .name", { hasText: /^bob$/ }).count(), 0);
+});
