@@ -4,8 +4,8 @@ import { openPad } from "./pad.js";
 
 const cleanups = [];
 const browser = await launch();
-const large = "# Part\n\n- Some **words** in a line\n\n".repeat(27_000);
-const { page, editor, keys } = await openPad({ after: (cleanup) => cleanups.unshift(cleanup) }, browser, large);
+const section = `## Part\n\n${"Some **words** in a paragraph of a plan. ".repeat(8)}\n\n${"- An item with `code` and a few words\n".repeat(4)}\n`;
+const { page, editor, keys } = await openPad({ after: (cleanup) => cleanups.unshift(cleanup) }, browser, section.repeat(2_000));
 await editor.click();
 await keys.press("ControlOrMeta+End");
 await page.evaluate(() => {
