@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use similar::{DiffOp, DiffTag};
 
-use super::diff;
 use super::outline::{self, Heading};
 use super::{is_blank, lines};
+use crate::model::diff;
 
 /// A document as lines, with the places where its headings start.
 pub struct Layout<'t> {

@@ -2,7 +2,6 @@
 
 pub mod collision;
 mod decoration;
-pub mod diff;
 pub mod escape;
 pub mod front_matter;
 mod hunks;

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 
+use super::diff;
 use super::evidence::Lines;
 use super::pattern::ancestors;
 
@@ -108,10 +108,9 @@ pub fn hunks(merged: &str, labels: [&str; 2], our_file: &str) -> Vec<Hunk> {
         resolved.extend(ours);
     }
     // Their other changes are merged in, and have moved the lines.
-    let resolved = resolved.concat();
-    let diff = TextDiff::from_lines(&*resolved, our_file);
+    let steps = diff::compare(&resolved, &our_file.split_inclusive('\n').collect::<Vec<_>>());
     let in_our_file = |line: usize| {
-        let step = diff.ops().iter().find(|step| step.old_range().contains(&(line - 1)));
+        let step = steps.iter().find(|step| step.old_range().contains(&(line - 1)));
         let within = |step: &similar::DiffOp| {
             (line - 1 - step.old_range().start).min(step.new_range().len().saturating_sub(1))
         };

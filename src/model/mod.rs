@@ -6,6 +6,7 @@ pub mod audit;
 pub mod clock;
 pub mod code;
 pub mod collision;
+pub mod diff;
 pub mod digest;
 pub mod duration;
 pub mod evidence;

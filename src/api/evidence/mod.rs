@@ -15,7 +15,7 @@ use self::trail::Trail;
 use super::{Api, bounds};
 use crate::checkout::Version;
 use crate::error::{Code, Error, Result};
-use crate::markdown::diff;
+use crate::model::diff;
 use crate::model::evidence::{Citation, Freshness, Lines, Origin, Place, Source};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::{Api, Listing, bounds};
 use crate::error::{Result, advice, option};
-use crate::markdown::diff;
+use crate::model::diff;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::State;
 use crate::store::pads::StoredPad;
