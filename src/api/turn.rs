@@ -19,6 +19,8 @@ pub struct Turn<'t> {
     /// Saved when the turn succeeds.
     pub session: Session,
     pub moment: Moment,
+    /// The session's record before the turn.
+    stored: Option<Session>,
     events: Vec<Event>,
 }
 
@@ -27,37 +29,41 @@ impl Api {
     pub(super) fn act<T>(&self, mut work: impl FnMut(&mut Turn<'_>) -> Result<T>) -> Result<T> {
         check_session_name(&self.identity.name)?;
         self.store.write(|transaction| {
-            let moment = self.moment()?;
-            let stored = self.presence.session(&self.identity.id);
-            let Identity { id, name } = self.identity.clone();
-            let anonymous_user = self.anonymous_user.clone();
-            let mut session = stored.clone().unwrap_or(Session {
-                id,
-                name,
-                anonymous_user,
-                ..Session::default()
-            });
-            session.name = self.own_name(&session);
-            session.beat(moment);
-            (session.ended, session.interrupted) = (false, false);
-            session.worktree.clone_from(&self.worktree);
-            session.branch.clone_from(&self.checkout.head().branch);
-            let (store, presence) = (&self.store, &self.presence);
-            let mut turn =
-                Turn { transaction, store, presence, session, moment, events: Vec::new() };
+            let mut turn = self.begin_turn(transaction)?;
             let outcome = work(&mut turn)?;
-            if self.store.is_rehearsing {
-                return Ok(outcome);
-            }
-            match turn.finish(stored) {
-                // The revision is durable, so this must not read as a failure.
-                Err(error) if transaction.has_committed() => {
-                    self.warn(format!("the change is stored, but the session is not: {error}"))
-                }
-                finished => finished?,
-            }
+            self.end_turn(turn)?;
             Ok(outcome)
         })
+    }
+
+    fn begin_turn<'t>(&'t self, transaction: &'t Transaction<'t>) -> Result<Turn<'t>> {
+        let moment = self.moment()?;
+        let stored = self.presence.session(&self.identity.id);
+        let Identity { id, name } = self.identity.clone();
+        let anonymous_user = self.anonymous_user.clone();
+        let mut session =
+            stored.clone().unwrap_or(Session { id, name, anonymous_user, ..Session::default() });
+        session.name = self.own_name(&session);
+        session.beat(moment);
+        (session.ended, session.interrupted) = (false, false);
+        session.worktree.clone_from(&self.worktree);
+        session.branch.clone_from(&self.checkout.head().branch);
+        let (store, presence) = (&self.store, &self.presence);
+        Ok(Turn { transaction, store, presence, session, moment, stored, events: Vec::new() })
+    }
+
+    fn end_turn(&self, turn: Turn<'_>) -> Result<()> {
+        if self.store.is_rehearsing {
+            return Ok(());
+        }
+        match turn.finish() {
+            // The revision is durable, so this must not read as a failure.
+            Err(error) if turn.transaction.has_committed() => {
+                self.warn(format!("the change is stored, but the session is not: {error}"));
+                Ok(())
+            }
+            finished => finished,
+        }
     }
 
     /// Fails as `write` would whatever its text, and stores nothing.
@@ -144,8 +150,9 @@ impl Turn<'_> {
         self.presence.save_session(&self.transaction.lock, session)
     }
 
-    fn finish(&self, stored: Option<Session>) -> Result<()> {
+    fn finish(&self) -> Result<()> {
         let (presence, lock) = (self.presence, &self.transaction.lock);
+        let stored = self.stored.clone();
         if stored.is_none() {
             presence.prune(lock, self.moment);
         }

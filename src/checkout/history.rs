@@ -1,8 +1,7 @@
 //! Files as they were in a commit or are in the index, and what has moved since.
 
-use std::thread::JoinHandle;
-
 use std::collections::HashMap;
+use std::thread::JoinHandle;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

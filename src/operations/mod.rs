@@ -8,8 +8,8 @@ mod table;
 mod ui_types;
 
 pub use arguments::{OF_EVERY_TOOL, bad_arguments};
+use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -22,7 +22,6 @@ use crate::render::{self, Page, Render};
 
 pub type Object = Map<String, Value>;
 type Run = Box<dyn Fn(&Api, Decoder<'_>, Form) -> Result<Value> + Send + Sync>;
-pub type Describe = fn(&mut SchemaGenerator) -> Schema;
 
 pub struct Operation {
     pub is_read_only: bool,
@@ -45,9 +44,8 @@ pub struct Route {
     pub path: &'static str,
     /// Flags that are on unless the request turns them off.
     pub flags_on: &'static [&'static str],
-    /// The request and the response, for the UI's types.
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub types: [Describe; 2],
+    #[cfg(test)]
+    types: ui_types::Types,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,8 +147,13 @@ impl<R: DeserializeOwned + JsonSchema + 'static, T: Serialize + 'static> Declare
     where
         T: JsonSchema,
     {
-        let types = [SchemaGenerator::subschema_for::<R>, SchemaGenerator::subschema_for::<T>];
-        Self { route: Some(Route { path, flags_on, types }), ..self }
+        let route = Route {
+            path,
+            flags_on,
+            #[cfg(test)]
+            types: ui_types::Types::of::<R, T>(),
+        };
+        Self { route: Some(route), ..self }
     }
 
     fn keeping_empty(self, keeps_empty: &'static [&'static str]) -> Self {

@@ -1,7 +1,23 @@
 //! Keeps `web/ui/routes.schema.json` current, from which `npm run types` makes the UI's types.
 
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
+
+/// A route's two sides. Only this test needs a response's schema, so the program is built without.
+pub struct Types {
+    request: fn(&mut SchemaGenerator) -> Schema,
+    response: fn(&mut SchemaGenerator) -> Schema,
+}
+
+impl Types {
+    pub fn of<R: JsonSchema, T: JsonSchema>() -> Self {
+        Self {
+            request: SchemaGenerator::subschema_for::<R>,
+            response: SchemaGenerator::subschema_for::<T>,
+        }
+    }
+}
 
 fn routes_schema() -> Value {
     let mut requests = SchemaSettings::draft07().into_generator();
@@ -10,7 +26,7 @@ fn routes_schema() -> Value {
     for operation in super::all() {
         let Some(route) = operation.route else { continue };
         let method = if operation.is_read_only { "GET" } else { "POST" };
-        let [request, response] = route.types;
+        let Types { request, response } = route.types;
         let sides =
             json!({ "request": request(&mut requests), "response": response(&mut responses) });
         routes.insert(format!("{method} {}", route.path), object_of(sides));

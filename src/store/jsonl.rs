@@ -12,7 +12,7 @@ use crate::git::objects::FileEdit;
 use crate::git::{Oid, failure};
 use crate::model::text;
 
-/// An append hashes and writes the open segment again. Up to about here that needs no compressor.
+/// An append hashes, compresses and writes the open segment again, so it must stay small.
 const FULL: usize = 15 * 1024;
 const CACHED_FROM: usize = 8;
 

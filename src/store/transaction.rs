@@ -35,20 +35,24 @@ impl Store {
     /// Runs `work` under the lock. It must read what it depends on while it runs, and
     /// commit last: it runs again if plain git moves the ref in between.
     pub fn write<T>(&self, mut work: impl FnMut(&Transaction<'_>) -> Result<T>) -> Result<T> {
+        let transaction = self.begin()?;
+        let mut attempt = 1;
+        loop {
+            match work(&transaction) {
+                Err(error) if error.code == Code::RefMoved && attempt < ATTEMPTS => attempt += 1,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn begin(&self) -> Result<Transaction<'_>> {
         let lock =
             Lock::take(&self.local_dir().join(lock::WRITERS), self.disk(), self.patience()?)?;
         if !self.exists() {
             let created = separate::create(&self.directory, self.checkout.object_hash())?;
             self.database.get_or_init(|| created);
         }
-        let transaction = Transaction::new(self, lock);
-        for _ in 1..ATTEMPTS {
-            match work(&transaction) {
-                Err(error) if error.code == Code::RefMoved => {}
-                outcome => return outcome,
-            }
-        }
-        work(&transaction)
+        Ok(Transaction::new(self, lock))
     }
 
     /// The lock if it is free this instant, for upkeep that a reader may as well skip.
