@@ -16,6 +16,8 @@ const STOP_WORDS: &str = "a about after again all also am an and any anything ar
 const MOST_WORDS: usize = 80;
 /// Words that start alike are often related where the stemmer does not see it.
 const SHARED_START: usize = 4;
+/// A word is common if a quarter of all items hold it, and at least this many.
+const FEWEST_FOR_COMMON: usize = 200;
 
 /// What an index knows of words.
 pub trait Lexicon {
@@ -25,6 +27,10 @@ pub trait Lexicon {
     fn has(&self, expression: &str) -> bool {
         self.count(expression, 1) > 0
     }
+
+    /// How many items there are.
+    fn size(&self) -> usize;
+
     /// The stored words that have so many characters.
     fn words_of_length(&self, length: usize) -> Vec<String>;
 }
@@ -40,6 +46,8 @@ pub struct Question {
     pub corrections: BTreeMap<String, String>,
     /// The other terms that nothing holds. Each may still be the start of a word.
     pub unknown: Vec<String>,
+    /// Terms that tell little beside the others, because so many items hold them.
+    common: Vec<String>,
 }
 
 impl Question {
@@ -75,50 +83,68 @@ impl Question {
             phrases: phrases.collect(),
             corrections: BTreeMap::new(),
             unknown: Vec::new(),
+            common: Vec::new(),
         })
     }
 
-    /// Corrects typos. A quoted phrase that nothing holds is forgiven unless it is the whole
-    /// question, because error messages have quotes too.
+    /// Corrects typos, and finds the common terms. A quoted phrase that nothing holds is forgiven
+    /// unless it is the whole question, because error messages have quotes too.
     pub fn adapt_to(&mut self, lexicon: &impl Lexicon) {
         let whole = self.sequence.join(" ");
         self.phrases.retain(|phrase| *phrase == whole || lexicon.has(&quoted(phrase)));
-        for term in self.terms.iter_mut().filter(|term| !lexicon.has(&quoted(term))) {
-            match nearest(term, lexicon) {
-                Some(word) => {
-                    drop(self.corrections.insert(std::mem::replace(term, word.clone()), word))
-                }
-                None => self.unknown.push(term.clone()),
+        let common_from = (lexicon.size() / 4).max(FEWEST_FOR_COMMON);
+        for term in &mut self.terms {
+            match lexicon.count(&quoted(term), common_from) {
+                0 => match nearest(term, lexicon) {
+                    Some(word) => {
+                        let typed = std::mem::replace(term, word.clone());
+                        self.corrections.insert(typed, word);
+                    }
+                    None => self.unknown.push(term.clone()),
+                },
+                count if count == common_from => self.common.push(term.clone()),
+                _ => {}
             }
+        }
+        // With no rarer term, these are all that there is to rank by.
+        if self.common.len() + self.unknown.len() == self.terms.len() {
+            self.common.clear();
         }
     }
 
-    /// A hit holds every phrase and some term. BM25 adds up all that an expression names, so the
-    /// rest only ranks: the terms twice more, each pair of neighbours, and each term's start.
+    /// A hit holds every phrase and some term.
     pub fn expression(&self) -> Option<String> {
+        let common = self.common.iter().map(|term| quoted(term));
+        let terms: Vec<_> = common.chain([self.telling_terms()?]).collect();
+        let phrases: String =
+            self.phrases.iter().map(|phrase| format!(" AND {}", quoted(phrase))).collect();
+        Some(format!("({}){phrases}", terms.join(" OR ")))
+    }
+
+    /// Matches any term that is not common. BM25 adds up all that an expression names, so the rest
+    /// only ranks: the terms twice more, each pair of neighbours, and each term's start. For a common
+    /// term that would change little, and take most of a search's time.
+    fn telling_terms(&self) -> Option<String> {
         let is_long = |term: &&String| term.chars().count() >= SHARED_START;
-        let known: Vec<_> = self
-            .terms
-            .iter()
+        let telling = || self.terms.iter().filter(|term| !self.common.contains(term));
+        let known: Vec<_> = telling()
             .filter(|term| !self.unknown.contains(term))
             .map(|term| quoted(term))
             .collect();
         let begun = self.unknown.iter().filter(is_long).map(|term| quoted(term) + "*");
         let terms = known.iter().cloned().chain(begun).collect::<Vec<_>>().join(" OR ");
-        let pairs = self.sequence.windows(2).filter(|pair| {
-            !pair.iter().all(|word| is_stop_word(word) || self.unknown.contains(word))
-        });
-        let starts = self.terms.iter().filter(is_long).map(|term| quoted(&start_of(term)) + "*");
+        let tells_little = |word: &String| {
+            is_stop_word(word) || self.unknown.contains(word) || self.common.contains(word)
+        };
+        let pairs = self.sequence.windows(2).filter(|pair| !pair.iter().all(tells_little));
+        let starts = telling().filter(is_long).map(|term| quoted(&start_of(term)) + "*");
         let ranking = [terms.clone()]
             .into_iter()
             .chain(known)
             .chain(pairs.map(|pair| quoted(&pair.join(" "))))
             .chain(starts);
-        let phrases: String =
-            self.phrases.iter().map(|phrase| format!(" AND {}", quoted(phrase))).collect();
-        (!terms.is_empty()).then(|| {
-            format!("({terms}) AND ({}){phrases}", ranking.collect::<Vec<_>>().join(" OR "))
-        })
+        let ranking = ranking.collect::<Vec<_>>().join(" OR ");
+        (!terms.is_empty()).then(|| format!("(({terms}) AND ({ranking}))"))
     }
 
     pub fn has_only_stop_words(&self) -> bool {

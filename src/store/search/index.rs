@@ -17,6 +17,7 @@ const TABLES: &str = "
     create index by_document on items(document);
     create table bodies(id integer primary key, json text, checksum integer);
     create table paths(item integer, path text, shape text, is_mention integer, primary key(is_mention, item, path)) without rowid;
+    create index by_path on paths(is_mention, path, shape);
     create table lexicon(length integer, word text, primary key(length, word)) without rowid;
     create virtual table words using fts5(title, body, context, content='', contentless_delete=1, prefix=4,
         tokenize=\"porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'\");";
@@ -34,6 +35,13 @@ pub struct Filter<'f> {
     pub since: Option<Timestamp>,
     pub includes_retired: bool,
     pub among: Option<&'f HashSet<i64>>,
+}
+
+/// How an item is tied to a path.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    Subject,
+    Mention,
 }
 
 impl Index {
@@ -146,20 +154,32 @@ impl Index {
 
     /// The items whose text names a path that `is_wanted`.
     pub fn mentioning(&self, is_wanted: impl Fn(&Pattern) -> bool) -> Result<HashSet<i64>> {
-        self.with_path("select item, path, shape from paths where is_mention = 1", is_wanted)
+        self.with_path(Link::Mention, &is_wanted)
     }
 
     /// The items that are declared to be about a path that `is_wanted`.
     pub fn about(&self, is_wanted: impl Fn(&Pattern) -> bool) -> Result<HashSet<i64>> {
-        self.with_path("select item, path, shape from paths where is_mention = 0", is_wanted)
+        self.with_path(Link::Subject, &is_wanted)
     }
 
-    fn with_path(&self, query: &str, is_wanted: impl Fn(&Pattern) -> bool) -> Result<HashSet<i64>> {
+    /// Many items name the same few paths, so each path is tested once.
+    fn with_path(&self, link: Link, is_wanted: &dyn Fn(&Pattern) -> bool) -> Result<HashSet<i64>> {
+        let is_mention = link == Link::Mention;
+        let mut paths =
+            self.0.prepare("select distinct path, shape from paths where is_mention = ?")?;
         let mut found = HashSet::new();
-        for row in self.0.prepare(query)?.query_map([], |row| row.try_into())? {
-            let (item, text, shape): (i64, String, String) = row?;
-            if is_wanted(&Pattern { text, shape: shape.parse().unwrap_or(Shape::File) }) {
-                found.insert(item);
+        for row in paths.query_map([is_mention], |row| row.try_into())? {
+            let (text, shape): (String, String) = row?;
+            let path = Pattern { text, shape: shape.parse().unwrap_or(Shape::File) };
+            if is_wanted(&path) {
+                let mut items = self.0.prepare_cached(
+                    "select item from paths where is_mention = ? and path = ? and shape = ?",
+                )?;
+                for item in
+                    items.query_map(params![is_mention, path.text, shape], |row| row.get(0))?
+                {
+                    found.insert(item?);
+                }
             }
         }
         Ok(found)
@@ -175,6 +195,11 @@ impl Lexicon for Index {
                 query.query_row(params![expression, most as i64], |row| row.get::<_, i64>(0))
             })
             .map_or(1, |count| count as usize)
+    }
+
+    fn size(&self) -> usize {
+        let count = self.0.query_row("select count(*) from items", [], |row| row.get::<_, i64>(0));
+        count.map_or(0, |count| count as usize)
     }
 
     fn words_of_length(&self, length: usize) -> Vec<String> {

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use index::{Filter, Index};
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::Store;
 use crate::error::{Code, Error, Result};
@@ -62,8 +62,8 @@ impl Store {
             let _ =
                 self.disk().within(path.parent().unwrap_or(path), &mut Default::default(), create);
         }
-        let connection =
-            Connection::open_with_flags(path, rusqlite::OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(self.options.patience.unwrap_or(PATIENCE))?;
         Ok(connection)
     }
