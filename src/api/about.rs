@@ -12,6 +12,7 @@ use super::bounds::{Bounds, SUMMARY};
 use super::claims::{ClaimView, some_of};
 use super::collisions::Unmerged;
 use super::facts::{self, FactView};
+use super::paths::{TypedPath, distinct_patterns};
 use super::search::Hit;
 use crate::checkout::RecentCommit;
 use crate::error::{Result, advice, command};
@@ -63,12 +64,11 @@ impl Api {
     }
 
     fn about_here(&self, typed: &[String]) -> Result<About> {
-        let patterns = self.asked_patterns(typed)?;
+        let paths = self.asked_paths(typed)?;
+        let patterns = distinct_patterns(&paths);
         let commits = self.checkout.recent_commits(&patterns);
-        let located = typed.iter().map(|typed| self.checkout.locate(typed));
-        let asked: Vec<_> = located
-            .map(|found| found.map(|found| Place { file: found.pattern.text, lines: found.lines }))
-            .collect::<Result<_>>()?;
+        let place = |TypedPath { pattern, lines }| Place { file: pattern.text, lines };
+        let asked: Vec<_> = paths.into_iter().map(place).collect();
         // Only what is pinned to other lines of a file is left out.
         let is_near = |place: Place| {
             let mut ranges = asked

@@ -1,9 +1,11 @@
 //! The paths that callers type.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use super::Api;
 use crate::error::{Result, advice, option};
+use crate::model::evidence::Lines;
 use crate::model::pattern::{Pattern, Scope};
 
 /// A longer list comes from a program, which gives whole paths.
@@ -16,6 +18,17 @@ enum Namesakes {
     Included,
 }
 
+pub(super) struct TypedPath {
+    pub pattern: Pattern,
+    pub lines: Option<Lines>,
+}
+
+pub(super) fn distinct_patterns(paths: &[TypedPath]) -> Vec<Pattern> {
+    let mut seen = HashSet::new();
+    let patterns = paths.iter().map(|path| &path.pattern);
+    patterns.filter(|pattern| seen.insert(&pattern.text)).cloned().collect()
+}
+
 impl Api {
     /// A path or glob that need not exist. Any lines that it names stand for their file.
     pub(super) fn pattern(&self, typed: &str) -> Result<Pattern> {
@@ -24,17 +37,22 @@ impl Api {
 
     /// Like [`Self::pattern`] for each of `typed`, without repeats.
     pub(super) fn patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
-        self.read_paths(typed, Namesakes::Named)
+        Ok(distinct_patterns(&self.read_paths(typed, Namesakes::Named)?))
     }
 
     /// For a question, whose answer must not be "clear" because a file was given by its name alone.
     pub(super) fn asked_patterns(&self, typed: &[String]) -> Result<Vec<Pattern>> {
+        Ok(distinct_patterns(&self.asked_paths(typed)?))
+    }
+
+    /// Like [`Self::asked_patterns`], with the lines and the repeats.
+    pub(super) fn asked_paths(&self, typed: &[String]) -> Result<Vec<TypedPath>> {
         self.read_paths(typed, Namesakes::Included)
     }
 
-    fn read_paths(&self, typed: &[String], namesakes: Namesakes) -> Result<Vec<Pattern>> {
+    fn read_paths(&self, typed: &[String], namesakes: Namesakes) -> Result<Vec<TypedPath>> {
         let tracked = LazyCell::new(|| self.checkout.tracked_files().unwrap_or_default());
-        let mut patterns = Vec::new();
+        let mut paths = Vec::new();
         for (place, typed) in typed.iter().enumerate() {
             let located = self.checkout.locate(typed)?;
             if let Some(other) = &located.at_root {
@@ -44,14 +62,15 @@ impl Api {
                     self.checkout.as_typed_here(other)
                 ));
             }
-            patterns.push(located.pattern);
+            let lines = located.lines;
+            paths.push(TypedPath { pattern: located.pattern, lines });
             let Some(ending) = located.ending.filter(|_| place < MOST_LOOKED_UP) else { continue };
             let ending = format!("/{ending}");
             match tracked.iter().filter(|file| file.ends_with(&ending)).collect::<Vec<_>>()[..] {
                 [] => {}
                 [only] if namesakes == Namesakes::Included => {
                     self.hint(format!("there is no {typed} here, so {only} is looked at too"));
-                    patterns.push(Pattern::file(only));
+                    paths.push(TypedPath { pattern: Pattern::file(only), lines });
                 }
                 ref files => {
                     let files: Vec<_> = files
@@ -66,9 +85,7 @@ impl Api {
                 }
             }
         }
-        let mut seen = std::collections::HashSet::new();
-        patterns.retain(|pattern| seen.insert(pattern.text.clone()));
-        Ok(patterns)
+        Ok(paths)
     }
 
     /// The api of the one other checkout that all of `typed` lead into, and those paths as they are

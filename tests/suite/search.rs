@@ -142,6 +142,21 @@ fn the_default_answer_is_bounded() {
 }
 
 #[test]
+fn a_word_that_most_items_hold_still_matches_but_ranks_below_a_rare_one() {
+    let repo = Sandbox::new();
+    let routine =
+        (0..300).map(|n| format!("# Step {n}\n\nThe module retries, module by module.\n"));
+    repo.pipe("pad create Routine", routine.collect::<String>()).ok();
+    repo.ok("fact 'Each upload has a deadline'");
+    repo.ok("fact 'Each module has a deadline'");
+    let hits = found(&repo, "module retries deadline --limit 999");
+    assert_eq!((hits.len(), &*hits[0], &*hits[1]), (302, "fact 2", "fact 1"));
+    assert_eq!(found(&repo, "module retries --limit 999").len(), 301);
+    assert_eq!(found(&repo, "module zeppelin --limit 999").len(), 301);
+    assert_eq!(found(&repo, "'retries \"has a deadline\"'").len(), 2);
+}
+
+#[test]
 fn about_gathers_all_that_is_known_of_a_path() {
     let repo = memory();
     repo.ok("claim src/net --reason retries");
@@ -173,11 +188,13 @@ fn about_gathers_all_that_is_known_of_a_path() {
         --- exit 0
     "#]]
     .assert_eq(&bob.run("about src/net/client.rs").to_string().replace(commit.trim(), "COMMIT"));
-    let near = bob.json("about src/net/client.rs:18-22");
-    assert_eq!(
-        (column(&near["facts"], "id"), column(&near["findings"], "id")),
-        (json!([4]), json!(["note-001"]))
-    );
+    for file in ["src/net/client.rs", "client.rs"] {
+        let near = bob.json(&format!("about {file}:18-22"));
+        assert_eq!(
+            (column(&near["facts"], "id"), column(&near["findings"], "id")),
+            (json!([4]), json!(["note-001"]))
+        );
+    }
     assert_has(&bob.ok("about docs/none.md"), &["nothing is known"]);
     repo.git(&["mv", "src/net/client.rs", "http.rs"]);
     for command in ["claim http.rs", "check http.rs"] {
