@@ -26,9 +26,13 @@ pub enum Character {
 
 pub type Segment = Vec<Step<Character>>;
 
-/// What a glob's braces expand to.
 #[derive(Debug)]
-pub struct Glob(pub Vec<Vec<Step<Segment>>>);
+pub struct Glob {
+    /// What its braces expand to.
+    pub paths: Vec<Vec<Step<Segment>>>,
+    /// The longest plain text in each of them. A path that holds none cannot match.
+    landmarks: Vec<String>,
+}
 
 impl Glob {
     pub fn parse(text: &str) -> Result<Self> {
@@ -40,23 +44,33 @@ impl Glob {
                 paths.push(paths[place].iter().cloned().chain(anything()).collect());
             }
         }
-        Ok(Self(paths))
+        Ok(Self::new(paths))
     }
 
     /// `directory` and all below it.
     pub fn tree(directory: &str) -> Self {
         let itself = literal_path(directory);
         let below = itself.iter().cloned().chain(anything()).collect();
-        Self(vec![itself, below])
+        Self::new(vec![itself, below])
+    }
+
+    fn new(paths: Vec<Vec<Step<Segment>>>) -> Self {
+        let landmarks = paths.iter().map(|path| longest_plain_text(path)).collect();
+        Self { paths, landmarks }
     }
 
     pub fn is_literal(&self) -> bool {
-        matches!(&self.0[..], [only] if is_literal(only))
+        matches!(&self.paths[..], [only] if is_literal(only))
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        let admits = |segment: &Segment, name: &str| fits(segment, name.chars(), Character::admits);
-        self.0.iter().any(|steps| fits(steps, segments(path), admits))
+        if !self.landmarks.iter().any(|landmark| path.contains(landmark)) {
+            return false;
+        }
+        let names: Vec<_> = segments(path).collect();
+        let admits =
+            |segment: &Segment, name: &&str| fits(segment, name.chars(), Character::admits);
+        self.paths.iter().any(|steps| fits(steps, names.iter(), admits))
     }
 }
 
@@ -92,8 +106,25 @@ fn fits<T, I: Iterator + Clone>(
 }
 
 fn is_literal(path: &[Step<Segment>]) -> bool {
-    let is_exact = |step: &Step<Character>| matches!(step, Step::One(Character::Exactly(_)));
-    path.iter().all(|step| matches!(step, Step::One(segment) if segment.iter().all(is_exact)))
+    let is_plain = |segment: &Segment| segment.iter().all(|step| step.exactly().is_some());
+    path.iter().all(|step| matches!(step, Step::One(segment) if is_plain(segment)))
+}
+
+fn longest_plain_text(path: &[Step<Segment>]) -> String {
+    let mut runs = Vec::new();
+    for step in path {
+        if let Step::One(segment) = step {
+            runs.extend(segment.split(|step| step.exactly().is_none()));
+        }
+    }
+    let longest = runs.into_iter().max_by_key(|run| run.len()).unwrap_or_default();
+    longest.iter().filter_map(Step::exactly).collect()
+}
+
+impl Step<Character> {
+    fn exactly(&self) -> Option<char> {
+        if let Self::One(Character::Exactly(c)) = self { Some(*c) } else { None }
+    }
 }
 
 impl Character {
@@ -114,7 +145,7 @@ fn anything() -> [Step<Segment>; 2] {
     [Step::Many, Step::One(vec![Step::Many])]
 }
 
-fn segments(path: &str) -> impl Iterator<Item = &str> + Clone {
+fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty())
 }
 

@@ -12,7 +12,7 @@ const FILLER: char = 'x';
 
 pub fn example(one: &Glob, other: &Glob) -> Option<String> {
     let any_segment = vec![Step::Many];
-    let pairs = one.0.iter().flat_map(|one| other.0.iter().map(move |other| (one, other)));
+    let pairs = one.paths.iter().flat_map(|one| other.paths.iter().map(move |other| (one, other)));
     let mut examples =
         pairs.filter_map(|(one, other)| meet(one, other, &any_segment, common_segment));
     examples.find(|segments| !segments.is_empty()).map(|segments| segments.join("/"))
