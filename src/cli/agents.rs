@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::{Arc, Once};
 
 use super::{Call, stdin};
 use crate::error::{Code, Result};
@@ -41,10 +42,21 @@ pub struct Hook {
 
 impl Hook {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
+        // The reply and the silence of a hook that is out of time must not both be printed.
+        let replied = Arc::new(Once::new());
+        let give_up = {
+            let replied = Arc::clone(&replied);
+            move || {
+                replied.call_once(|| {
+                    reply_with(hooks::silence(Some(self.harness)));
+                    std::process::exit(0);
+                })
+            }
+        };
         let respond = || {
             let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
             let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
-            hooks::respond(self.harness, &text::decode(&input)?, call.session.as_deref())
+            hooks::respond(self.harness, &text::decode(&input)?, call.session.as_deref(), give_up)
         };
         let reply = match std::panic::catch_unwind(respond) {
             Ok(Ok(reply)) => reply,
@@ -58,7 +70,10 @@ impl Hook {
             }
             Err(_) => hooks::silence(Some(self.harness)).to_owned(),
         };
-        Ok(reply_with(&reply))
+        replied.call_once(|| {
+            reply_with(&reply);
+        });
+        Ok(ExitCode::SUCCESS)
     }
 }
 

@@ -5,7 +5,7 @@ mod payload;
 mod reply;
 mod tools;
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 pub use reply::silence;
@@ -24,8 +24,14 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// Under the three seconds after which the installed hooks are killed, with a warning to the user.
 const BUDGET: Duration = Duration::from_millis(2_500);
 
-/// Handles the harness's JSON, and returns what to print.
-pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<String> {
+/// Handles the harness's JSON, and returns what to print. If that takes too long, another thread
+/// calls `give_up`.
+pub fn respond(
+    harness: Harness,
+    input: &str,
+    session: Option<&str>,
+    give_up: impl FnOnce() + Send + 'static,
+) -> Result<String> {
     let Some(payload) = Payload::parse(harness, input)? else {
         log::debug!("the hook says nothing: this is no event that it acts on");
         return Ok(silence(Some(harness)).to_owned());
@@ -34,12 +40,14 @@ pub fn respond(harness: Harness, input: &str, session: Option<&str>) -> Result<S
         .and_then(|caller| if let Caller::Named(name) = caller { Some(name) } else { None });
     // Saving work at the end is worth whatever time there is.
     let budget = if payload.event == Event::End { Duration::MAX } else { BUDGET };
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(handle(harness, &payload, name)));
-    receiver.recv_timeout(budget).unwrap_or_else(|_| {
-        log::debug!("the hook says nothing: its time ran out");
-        Ok(silence(Some(harness)).to_owned())
-    })
+    let (_dropped_on_return, returned) = mpsc::channel::<()>();
+    std::thread::spawn(move || {
+        if returned.recv_timeout(budget) == Err(RecvTimeoutError::Timeout) {
+            log::debug!("the hook says nothing: its time ran out");
+            give_up();
+        }
+    });
+    handle(harness, &payload, name)
 }
 
 fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<String> {
