@@ -1,5 +1,7 @@
 //! Searching what sessions did lately.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -76,11 +78,8 @@ impl Api {
                 && (path.is_none() || event.path.as_ref().is_some_and(&is_on_path))
                 && query.as_ref().is_none_or(|query| query.matches(words(event).as_bytes()))
         });
-        let shown: Vec<_> = matching
-            .by_ref()
-            .take(request.limit.unwrap_or(DEFAULT_LIMIT))
-            .map(|event| self.activity_view(event))
-            .collect();
+        let shown =
+            self.activity_views(matching.by_ref().take(request.limit.unwrap_or(DEFAULT_LIMIT)));
         let total = shown.len() + matching.count();
         if total == 0 {
             self.hint("no activity matches");
@@ -88,11 +87,16 @@ impl Api {
         Ok(self.listing(shown, total, "older event"))
     }
 
-    /// Under the name that its session has now.
-    pub(super) fn activity_view(&self, event: Event) -> ActivityView {
-        let session = self.presence.session(&event.session);
-        let by = session.map_or_else(|| event.by.clone(), |session| session.name);
-        ActivityView { by, ..event.into() }
+    /// Each under the name that its session has now.
+    pub(super) fn activity_views(&self, events: impl Iterator<Item = Event>) -> Vec<ActivityView> {
+        let mut names = HashMap::new();
+        let view = |event: Event| {
+            let name = names
+                .entry(event.session.clone())
+                .or_insert_with_key(|id| self.presence.session(id).map(|session| session.name));
+            ActivityView { by: name.as_ref().unwrap_or(&event.by).clone(), ..event.into() }
+        };
+        events.map(view).collect()
     }
 
     /// A length of time before now, a date, or an RFC 3339 time.

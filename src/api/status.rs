@@ -129,10 +129,11 @@ impl Api {
                 "claim",
             ),
             pings: trim.keep(pings, 5, "older ping"),
-            activity: activity
-                .take(if request.full { MOST_EVENTS } else { 8 })
-                .map(|event| self.activity_view(event))
-                .collect(),
+            activity: self.activity_views(activity.take(if request.full {
+                MOST_EVENTS
+            } else {
+                8
+            })),
             scratchpads: trim.keep(self.pads_in_use(live), 10, "pad"),
             facts: self.fact_views(facts),
             audit: self.run_of(self.session.as_ref()),
