@@ -85,6 +85,7 @@ fn freshness_depends_on_content_alone() {
         assert_has(&repo.ok(command), &["#1 [stale: changed]"]);
     }
     assert_eq!(ids(&repo, "--stale"), json!([1, 2]));
+    assert_has(&repo.run("facts --stale --tag none").stderr, &["no stale fact matches"]);
     assert_has(&repo.ok("fact --confirm 1"), &["src/a.rs:4-5 (current)", "2\n      three"]);
     repo.ok("fact --confirm 2 --cite src/a.rs:1");
     assert_eq!(ids(&repo, "--stale"), json!([]));

@@ -85,15 +85,16 @@ impl Api {
         facts.sort_by_key(|fact| !(fact.statement.pinned && fact.is_current()));
 
         let total = facts.len();
-        let is_filtered =
-            query.is_some() || path.is_some() || !tags.is_empty() || request.all || request.stale;
+        let is_narrowed = query.is_some() || path.is_some() || !tags.is_empty();
+        let is_filtered = is_narrowed || request.all || request.stale;
         let shown = match request.limit {
             Some(limit) => limit,
             None if request.full => total,
             None => fitting(&facts, if is_filtered { FILTERED_LIMIT } else { DEFAULT_LIMIT }),
         };
         match total {
-            0 if request.stale && query.is_none() => self.hint("no fact is stale"),
+            0 if request.stale && !is_narrowed => self.hint("no fact is stale"),
+            0 if request.stale && query.is_none() => self.hint("no stale fact matches"),
             0 if is_filtered => {
                 self.hint("no fact matches");
                 self.hint_at_nearest(request.query.as_deref());
