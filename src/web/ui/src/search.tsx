@@ -6,6 +6,7 @@ import { address, useLive } from "./api";
 import { Modal } from "./forms";
 import { Badge, Problem, usePages } from "./parts";
 import { link } from "./route";
+import { isStale } from "./source";
 import type { SearchHit } from "./types";
 
 const REFRESH_MS = 10_000;
@@ -77,7 +78,7 @@ function Results({ onClose }: { onClose: () => void }): JSX.Element {
               <Badge>{kind}</Badge>
               <strong class="grow">{title}{section && <span class="quiet"> › {section}</span>}</strong>
               {state && <Badge>{state}</Badge>}
-              {(freshness === "changed" || freshness === "missing") && <Badge tone={freshness}>{freshness}</Badge>}
+              {isStale(freshness) && <Badge tone={freshness}>{freshness}</Badge>}
               <span class="quiet name">{by}</span>
             </span>
             <span class="quiet">{place && <code>{place} </code>}{snippet !== title && snippet}</span>

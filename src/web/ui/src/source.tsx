@@ -3,7 +3,11 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
 import { address, useLive } from "./api";
-import type { ExcerptRequest as Place } from "./types";
+import type { Freshness, ExcerptRequest as Place } from "./types";
+
+export function isStale(freshness: Freshness | undefined): boolean {
+  return freshness === "changed" || freshness === "missing";
+}
 
 export function placeName({ file, line, line_end }: Place): string {
   return `${file}${line ? `:${line}` : ""}${line_end && line_end !== line ? `-${line_end}` : ""}`;

@@ -6,7 +6,7 @@ import { Modal } from "../forms";
 import { Markdown } from "../markdown";
 import { Badge, List, Problem, usePages } from "../parts";
 import { amend, type Route } from "../route";
-import { placeName, Source } from "../source";
+import { isStale, placeName, Source } from "../source";
 import type { AreaView as Area, ListNotesRequest, NoteView, RunSummary as Run } from "../types";
 import { WorktreePicker } from "../worktree-picker";
 
@@ -32,7 +32,7 @@ function Note({ note, worktree }: { note: NoteView; worktree: string | undefined
       <div class="row wrap">
         <Badge tone={severity ?? kind}>{severity ?? kind}</Badge>
         {kind === "finding" && <Badge tone={status}>{status === "open" ? "open, not verified" : status}</Badge>}
-        {["changed", "missing"].includes(freshness) && <Badge tone={freshness}>evidence {freshness}</Badge>}
+        {isStale(freshness) && <Badge tone={freshness}>evidence {freshness}</Badge>}
         <strong class="grow">{title}</strong>
         <span class="quiet">{area_id === "_global" ? "whole run" : area_id} · {id}</span>
       </div>

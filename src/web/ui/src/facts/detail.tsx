@@ -7,7 +7,7 @@ import { address, post, useLive } from "../api";
 import { Ask, Modal } from "../forms";
 import { Ago, Badge, Diff, List, Problem } from "../parts";
 import { replace, type Route } from "../route";
-import { placeName, Source } from "../source";
+import { isStale, placeName, Source } from "../source";
 import type { Checked } from "../types";
 import { WorktreePicker } from "../worktree-picker";
 import { FactForm, listed } from "./form";
@@ -47,7 +47,7 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
             <Standing fact={fact} />
             {!fact.retired && !fact.superseded && (
               <div class="row">
-                {["changed", "missing"].includes(fact.freshness) && (
+                {isStale(fact.freshness) && (
                   <button class="primary" disabled={action.isBusy} onClick={() => (isPlaced ? action.run(() => confirm([])) : setAsking("place"))}>It still holds</button>
                 )}
                 <button onClick={() => setAsking("correction")}>Correct</button>

@@ -159,11 +159,12 @@ export class Draft {
   }
 
   private absorb(remote: Version): void {
-    if (this.rival || rebase(this.ancestor(), this.doc.toString(), remote.content).hasClash) {
+    const rebased = this.rival ? undefined : rebase(this.ancestor(), this.doc.toString(), remote.content);
+    if (!rebased || rebased.hasClash) {
       this.rival = remote;
       return this.enter("conflict");
     }
-    this.apply(this.ancestor(), remote.content);
+    this.change(rebased.edits);
     [this.base, this.partlyMerged] = [remote, undefined];
     return this.enter(this.phase, this.error);
   }
@@ -171,10 +172,14 @@ export class Draft {
   /** Makes the change from `before` to `after` in the text. */
   private apply(before: string, after: string): Rebased {
     const rebased = rebase(before, this.doc.toString(), after);
-    const changes = ChangeSet.of(rebased.edits, this.doc.length, "\n");
+    this.change(rebased.edits);
+    return rebased;
+  }
+
+  private change(edits: Rebased["edits"]): void {
+    const changes = ChangeSet.of(edits, this.doc.length, "\n");
     this.doc = changes.apply(this.doc);
     this.listener?.onText(changes);
-    return rebased;
   }
 
   private saveIn(delay: number): void {
