@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::git::objects::FileEdit;
 use crate::git::{Oid, failure, names};
 use crate::model::audit::{
-    ChecklistItem, Finding, Handoff, Inventory, Note, NoteKind, Notes, note_number,
+    ChecklistItem, Finding, Handoff, Inventory, Note, NoteKind, Notes, Succession, note_number,
 };
 use crate::model::pattern::Pattern;
 use crate::model::{ids, text};
@@ -118,6 +118,19 @@ impl Store {
 
     pub fn notes(&self, run: &Run, problems: &mut Vec<String>) -> Result<Notes> {
         NOTES.read(self, Some(&run.snapshot), problems).map(Notes::new)
+    }
+
+    /// Visits each note, newest first, with whether it is current.
+    pub fn visit_notes(
+        &self,
+        run: &Run,
+        problems: &mut Vec<String>,
+        mut visit: impl FnMut(&Note, bool),
+    ) -> Result<()> {
+        let mut succession = Succession::default();
+        NOTES.visit_backwards(self, &run.snapshot, problems, |note| {
+            visit(note, succession.meet(note, ()).is_none());
+        })
     }
 
     /// The current findings of every run whose file `is_wanted`. A run that cannot be read has none.

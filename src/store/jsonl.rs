@@ -15,6 +15,8 @@ use crate::model::text;
 /// An append hashes, compresses and writes the open segment again, so it must stay small.
 const FULL: usize = 15 * 1024;
 const CACHED_FROM: usize = 8;
+/// About a megabyte.
+const SEGMENTS_IN_A_PART: usize = 64;
 
 /// The log `<stem>.jsonl`, with `<stem>.0001.jsonl` and so on before it.
 #[derive(Clone, Copy)]
@@ -25,6 +27,13 @@ pub struct Segment {
     pub blob: Oid,
     /// The open segment has the highest.
     number: usize,
+}
+
+/// What a run of segments holds, oldest first.
+struct Part<T> {
+    records: Vec<T>,
+    /// A sentence for each bad line.
+    problems: Vec<String>,
 }
 
 impl Log {
@@ -109,13 +118,38 @@ impl Log {
         problems: &mut Vec<String>,
     ) -> Result<Vec<T>> {
         let mut records = Vec::new();
-        let segments = self.segments(store, snapshot)?;
-        let mut cached = self.cached_contents(store, &segments).into_iter();
-        for segment in &segments {
-            let content = cached.next().flatten().map_or_else(|| store.blob(segment.blob), Ok)?;
-            segment.parse(&content, problems, |record| records.push(record));
+        for segments in self.segments(store, snapshot)?.chunks(SEGMENTS_IN_A_PART) {
+            let part = self.part(store, segments)?;
+            records.extend(part.records);
+            problems.extend(part.problems);
         }
         Ok(records)
+    }
+
+    /// Visits all records, newest first, without holding them all.
+    pub fn visit_backwards<T: DeserializeOwned>(
+        self,
+        store: &Store,
+        snapshot: &Snapshot,
+        problems: &mut Vec<String>,
+        mut visit: impl FnMut(&T),
+    ) -> Result<()> {
+        for segments in self.segments(store, Some(snapshot))?.chunks(SEGMENTS_IN_A_PART).rev() {
+            let part = self.part(store, segments)?;
+            part.records.iter().rev().for_each(&mut visit);
+            problems.splice(..0, part.problems);
+        }
+        Ok(())
+    }
+
+    fn part<T: DeserializeOwned>(self, store: &Store, segments: &[Segment]) -> Result<Part<T>> {
+        let (mut records, mut problems) = (Vec::new(), Vec::new());
+        let mut cached = self.cached_contents(store, segments).into_iter();
+        for segment in segments {
+            let content = cached.next().flatten().map_or_else(|| store.blob(segment.blob), Ok)?;
+            segment.parse(&content, &mut problems, |record| records.push(record));
+        }
+        Ok(Part { records, problems })
     }
 
     /// Visits a pair of `numbers` for each record. Only the open segment is parsed each time.
@@ -216,7 +250,6 @@ impl Segment {
         for (number, line) in numbered_lines(content) {
             match serde_json::from_slice(line) {
                 Ok(record) => visit(record),
-
                 Err(error) => {
                     problems.push(format!("line {number} of {} is not valid: {error}", self.name))
                 }

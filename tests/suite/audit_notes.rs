@@ -172,3 +172,15 @@ fn numbering_goes_on_across_sealed_segments_and_unknown_fields_survive() {
     assert_eq!((&verified["id"], &verified["cwe"]), (&json!("note-1001"), &json!(129)));
     repo.assert_sound();
 }
+
+#[test]
+fn the_status_of_a_run_of_megabytes_counts_a_superseded_note_once() {
+    let repo = started();
+    let note = json!({"area_id": "core", "severity": "low", "file": "core/lib.rs", "line": 1, "claim": "long ".repeat(1_000)});
+    repo.pipe("audit append", format!("{note}\n").repeat(450)).ok();
+    repo.ok("audit verify-note 1");
+    repo.ok("audit append --kind cleared --supersedes 2 --claim harmless");
+    let status = repo.json("audit status");
+    let counts = ["notes_total", "findings_open", "findings_verified"].map(|key| &status[key]);
+    assert_eq!(counts, [450, 448, 1]);
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::Api;
 use crate::error::Result;
-use crate::model::audit::{Area, Note, NoteStatus, Notes, Severity};
+use crate::model::audit::{Area, Note, NoteStatus, Severity};
 use crate::model::words::fold;
 use crate::store::audits::Run;
 
@@ -28,16 +28,14 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    fn of(notes: &Notes) -> Self {
-        let mut tally = Self::default();
-        for note in &notes.all {
-            tally.last_notes.insert(note.area_id.clone(), note.ts);
-            for name in [&*note.by, note.source.trim_start_matches("agent:")] {
-                tally.writers.insert(fold(name), note.ts);
-            }
+    fn add_older(&mut self, note: &Note, is_current: bool) {
+        self.last_notes.entry(note.area_id.clone()).or_insert(note.ts);
+        for name in [&*note.by, note.source.trim_start_matches("agent:")] {
+            self.writers.entry(fold(name)).or_insert(note.ts);
         }
-        notes.current().for_each(|note| tally.count(note));
-        tally
+        if is_current {
+            self.count(note);
+        }
     }
 
     fn count(&mut self, note: &Note) {
@@ -65,8 +63,11 @@ impl Tally {
 impl Api {
     pub(super) fn tally(&self, run: &Run) -> Result<Tally> {
         let derive = || {
-            let mut problems = Vec::new();
-            Ok((Tally::of(&self.store.notes(run, &mut problems)?), problems))
+            let (mut tally, mut problems) = (Tally::default(), Vec::new());
+            self.store.visit_notes(run, &mut problems, |note, is_current| {
+                tally.add_older(note, is_current);
+            })?;
+            Ok((tally, problems))
         };
         let slot = format!("tally {}", run.label());
         let (tally, problems) =

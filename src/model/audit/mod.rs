@@ -6,7 +6,9 @@ mod note;
 
 pub use inventory::{Area, AreaStatus, Assignment, FileRange, Inventory, Lease};
 use jiff::Timestamp;
-pub use note::{Finding, Note, NoteKind, NoteStatus, Notes, Severity, note_id, note_number};
+pub use note::{
+    Finding, Note, NoteKind, NoteStatus, Notes, Severity, Succession, note_id, note_number,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -154,21 +154,32 @@ pub struct Notes {
     successors: Vec<Option<usize>>,
 }
 
+/// Follows which note supersedes which, from the newest to the oldest. So a note can only be
+/// superseded by a later one, and there is no cycle.
+#[derive(Default)]
+pub struct Succession<Mark> {
+    /// The uid or id that a later note supersedes, with the mark of that later note.
+    wanted: HashMap<String, Mark>,
+}
+
+impl<Mark> Succession<Mark> {
+    /// Takes the next older note, and returns the mark of the one that supersedes it.
+    pub fn meet(&mut self, note: &Note, mark: Mark) -> Option<Mark> {
+        let successor = self.wanted.remove(&note.uid).or_else(|| self.wanted.remove(&note.id));
+        let uid = note.supersedes_uid.as_ref().filter(|uid| !uid.is_empty());
+        if let Some(link) = uid.or(note.supersedes.as_ref()) {
+            self.wanted.entry(link.clone()).or_insert(mark);
+        }
+        successor
+    }
+}
+
 impl Notes {
     pub fn new(all: Vec<Note>) -> Self {
         let mut successors = vec![None; all.len()];
-        // Going backwards, a note can only be superseded by a later one, so there is no cycle.
-        let mut wanted: HashMap<&str, usize> = HashMap::new();
+        let mut succession = Succession::default();
         for (place, note) in all.iter().enumerate().rev() {
-            successors[place] = wanted.remove(&*note.uid).or_else(|| wanted.remove(&*note.id));
-            if let Some(link) = note
-                .supersedes_uid
-                .as_ref()
-                .filter(|uid| !uid.is_empty())
-                .or(note.supersedes.as_ref())
-            {
-                wanted.entry(link).or_insert(place);
-            }
+            successors[place] = succession.meet(note, place);
         }
         Self { all, successors }
     }
