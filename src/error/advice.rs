@@ -53,6 +53,15 @@ impl Advice {
         self
     }
 
+    /// For a record of a file, where each option is a key.
+    pub fn with_keys(self) -> Self {
+        let keyed = self.0.into_iter().map(|piece| match piece {
+            Piece::Option { .. } => Piece::Words(piece.to(Voice::Tools)),
+            other => other,
+        });
+        Self(keyed.collect())
+    }
+
     pub fn to(&self, voice: Voice) -> String {
         self.0.iter().map(|piece| piece.to(voice)).collect()
     }

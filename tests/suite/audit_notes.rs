@@ -56,6 +56,7 @@ fn a_batch_lands_whole_or_not_at_all() {
         (2, "MED", "awful", "line 2: unknown severity"),
         (2, "dropped.\"}", "dropped.\"", "line 2: this is not valid JSON"),
         (2, "\"line\": 2, \"line_end\": 3,", "", "line 1: a HIGH or BLOCKER finding needs"),
+        (2, "\"line\": 2, \"line_end\": 3,", "", "give `file` and `line`"),
         (2, "\"line\": 10", "\"line\": \"ten\"", "line 2: `line` must be"),
         (4, "\"web\"", "\"wbe\"", "line 3: the run has no area \"wbe\"; it has core, web"),
         (

@@ -132,7 +132,12 @@ impl Api {
                     notes.push(note, old);
                     Ok(())
                 };
-                add().map_err(|error| error.at_line(draft.input_line))?;
+                add().map_err(|mut error| {
+                    if draft.input_line.is_some() && error.code == Code::BadNote {
+                        error.hint = error.hint.with_keys();
+                    }
+                    error.at_line(draft.input_line)
+                })?;
             }
             let added = notes.all.split_off(stored);
             let summary = match &added[..] {
