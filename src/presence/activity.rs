@@ -73,7 +73,8 @@ fn lines_backwards(path: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
             unread = file.seek(SeekFrom::Start(unread - length)).ok()?;
             let mut earlier = vec![0; length as usize];
             file.read_exact(&mut earlier).ok()?;
-            buffer.splice(..0, earlier);
+            earlier.append(&mut buffer);
+            buffer = earlier;
         }
     })
 }

@@ -54,7 +54,7 @@ impl Files {
         let path = self.git_dir.join(folder);
         let mut refs = BTreeMap::new();
         if let Some(directory) = unless_missing(File::open(&path)).at(&path)? {
-            for name in loose_names(&path)? {
+            for name in loose_names(&path, "")? {
                 if let Some(id) = self.loose(&directory, name.as_ref(), folder).transpose() {
                     refs.insert(name, id);
                 }
@@ -66,9 +66,9 @@ impl Files {
         Ok(refs.into_iter().collect())
     }
 
-    /// The names in `folder`, among them all that begin with `start`. One may come twice.
+    /// The names in `folder` that begin with `start`. One may come twice.
     pub fn names(&self, folder: &str, start: &str) -> Result<Vec<String>> {
-        let mut names = loose_names(&self.git_dir.join(folder))?;
+        let mut names = loose_names(&self.git_dir.join(folder), start)?;
         let packed = self.packed_in(&format!("{folder}{start}"))?;
         names.extend(packed.into_iter().map(|(rest, _)| format!("{start}{rest}")));
         Ok(names)
@@ -225,17 +225,19 @@ fn clear_leftovers(pending: &Path) -> io::Result<()> {
     fs::remove_file(pending)
 }
 
-fn loose_names(folder: &Path) -> Result<Vec<String>> {
+fn loose_names(folder: &Path, start: &str) -> Result<Vec<String>> {
     let Some(entries) = unless_missing(fs::read_dir(folder)).at(folder)? else {
         return Ok(Vec::new());
     };
     let mut names = Vec::new();
     for entry in entries {
-        let name = unless_missing(entry)
-            .at(folder)?
-            .and_then(|entry| entry.file_name().into_string().ok());
-        names.extend(name.filter(|name| !name.starts_with('.') && !name.ends_with(".lock")));
+        let Some(entry) = unless_missing(entry).at(folder)? else { continue };
+        let name = entry.file_name();
+        if name.as_encoded_bytes().starts_with(start.as_bytes()) {
+            names.extend(name.into_string());
+        }
     }
+    names.retain(|name| !name.starts_with('.') && !name.ends_with(".lock"));
     Ok(names)
 }
 

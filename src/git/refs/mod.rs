@@ -79,12 +79,13 @@ impl Refs {
 
     /// The names in the folder `kind` that begin with `start`.
     pub fn names(&self, kind: &str, start: &str) -> Result<Vec<String>> {
-        let mut names = match self {
-            Self::Files(files) => files.names(&format!("{PREFIX}{kind}/"), start)?,
-            Self::Reftable(_) => self.list(kind)?.into_iter().map(|(name, _)| name).collect(),
-        };
-        names.retain(|name| name.starts_with(start));
-        Ok(names)
+        match self {
+            Self::Files(files) => files.names(&format!("{PREFIX}{kind}/"), start),
+            Self::Reftable(_) => {
+                let names = self.list(kind)?.into_iter().map(|(name, _)| name);
+                Ok(names.filter(|name| name.starts_with(start)).collect())
+            }
+        }
     }
 
     /// Starts to move a ref to `new`, so that this can overlap the flushing of its objects. The
