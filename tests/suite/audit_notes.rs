@@ -185,3 +185,14 @@ fn the_status_of_a_run_of_megabytes_counts_a_superseded_note_once() {
     let counts = ["notes_total", "findings_open", "findings_verified"].map(|key| &status[key]);
     assert_eq!(counts, [450, 448, 1]);
 }
+
+#[test]
+fn list_notes_takes_an_id_in_every_form_that_verify_note_takes() {
+    let repo = started();
+    repo.ok("audit append --area core --kind todo --claim first");
+    repo.ok("audit append --area core --kind todo --claim second");
+    for id in ["2", "002", "note-2", "NOTE-002"] {
+        let listed = repo.ok(&format!("audit list-notes --note {id}"));
+        assert!(listed.contains("second") && !listed.contains("first"), "{id}: {listed}");
+    }
+}

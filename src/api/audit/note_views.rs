@@ -79,9 +79,9 @@ impl Api {
         let area_id =
             request.area.as_deref().map(|name| area_id(&run.inventory, name)).transpose()?;
         let notes = self.notes(&run)?;
+        let is_named = request.note.as_deref().map(Note::named);
         let is_wanted = |(note, successor): &(&Note, Option<&Note>)| {
-            let is_named = |id: &String| note.id == *id || note.key() == *id;
-            request.note.as_ref().map_or(request.all || successor.is_none(), is_named)
+            is_named.as_ref().map_or(request.all || successor.is_none(), |is_named| is_named(note))
                 && area_id.as_ref().is_none_or(|id| note.area_id == *id)
                 && request.kind.is_none_or(|kind| note.kind == kind)
                 && request.status.is_none_or(|status| note.status == status)

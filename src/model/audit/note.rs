@@ -120,6 +120,13 @@ impl Note {
     pub fn key(&self) -> String {
         ids::key(&self.id, &self.uid)
     }
+
+    /// Tells whether a note has this number, id or key.
+    pub fn named(typed: &str) -> impl Fn(&Self) -> bool + use<> {
+        let typed = typed.trim().to_ascii_lowercase();
+        let id = note_number(&typed).map_or_else(|| typed.clone(), note_id);
+        move |note| note.id == id || (typed.starts_with(&note.id) && note.key() == typed)
+    }
 }
 
 /// A finding as it is known outside its run.
@@ -213,10 +220,7 @@ impl Notes {
 
     /// For each note with this id or key, the place of its newest version.
     pub fn named(&self, typed: &str) -> Vec<usize> {
-        let typed = typed.trim().to_ascii_lowercase();
-        let id = note_number(&typed).map_or_else(|| typed.clone(), note_id);
-        let is_named =
-            |note: &Note| note.id == id || (typed.starts_with(&note.id) && note.key() == typed);
+        let is_named = Note::named(typed);
         let newest = |place| {
             std::iter::successors(Some(place), |place: &usize| self.successors[*place]).last()
         };
