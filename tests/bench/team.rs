@@ -86,12 +86,17 @@ pub fn everyday(table: &Table) {
             ("`git status`", Box::new(|_| repo.command("git", &["status", "--porcelain"]))),
             2.0,
         );
-        let add = repo.job("journal add note line-{} --session agent-1");
-        table.compare(
-            (&format!("`journal add`, {storage}"), add),
-            (SQLITE, repo.sqlite_insert()),
-            1.5,
-        );
+        for (work, line) in [
+            ("`journal add`", "journal add note line-{} --session agent-1".to_owned()),
+            // A fact is not recorded twice, so each round needs its own.
+            ("`fact`", format!("fact {storage} line-{{}} --session agent-1")),
+        ] {
+            table.compare(
+                (&format!("{work}, {storage}"), repo.job(&line)),
+                (SQLITE, repo.sqlite_insert()),
+                1.5,
+            );
+        }
         repo.git(&["gc", "-q"]);
     }
 }
