@@ -50,11 +50,10 @@ pub fn undecorated(typed: &str) -> Result<Place> {
     let unquoted = typed.contains('\\').then(|| git_unquoted(typed)).flatten();
     let text = unwrapped(unquoted.as_deref().unwrap_or(typed));
     let (path, lines) = split_lines(text).map_or((text, None), |(path, lines)| (path, Some(lines)));
-    if let Some(Lines { from, to }) = lines.filter(|lines| lines.from == 0 || lines.to < lines.from)
-    {
+    if lines.is_some_and(|Lines { from, to }| from == 0 || to < from) {
         return Err(Error::new(
             Code::BadInput,
-            format!("\"{from}-{to}\" is not a range of lines"),
+            format!("\"{}\" does not name a range of lines", super::text::abbreviate(text, 200)),
             "write FILE, FILE:12 or FILE:12-20, counting from 1",
         ));
     }
@@ -280,6 +279,14 @@ mod tests {
             (r#""caf\303\251.md""#, "café.md"),
         ] {
             assert_eq!(undecorated(typed).unwrap().to_string(), expected, "{typed}");
+        }
+    }
+
+    #[test]
+    fn bad_lines_are_shown_as_they_were_typed() {
+        for typed in ["a.rs:0", "a.rs#L9-L3"] {
+            let expected = format!("\"{typed}\" does not name a range of lines");
+            assert_eq!(undecorated(typed).unwrap_err().message, expected);
         }
     }
 
