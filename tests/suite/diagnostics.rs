@@ -37,13 +37,13 @@ fn a_bad_record_has_its_line_as_a_field() {
     );
     repo.run("--json audit append --from notes").is(expect![[r#"
         --- stderr
-        {"error":{"code":"bad_note","message":"line 2: the note has no area","hint":"name one with --area, or as `area_id` in the note's JSON","line":2}}
+        {"error":{"code":"bad_note","message":"line 2: the note has no area","hint":"name one with `area_id`","line":2}}
         --- exit 2
     "#]]);
     repo.run("audit append --from notes").is(expect![[r#"
         --- stderr
         error: line 2: the note has no area
-        hint: name one with --area, or as `area_id` in the note's JSON
+        hint: name one with `area_id`
         --- exit 2
     "#]]);
 }

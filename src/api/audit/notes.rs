@@ -233,14 +233,7 @@ impl Api {
         {
             Some(found) => found?,
             None => old.map(|old| old.area_id.clone()).ok_or_else(|| {
-                bad(
-                    "the note has no area",
-                    advice![
-                        "name one with ",
-                        option("area_id"),
-                        ", or as `area_id` in the note's JSON"
-                    ],
-                )
+                bad("the note has no area", advice!["name one with ", option("area_id")])
             })?,
         };
         let title = clean("title", &draft.title)?;
