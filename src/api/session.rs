@@ -137,6 +137,13 @@ impl Api {
             let released = held.map(|claim| claim.pattern.text.clone()).collect();
             let detached = session.attachments.iter().map(|attachment| attachment.pad.id).collect();
             (session.ended, session.interrupted) = (true, ending == Ending::Interrupted);
+            // The harness ends it from where it was started, which need not be where it worked.
+            if let Some(stored) = self.session.as_ref().filter(|stored| {
+                ending == Ending::Interrupted && !stored.worktree.is(&self.worktree)
+            }) {
+                session.worktree.clone_from(&stored.worktree);
+                session.branch.clone_from(&stored.branch);
+            }
             if ending == Ending::Done {
                 session.last_pad =
                     session.attached_pad(&self.worktree).cloned().or(session.last_pad.take());

@@ -228,6 +228,6 @@ impl Checkout {
     }
 
     pub(super) fn git(&self) -> Git {
-        Git::in_checkout(&self.root).with("GIT_NO_LAZY_FETCH", "1")
+        Git::in_checkout(&self.root).offline()
     }
 }

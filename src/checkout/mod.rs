@@ -1,13 +1,16 @@
 //! The user's side: the checkout that a command runs in, its files, its HEAD and its settings.
-//! Nothing here knows a ref of padlog's, and only `carry` writes to a working tree.
+//! Nothing here knows a ref of padlog's, and only `replace` writes to a working tree.
 
-pub mod carry;
+pub mod delivery;
 mod digests;
+pub mod dirt;
 mod files;
 pub mod foreign;
 mod history;
+pub mod parcel;
 mod paths;
 mod refspecs;
+pub mod replace;
 pub mod scratch;
 pub mod settings;
 pub mod worktrees;
@@ -29,7 +32,7 @@ use self::digests::Indexed;
 use crate::error::{Code, Error, Result};
 use crate::git::database::{self, Database};
 use crate::git::failure::{self, At};
-use crate::git::{Git, trust};
+use crate::git::{Git, Hooks, trust};
 use crate::model::duration;
 use crate::model::worktree::Worktree;
 
@@ -108,6 +111,10 @@ impl Checkout {
 
     pub fn database(&self) -> Result<Database> {
         Database::new(self.repository.clone(), &self.common_dir)
+    }
+
+    pub fn hooks(&self) -> Hooks {
+        Hooks::of(&self.repository)
     }
 
     pub fn object_hash(&self) -> gix::hash::Kind {

@@ -5,19 +5,28 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::ffi::OsStr;
+use std::fs::{self, File, Permissions};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
 use super::Checkout;
-use super::worktrees::{Dirt, Tree};
+use super::dirt::Dirt;
+use super::worktrees::Tree;
 use crate::error::Result;
 use crate::git::disk::unless_missing;
 use crate::git::failure::At;
 use crate::git::{Git, Oid};
-use crate::model::collision::{self, Clash};
+use crate::model::collision::{self, Change, Clash};
+use crate::model::uncommitted::{LeftOut, Obstacle};
 
+const NAME_START: &str = "padlog-scratch-";
+/// Finding each file that git refuses takes some runs of it. With more, the fault is not the files'.
+const MOST_REFUSED: usize = 20;
 /// Each costs two more runs of git.
 const MOST_WITH_HUNKS: usize = 40;
 
@@ -25,18 +34,53 @@ pub struct Scratch {
     directory: TempDir,
     /// Git runs here, and merges by its attributes.
     pub(super) home: Tree,
+    hash: gix::hash::Kind,
     indexes: Cell<usize>,
 }
 
 /// A working tree's files, with the private index that they were added to.
 pub struct Snapshot {
     pub tree: String,
+    /// The changed files that git could not read, which it has as they were.
+    pub refused: Vec<LeftOut>,
     pub(super) index: PathBuf,
+}
+
+/// A file that is not the same in two trees.
+#[derive(Clone, Debug)]
+pub(super) struct Difference {
+    pub path: PathBuf,
+    pub old: Option<Blob>,
+    pub new: Option<Blob>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Blob {
+    pub mode: u32,
+    pub id: Oid,
+}
+
+impl Blob {
+    /// Git writes a mode of zeros for a file that is not there.
+    fn parse(mode: &str, id: &str) -> Option<Self> {
+        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0)?;
+        Some(Self { mode, id: Oid::from_hex(id.as_bytes())? })
+    }
+
+    pub fn is_link(self) -> bool {
+        self.mode == 0o120_000
+    }
+
+    pub fn is_submodule(self) -> bool {
+        self.mode == 0o160_000
+    }
 }
 
 impl Checkout {
     pub fn scratch(&self, home: &Tree) -> Result<Scratch> {
-        let directory = tempfile::tempdir().at(Path::new("a temporary directory"))?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(NAME_START).permissions(Permissions::from_mode(0o700));
+        let directory = builder.tempdir().at(Path::new("a temporary directory"))?;
         let objects = directory.path().join("objects");
         let alternate = self.common_dir.join("objects").into_os_string().into_encoded_bytes();
         let prepare = || {
@@ -45,13 +89,29 @@ impl Checkout {
             fs::write(objects.join("info/alternates"), alternate)
         };
         prepare().at(&objects)?;
-        Ok(Scratch { directory, home: home.clone(), indexes: Cell::new(0) })
+        Ok(Scratch {
+            directory,
+            home: home.clone(),
+            hash: self.object_hash(),
+            indexes: Cell::new(0),
+        })
+    }
+}
+
+/// Removes what killed commands left, as it holds uncommitted code.
+pub fn sweep(older_than: Duration) {
+    for entry in fs::read_dir(tempfile::env::temp_dir()).into_iter().flatten().flatten() {
+        let is_ours = entry.file_name().as_bytes().starts_with(NAME_START.as_bytes());
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if is_ours && age() > Some(older_than) {
+            let _ = fs::remove_dir_all(entry.path());
+        }
     }
 }
 
 impl Scratch {
-    /// All that is in `tree` and not ignored, but for the files `left_out`.
-    pub fn snapshot(&self, tree: &Tree, dirt: &Dirt, left_out: &[String]) -> Result<Snapshot> {
+    /// What `tree` has staged, with the files of `dirt` as they are on disk. No other file is read.
+    pub fn snapshot(&self, tree: &Tree, dirt: &Dirt) -> Result<Snapshot> {
         let (theirs, index) = (tree.git_dir.join("index"), self.new_index());
         // Git tells by the index's own time which entries it cannot trust.
         let copy = || {
@@ -60,12 +120,97 @@ impl Scratch {
             File::open(&index)?.set_modified(time)
         };
         unless_missing(copy()).at(&theirs)?;
-        let excluded =
-            dirt.nested.iter().chain(left_out).map(|path| format!("\0:(exclude,literal){path}"));
-        let paths: String = [".".to_owned()].into_iter().chain(excluded).collect();
-        let add = ["add", "--all", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"];
-        self.git_in(tree, &index).setting("core.safecrlf=false").feeding(&paths)?.run(&add)?;
-        Ok(Snapshot { tree: self.tree_of(&index)?, index })
+
+        let mut present = Vec::new();
+        let mut deleted = Vec::new();
+        for (path, entry) in &dirt.entries {
+            let list = if entry.change == Change::Deleted { &mut deleted } else { &mut present };
+            list.push(path.as_path());
+        }
+        if !deleted.is_empty() {
+            let git = self.git_in(tree, &index).feeding(nul_terminated(&deleted))?;
+            git.run(&["update-index", "--force-remove", "-z", "--stdin"])?;
+        }
+        let mut refused = Vec::new();
+        self.add(tree, &index, &present, &mut refused)?;
+        Ok(Snapshot { tree: self.tree_of(&index)?, refused, index })
+    }
+
+    /// Git gives up on all `files` if it cannot read one, so that one is found by halving them.
+    fn add(
+        &self,
+        tree: &Tree,
+        index: &Path,
+        files: &[&Path],
+        refused: &mut Vec<LeftOut>,
+    ) -> Result<()> {
+        // Git LFS keeps a copy of each file that passes through its filter.
+        let storage = format!("lfs.storage={}", self.path("lfs").display());
+        let git = self.git_in(tree, index).setting("core.safecrlf=false").setting(&storage);
+        let outcome = git.feeding(nul_terminated(files))?.run(&[
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "--ignore-skip-worktree-entries",
+            "-z",
+            "--stdin",
+        ]);
+        match (outcome, files) {
+            (Ok(_), _) => Ok(()),
+            (Err(error), _) if files.is_empty() || refused.len() >= MOST_REFUSED => Err(error),
+            (Err(_), [file]) => {
+                refused.push(LeftOut::new(file, Obstacle::Refused));
+                Ok(())
+            }
+            (Err(_), _) => {
+                let (first, second) = files.split_at(files.len() / 2);
+                self.add(tree, index, first, refused)?;
+                self.add(tree, index, second, refused)
+            }
+        }
+    }
+
+    /// The files in which the tree or commit `new` differs from `old`.
+    pub(super) fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
+        let listed =
+            self.git().run_for_bytes(&["diff-tree", "-r", "-z", "--no-renames", old, new])?;
+        let fields: Vec<_> = listed.split(|byte| *byte == 0).collect();
+        let parse = |[about, path]: &[&[u8]; 2]| {
+            let about = str::from_utf8(about).ok()?.strip_prefix(':')?;
+            let [old_mode, new_mode, old, new, _] = about.split(' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let path = OsStr::from_bytes(path).into();
+            Some(Difference {
+                path,
+                old: Blob::parse(old_mode, old),
+                new: Blob::parse(new_mode, new),
+            })
+        };
+        Ok(fields.as_chunks().0.iter().filter_map(parse).collect())
+    }
+
+    /// An index that holds `files` alone.
+    pub(super) fn index_of<'f>(
+        &self,
+        files: impl Iterator<Item = (&'f Path, Blob)>,
+    ) -> Result<PathBuf> {
+        let mut entries = Vec::new();
+        for (path, Blob { mode, id }) in files {
+            entries.extend(format!("{mode:o} {id}\t").as_bytes());
+            entries.extend(nul_terminated(&[path]));
+        }
+        let index = self.new_index();
+        let git = self.git_in(&self.home, &index).feeding(entries)?;
+        git.run(&["update-index", "--add", "-z", "--index-info"])?;
+        Ok(index)
+    }
+
+    /// Those of the scratch and of the repository. New ones go into the scratch.
+    pub(super) fn objects(&self) -> Result<gix::odb::Handle> {
+        let folder = self.path("objects");
+        gix::odb::at(&folder, self.hash).at(&folder)
     }
 
     pub fn commit(&self, tree: &str, parent: Option<&str>) -> Result<String> {
@@ -173,4 +318,8 @@ impl Scratch {
             .with("GIT_INDEX_FILE", index);
         git.setting("core.splitIndex=false").setting("core.fsync=none")
     }
+}
+
+fn nul_terminated(paths: &[&Path]) -> Vec<u8> {
+    paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]).flatten().copied().collect()
 }

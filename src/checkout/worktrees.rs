@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::dirt::Dirt;
 use super::{Checkout, Head};
 use crate::error::{Code, Error, Result};
-use crate::git::{Git, Oid};
+use crate::git::{Git, Hooks, Oid};
 use crate::model::collision::{Change, Changed};
 use crate::model::digest::sha256;
 use crate::model::pattern::{Pattern, Shape};
@@ -31,14 +32,7 @@ pub struct Tree {
     pub id: String,
     pub head: Head,
     pub is_own: bool,
-}
-
-/// What a worktree has not committed.
-#[derive(Clone, Debug, Default)]
-pub struct Dirt {
-    pub files: Changed,
-    /// Other repositories inside it, which are no work of its own.
-    pub nested: Vec<String>,
+    hooks: Hooks,
 }
 
 /// How two commits differ from where they parted.
@@ -62,6 +56,7 @@ impl Checkout {
                 git_dir,
                 id,
                 is_own,
+                hooks: self.hooks(),
             }
         };
         let mut trees = Vec::new();
@@ -86,7 +81,14 @@ impl Checkout {
     pub fn own_tree(&self) -> Option<Tree> {
         let id = self.worktree(false).id.filter(|_| self.repository.workdir().is_some())?;
         let git_dir = self.repository.git_dir().canonicalize().ok()?;
-        Some(Tree { root: self.root.clone(), git_dir, id, head: self.head().clone(), is_own: true })
+        Some(Tree {
+            root: self.root.clone(),
+            git_dir,
+            id,
+            head: self.head().clone(),
+            is_own: true,
+            hooks: self.hooks(),
+        })
     }
 
     fn main_root(&self) -> Option<PathBuf> {
@@ -140,6 +142,10 @@ impl Checkout {
             .find(is_born)
             .or_else(|| usual.find(is_born))
             .unwrap_or_else(|| self.resolve("main-worktree/HEAD")))
+    }
+
+    pub fn tip_of(&self, branch: &str) -> Option<String> {
+        self.resolve(&format!("refs/heads/{branch}")).commit
     }
 
     /// Changes whenever a shallow clone's history does.
@@ -272,20 +278,7 @@ impl Tree {
             "--untracked-files=all",
             "--ignore-submodules=dirty",
         ];
-        let mut dirt = Dirt::default();
-        for (status, path) in self
-            .git()
-            .run(&status)?
-            .split_terminator('\0')
-            .filter_map(|entry| entry.split_at_checked(3))
-        {
-            if path.ends_with('/') {
-                dirt.nested.push(path.to_owned());
-            } else {
-                dirt.files.insert(path.to_owned(), change(status));
-            }
-        }
-        Ok(dirt)
+        Ok(Dirt::read(&self.root, &self.git().run_for_bytes(&status)?))
     }
 
     /// The size of its file `path`, and when that was written, in microseconds. Both are 0 if there is none.
@@ -296,16 +289,11 @@ impl Tree {
         fs::symlink_metadata(self.root.join(path)).map(stamp).unwrap_or_default()
     }
 
-    /// The size of its uncommitted file `path`.
-    pub fn size_of(&self, path: &str) -> u64 {
-        fs::symlink_metadata(self.root.join(path)).map_or(0, |file| file.len())
-    }
-
     /// The same for the same work, committed or not.
     pub fn fingerprint(&self, dirt: &Dirt) -> String {
         let mut state = self.head.commit.clone().unwrap_or_default();
-        for path in dirt.files.keys() {
-            state.extend([path, "\0", &content_of(&self.root.join(path)), "\0"]);
+        for path in dirt.entries.keys() {
+            state += &format!("{path:?} {}\n", content_of(&self.root.join(path)));
         }
         sha256(state.as_bytes())
     }
@@ -314,9 +302,9 @@ impl Tree {
         Git::in_other(&self.root)
             .with("GIT_DIR", &self.git_dir)
             .with("GIT_WORK_TREE", &self.root)
-            .with("GIT_NO_LAZY_FETCH", "1")
+            .offline()
+            .without_hooks(&self.hooks)
             .setting("core.fsmonitor=false")
-            .setting("core.hooksPath=/dev/null")
     }
 }
 
@@ -327,19 +315,16 @@ fn content_of(file: &Path) -> String {
             format!("{:o} {}", found.mode(), sha256(&fs::read(file).unwrap_or_default()))
         }
         Ok(found) if found.is_symlink() => format!("{:?}", fs::read_link(file).ok()),
-        // A submodule's commit, or a name that is no Unicode, is not known here, so it never counts as the same.
+        // A submodule's commit is not known here, so it never counts as the same.
         Ok(_) => format!("{:?}", std::time::SystemTime::now()),
-        Err(_) if file.to_string_lossy().contains('\u{fffd}') => {
-            format!("{:?}", std::time::SystemTime::now())
-        }
         Err(_) => String::new(),
     }
 }
 
 fn change(status: &str) -> Change {
     match status {
-        _ if status.contains('D') => Change::Deleted,
-        _ if status.contains(['A', '?']) => Change::Added,
+        "D" => Change::Deleted,
+        "A" => Change::Added,
         _ => Change::Modified,
     }
 }

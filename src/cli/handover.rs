@@ -74,6 +74,9 @@ pub struct Takeover {
     /// Also merge their uncommitted work into this worktree
     #[arg(long)]
     changes: bool,
+    /// Merge this save of theirs instead, from 1 for the newest
+    #[arg(long, value_name = "N")]
+    saved: Option<usize>,
     /// Show their brief and the diff, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -84,7 +87,9 @@ pub struct Takeover {
 
 impl Takeover {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { name, changes, dry_run, force } = self;
-        call.answer(|api| api.take_over_from(&TakeoverRequest { name, changes, dry_run, force }))
+        let Self { name, changes, saved, dry_run, force } = self;
+        call.answer(|api| {
+            api.take_over_from(&TakeoverRequest { name, changes, saved, dry_run, force })
+        })
     }
 }

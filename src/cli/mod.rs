@@ -32,6 +32,7 @@ mod work;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
@@ -39,6 +40,7 @@ use self::ui::Ui;
 use crate::api::{Api, Listing, Notice};
 use crate::error::{Code, Error, Result};
 use crate::host;
+use crate::model::identity::HarnessSession;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -183,7 +185,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(cli) => matches!(cli.command, Command::Hook(_)),
         Err(error) => error.use_stderr() && agents::is_hook(&arguments),
     };
-    let code = parsed.map_or_else(|error| usage::report(error, &arguments), dispatch);
+    let code = parsed
+        .map_or_else(|error| usage::report(error, &arguments), |cli| dispatch(cli, &arguments));
     if is_hook && code != ExitCode::SUCCESS {
         agents::reply_with(crate::hooks::silence(None))
     } else {
@@ -191,12 +194,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
+fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
     let ui = Ui::new(globals.json, globals.color);
     if let Err(problem) = host::start_log() {
         ui.notify(&Notice::Warning(problem));
     }
-    let call = Call { ui, session: globals.session };
+    let arguments =
+        arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let call = Call { ui, session: globals.session, arguments, announcer: OnceLock::new() };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
         Command::Pad(arguments) => pad::run(&call, arguments),
         Command::Status(command) => command.run(&call),
@@ -242,11 +247,21 @@ fn dispatch(Cli { command, globals }: Cli) -> ExitCode {
 struct Call {
     ui: Ui,
     session: Option<String>,
+    arguments: Vec<String>,
+    /// The sub-agent whose hook announced this call. An announcement can be taken only once.
+    announcer: OnceLock<Option<HarnessSession>>,
 }
 
 impl Call {
     fn api(&self) -> Result<Api> {
-        Api::open(&host::context(self.session.as_deref())?).inspect(Api::heartbeat)
+        let mut api = Api::open(&host::context(self.session.as_deref())?)?;
+        let look_up =
+            || self.session.is_none().then(|| api.announcer_of(&self.arguments)).flatten();
+        if let Some(announcer) = self.announcer.get_or_init(look_up) {
+            api = Api::open(&host::context_of(announcer.clone().into())?)?;
+        }
+        api.heartbeat();
+        Ok(api)
     }
 
     /// Opens the api, makes one request, and shows the response.

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use super::Failure;
 use super::failure::At;
+use super::{Failure, Hooks, hooks};
 use crate::error::{Code, Error, Result};
 
 /// Git sets these for its hooks, and they would aim our git at something else.
@@ -79,11 +79,23 @@ impl Git {
         self
     }
 
-    /// Flushes what it writes, and runs none of the user's hooks, which may call padlog.
+    pub fn without_hooks(mut self, Hooks(names): &Hooks) -> Self {
+        // A name may hold `=`, which `-c` would take for the end of the key.
+        for name in names.iter().map(String::as_str).chain(hooks::EVENTS) {
+            self.command.arg(format!("--config-env=hook.{name}.enabled=PADLOG_FALSE"));
+        }
+        self.with("PADLOG_FALSE", "false").setting("core.hooksPath=/dev/null")
+    }
+
+    /// Fails where a partial clone would fetch an object.
+    pub fn offline(self) -> Self {
+        // Git before 2.45 may not know the first, so it is also left with no protocol to fetch by.
+        self.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "none")
+    }
+
+    /// Flushes what it writes.
     pub fn durable(self) -> Self {
-        self.setting("core.fsync=objects,pack-metadata,reference")
-            .setting("core.fsyncMethod=fsync")
-            .setting("core.hooksPath=/dev/null")
+        self.setting("core.fsync=objects,pack-metadata,reference").setting("core.fsyncMethod=fsync")
     }
 
     pub fn printing_to(mut self, file: File) -> Self {
@@ -92,16 +104,16 @@ impl Git {
     }
 
     /// Prepares for a change to the store. Git then has no terminal, so this is not for the network.
-    pub fn updating(mut self) -> Self {
+    pub fn updating(mut self, hooks: &Hooks) -> Self {
         // A signal meant for us must not kill git while it holds a repository-wide lock.
         self.command.process_group(0);
-        Self { is_updating: true, ..self.durable() }
+        Self { is_updating: true, ..self.durable().without_hooks(hooks) }
     }
 
     /// Gives git `input` on its stdin, through a file so that no pipe can fill up.
-    pub fn feeding(mut self, input: &str) -> Result<Self> {
+    pub fn feeding(mut self, input: impl AsRef<[u8]>) -> Result<Self> {
         let fill = |mut file: File| {
-            file.write_all(input.as_bytes()).and_then(|()| file.rewind()).map(|()| file)
+            file.write_all(input.as_ref()).and_then(|()| file.rewind()).map(|()| file)
         };
         let file = tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?;
         self.command.stdin(file);
@@ -119,19 +131,31 @@ impl Git {
         outcome.map(|()| printed)
     }
 
+    /// Like [`Self::run`], for output that need not be UTF-8, such as a file or its name.
+    pub fn run_for_bytes(self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let (printed, outcome) = self.execute(arguments)?;
+        outcome?;
+        Ok(printed)
+    }
+
     /// The output of a run, and whether it succeeded.
-    pub fn attempt(mut self, arguments: &[&str]) -> Result<(String, Result<(), Failure>)> {
-        let (name, started) = (arguments.first().unwrap_or(&""), Instant::now());
+    pub fn attempt(self, arguments: &[&str]) -> Result<(String, Result<(), Failure>)> {
+        let (printed, outcome) = self.execute(arguments)?;
+        Ok((String::from_utf8_lossy(&printed).into_owned(), outcome))
+    }
+
+    fn execute(mut self, arguments: &[&str]) -> Result<(Vec<u8>, Result<(), Failure>)> {
+        let name = arguments.first().unwrap_or(&"");
+        let started = Instant::now();
         let output = self.command.args(arguments).output().map_err(|error| {
             Error::new(Code::GitMissing, format!("cannot run git: {error}"), "put git on the PATH")
         })?;
         // The other arguments may hold a URL with a password.
         log::debug!("git {name} took {:.1?} ({})", started.elapsed(), output.status);
-        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
         if output.status.success() {
-            return Ok((printed, Ok(())));
+            return Ok((output.stdout, Ok(())));
         }
         let said = String::from_utf8_lossy(&output.stderr);
-        Ok((printed, Err(Failure::of(name, output.status, &said, self.is_updating))))
+        Ok((output.stdout, Err(Failure::of(name, output.status, &said, self.is_updating))))
     }
 }

@@ -31,8 +31,10 @@ pub struct Failure {
 impl Failure {
     /// `is_updating` says that git touched nothing but the store, so a refusal to write is the store's.
     pub(super) fn of(name: &str, status: ExitStatus, stderr: &str, is_updating: bool) -> Self {
-        let said: Vec<_> =
+        let mut said: Vec<_> =
             stderr.trim().lines().filter(|line| !is_about_our_options(line)).collect();
+        // Messages are cut to fit, so the cause must come first.
+        said.sort_by_key(|line| line.starts_with("warning:") || line.starts_with("hint:"));
         let complaint = complaint_in(&said);
         let cause = format!("git {name}: {}", said.join("\n"));
         let error = if status.code().is_none() {
@@ -90,8 +92,9 @@ fn complaint_in(lines: &[&str]) -> Complaint {
     }
 }
 
+/// Git calls `--negotiation-tip` by more than one name.
 fn is_about_our_options(line: &str) -> bool {
-    line.starts_with("warning:") && line.contains("--negotiation-tip")
+    line.starts_with("warning:") && line.contains("--negotiation-")
 }
 
 fn is_refusal_to_write(line: &str) -> bool {

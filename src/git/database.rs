@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::Hooks;
 use super::disk::Disk;
 use super::failure::{self, USE_SEPARATE_STORE};
 use super::objects::Objects;
@@ -25,6 +26,7 @@ pub struct Database {
     pub objects: Objects,
     pub refs: Refs,
     pub disk: Disk,
+    pub hooks: Hooks,
 }
 
 impl Database {
@@ -48,13 +50,14 @@ impl Database {
         }
         drop(extensions);
         let disk = Disk { sharing: repository.refs.shared_repository_permissions };
+        let hooks = Hooks::of(&repository);
         let refs =
             match config.string("extensions.refStorage").map(|name| name.to_string()).as_deref() {
                 None | Some("files") => Refs::files(git_dir, repository.object_hash(), disk),
-                Some("reftable") => Refs::reftable(git_dir),
+                Some("reftable") => Refs::reftable(git_dir, hooks.clone()),
                 Some(other) => return Err(unsupported(&format!("the ref storage {other}"))),
             };
-        Ok(Self { objects: Objects::new(repository, git_dir, disk), refs, disk })
+        Ok(Self { objects: Objects::new(repository, git_dir, disk), refs, disk, hooks })
     }
 
     pub fn has_flag(&self, key: &str) -> bool {

@@ -99,6 +99,24 @@ impl Disk {
         file.persist(path)?;
         Ok(())
     }
+
+    /// Like [`Self::replace`], with a file that only its owner can read, even in a shared repository.
+    pub fn replace_privately(
+        self,
+        path: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut file = self.private_file(path.parent().ok_or(ErrorKind::NotFound)?)?;
+        fill(file.as_file_mut())?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    /// A new file in `directory` that only its owner can read. It is removed again unless it is persisted.
+    pub fn private_file(self, directory: &Path) -> io::Result<NamedTempFile> {
+        let create = || NamedTempFile::with_prefix_in(TEMPORARY, directory);
+        self.within(directory, &mut Unflushed::default(), create)
+    }
 }
 
 /// The start of the name of a file that [`Disk::replace`] is still writing.

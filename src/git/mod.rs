@@ -6,14 +6,17 @@ mod complaint;
 pub mod database;
 pub mod disk;
 pub mod failure;
+mod hooks;
 pub mod lock;
 pub mod names;
 pub mod objects;
 pub mod packing;
 pub mod refs;
 pub mod separate;
+pub mod signals;
 pub mod trust;
 
 pub use command::Git;
 pub use complaint::{Complaint, Failure};
+pub use hooks::Hooks;
 pub use objects::Oid;

@@ -78,14 +78,10 @@ fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<S
     if text.is_empty() {
         log::debug!("the hook says nothing: {} brings no brief and nothing new", payload.name);
     }
-    let input = payload.own_call.as_ref().and_then(|call| {
-        call.completed(
-            &api.caller_name(),
-            agent.parent.is_some(),
-            payload.directory.as_deref(),
-            &text,
-        )
-    });
+    let input = payload
+        .own_call
+        .as_ref()
+        .and_then(|call| call.completed(&api.caller_name(), payload.directory.as_deref(), &text));
     Ok(reply::of(harness, payload, text, input))
 }
 

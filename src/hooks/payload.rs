@@ -43,10 +43,10 @@ impl Payload {
         let can_change_input = matches!(&*lower, "pretooluse" | "beforetool")
             && !matches!(harness, Harness::Codex | Harness::Cursor);
         let own_call = can_change_input.then(|| OwnCall::of(&payload)).flatten();
-        let call = |can_reply| ToolCall {
-            can_reply,
-            is_ours: own_call.is_some(),
-            ..tools::call(harness, &payload, lower.ends_with("failure"))
+        let call = |can_reply| {
+            let call = tools::call(harness, &payload, lower.ends_with("failure"));
+            let is_ours = own_call.is_some() || (can_change_input && call.is_ours);
+            ToolCall { can_reply, is_ours, ..call }
         };
         let is_delegation = says("tool_name", "invoke_agent");
         let event = match &*lower {

@@ -25,6 +25,7 @@ const READING_TOOLS: [&str; 2] = ["read", "read_file"];
 const SHELLS: [&str; 4] = ["bash", "shell", "run_shell_command", "exec_command"];
 const OUR_TOOLS: [&str; 3] = ["mcp__padlog__", "mcp_padlog_", "padlog_"];
 const PATH_KEYS: [&str; 5] = ["file_path", "filePath", "notebook_path", "absolute_path", "path"];
+const BACKGROUND_KEYS: [&str; 2] = ["run_in_background", "is_background"];
 const PATCH_KEYS: [&str; 4] = ["command", "patchText", "patch", "input"];
 const PATCH_HEADERS: [&str; 4] =
     ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -53,11 +54,11 @@ impl<'j> Fields<'j> {
     }
 }
 
-/// A call that padlog adds to before it runs.
+/// A call that padlog adds to before it runs. A shell command is never one, because the user's
+/// permission rules match its text.
 #[derive(Debug)]
 pub enum OwnCall {
     Tool(Map<String, Value>),
-    Command(Map<String, Value>),
     /// The start of a sub-agent whose brief can only go into its prompt.
     Delegation(Map<String, Value>),
 }
@@ -68,24 +69,15 @@ impl OwnCall {
         let input = || payload.get("tool_input").or(Some(Map::new()));
         match &*tool {
             _ if OUR_TOOLS.iter().any(|start| tool.starts_with(start)) => input().map(Self::Tool),
-            _ if SHELLS.contains(&&*tool) && shell::runs_padlog(&command(payload)?) => {
-                input().map(Self::Command)
-            }
             "invoke_agent" => input().map(Self::Delegation),
             _ => None,
         }
     }
 
     /// The call's new input. An MCP server cannot tell who calls it, nor where the agent has gone
-    /// since it was started, and a sub-agent's shell has its parent's environment.
-    pub fn completed(
-        &self,
-        caller: &str,
-        is_subagent: bool,
-        directory: Option<&str>,
-        brief: &str,
-    ) -> Option<Value> {
-        let (Self::Tool(input) | Self::Command(input) | Self::Delegation(input)) = self;
+    /// since it was started.
+    pub fn completed(&self, caller: &str, directory: Option<&str>, brief: &str) -> Option<Value> {
+        let (Self::Tool(input) | Self::Delegation(input)) = self;
         let (mut input, text) = (input.clone(), |key: &str| {
             input.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty())
         });
@@ -100,10 +92,6 @@ impl OwnCall {
                     .chain([("session", text("session").unwrap_or(caller).to_owned())])
                     .collect()
             }
-            Self::Command(_) if is_subagent => {
-                vec![("command", shell::as_session(text("command")?, caller)?)]
-            }
-            Self::Command(_) => return None,
             Self::Delegation(_) => vec![("prompt", format!("{}\n\n{brief}", text("prompt")?))],
         };
         input.extend(added.into_iter().map(|(key, value)| (key.to_owned(), value.into())));
@@ -124,8 +112,12 @@ pub fn call(harness: Harness, payload: &Fields<'_>, has_failed: bool) -> ToolCal
             let start = directory
                 .map(|directory| format!("cd {} && ", crate::model::text::shell_word(&directory)));
             call.command = command(payload).map(|command| start.unwrap_or_default() + &command);
-            call.failure =
-                failure(harness, payload, has_failed, call.command.as_deref().unwrap_or_default());
+            let line = call.command.as_deref().unwrap_or_default();
+            call.invocations = shell::invocations(line);
+            call.invocations.may_outlive |=
+                BACKGROUND_KEYS.iter().any(|key| input.get(key) == Some(true));
+            call.is_ours = !call.invocations.all.is_empty();
+            call.failure = failure(harness, payload, has_failed, line).filter(|_| !call.is_ours);
         }
         _ if has_failed => {}
         Some(tool) if READING_TOOLS.contains(&tool) => call.read = paths(&input),
@@ -173,7 +165,7 @@ fn failure(
     // Codex does not say how a command ended, so there its words must tell.
     let may_have_failed =
         has_failed || (harness == Harness::Codex && shell::effects(command).may_write);
-    if !may_have_failed || shell::runs_padlog(command) {
+    if !may_have_failed {
         return None;
     }
     let lines = || {

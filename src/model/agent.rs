@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::keyword::keywords;
+use super::shell::Invocations;
 
 const MOST_KEPT: usize = 2_000;
 
@@ -33,6 +34,8 @@ pub struct ToolCall {
     pub read: Vec<String>,
     pub edited: Vec<String>,
     pub command: Option<String>,
+    /// The command's calls of padlog.
+    pub invocations: Invocations,
     /// The lines of a failed command's output that say why.
     pub failure: Option<String>,
     /// It took the agent into another worktree.

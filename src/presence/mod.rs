@@ -8,15 +8,17 @@
 //! | `sightings/<worktree>` | The collisions that were last seen from there |
 //! | `firm/<id>` | Nothing. It says that the session may hold claims while it is not live |
 //! | `told/<id>`, `stamps/<worktree>` | What hooks have said, and have seen of the files |
+//! | `calls/<id>` | The shell calls of padlog that its sub-agents are about to make |
 //! | `saved/<id>` | The uncommitted work that the session left |
 //! | `marks/<id>` | The revision of each pad that the session last read |
 
 mod activity;
+mod calls;
 mod harnesses;
 mod saved;
 mod told;
 
-pub use saved::SavedWork;
+pub use saved::{Origin, Save, SavedWork};
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -38,8 +40,17 @@ const NAMES: &str = "names";
 const MARKS: &str = "marks";
 const SIGHTINGS: &str = "sightings";
 const FIRM: &str = "firm";
-const FOLDERS: [&str; 8] =
-    [SESSIONS, NAMES, MARKS, SIGHTINGS, FIRM, told::TOLD, told::STAMPS, harnesses::FOLDER];
+const FOLDERS: [&str; 9] = [
+    calls::CALLS,
+    SESSIONS,
+    NAMES,
+    MARKS,
+    SIGHTINGS,
+    FIRM,
+    told::TOLD,
+    told::STAMPS,
+    harnesses::FOLDER,
+];
 
 /// Sessions that are not live are kept for `resume`, but no longer and no more than this.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 86_400);
@@ -132,8 +143,7 @@ impl Presence {
     }
 
     pub fn sightings<T: serde::de::DeserializeOwned>(&self, worktree: &str) -> Vec<T> {
-        let bytes = fs::read(self.presence_file(SIGHTINGS, worktree)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        self.read(SIGHTINGS, worktree)
     }
 
     /// A best effort without the lock.
@@ -154,8 +164,7 @@ impl Presence {
     }
 
     fn marks(&self, session: &str) -> Vec<(String, String)> {
-        let bytes = fs::read(self.presence_file(MARKS, session)).unwrap_or_default();
-        serde_json::from_slice(&bytes).unwrap_or_default()
+        self.read(MARKS, session)
     }
 
     fn presence_file(&self, folder: &str, key: &str) -> PathBuf {
@@ -210,7 +219,7 @@ impl Presence {
                     _ if disk::is_temporary(&path) => {
                         Timestamp::now().duration_since(modified).as_hours() > 0
                     }
-                    harnesses::FOLDER | SIGHTINGS | told::STAMPS => {
+                    calls::CALLS | harnesses::FOLDER | SIGHTINGS | told::STAMPS => {
                         Timestamp::now().duration_since(modified).unsigned_abs() > KEPT_FOR
                     }
                     // A name that is only pinged has no record.

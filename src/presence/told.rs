@@ -17,8 +17,7 @@ pub(super) const STAMPS: &str = "stamps";
 impl Presence {
     /// It may be a moment behind.
     pub fn told(&self, session: &str) -> Told {
-        serde_json::from_slice(&fs::read(self.presence_file(TOLD, session)).unwrap_or_default())
-            .unwrap_or_default()
+        self.read(TOLD, session)
     }
 
     /// `None` if the change cannot be kept.
@@ -35,7 +34,12 @@ impl Presence {
         self.update(STAMPS, worktree, change)
     }
 
-    fn update<V: Clone + Default + PartialEq + Serialize + DeserializeOwned, T>(
+    pub(super) fn read<V: Default + DeserializeOwned>(&self, folder: &str, key: &str) -> V {
+        let bytes = fs::read(self.presence_file(folder, key)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub(super) fn update<V: Clone + Default + PartialEq + Serialize + DeserializeOwned, T>(
         &self,
         folder: &str,
         key: &str,

@@ -24,7 +24,7 @@ impl Render for Offered {
         if let Some(intent) = &self.intent {
             page.text(": ").text(crate::model::text::abbreviate(intent, 200));
         }
-        if let Some(saved) = &self.saved {
+        if let Some(saved) = self.saved.as_ref().filter(|saved| saved.files_total > 0) {
             files(&saved.files, saved.files_total, page.end().text("saved "));
         }
         page.end();
@@ -76,7 +76,7 @@ impl Render for TakenOver {
                 .styled(Style::Name, &self.from)
                 .end();
         }
-        if let Some(Brought { files: first, files_total, commits, diff }) = &self.changes {
+        if let Some(Brought { files: first, files_total, commits, diff, .. }) = &self.changes {
             if *files_total > 0 {
                 files(
                     first,

@@ -21,6 +21,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 const FOLDER: &str = "cache";
+const MEMO: &str = "memo-";
 const BUFFER: usize = 64 * 1024;
 /// Bounds what a damaged length can make us allocate.
 const LARGEST_VALUE: usize = 16 * 1024 * 1024;
@@ -54,9 +55,24 @@ impl Store {
 
     /// Removes the caches that nothing has written for `age`, such as those of a worktree that is gone.
     pub fn prune_caches(&self, age: Duration) {
+        self.remove_caches("", age);
+    }
+
+    /// The same for what [`Self::remembered`] keeps, which may quote uncommitted code.
+    pub fn prune_memos(&self, age: Duration) {
+        self.remove_caches(MEMO, age);
+    }
+
+    /// Removes the caches that hold journals' text. Deleting rows would leave it in the file's free pages.
+    pub fn forget_journals(&self) {
+        self.remove_caches(super::search::FILE, Duration::ZERO);
+    }
+
+    fn remove_caches(&self, prefix: &str, age: Duration) {
         for entry in fs::read_dir(self.local_dir().join(FOLDER)).into_iter().flatten().flatten() {
             let written = entry.metadata().and_then(|file| file.modified());
-            if written.is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age)) {
+            let is_old = written.is_ok_and(|time| time.elapsed().unwrap_or_default() >= age);
+            if is_old && entry.file_name().to_string_lossy().starts_with(prefix) {
                 let _ = fs::remove_file(entry.path());
             }
         }
@@ -81,7 +97,8 @@ impl Store {
         FileSet(files)
     }
 
-    /// What `derive` gives, which is kept in `slot` for as long as `inputs` stay the same.
+    /// What `derive` gives, which is kept in `slot` for as long as `inputs` stay the same. It may
+    /// quote uncommitted code, so only its owner can read it.
     pub fn remembered<T: Serialize + DeserializeOwned>(
         &self,
         slot: &str,
@@ -90,7 +107,7 @@ impl Store {
     ) -> Result<T> {
         let id = Oid::from_hex(&sha256(inputs.as_bytes()).as_bytes()[..40]);
         let (path, mut kept) =
-            (self.cache_file(&format!("memo-{:.16}", sha256(slot.as_bytes()))), None);
+            (self.cache_file(&format!("{MEMO}{:.16}", sha256(slot.as_bytes()))), None);
         each_record(&path, self.options.build, |found, json| {
             kept = serde_json::from_slice(json).ok().filter(|_| Some(found) == id);
         });
@@ -103,7 +120,7 @@ impl Store {
         {
             let _ = self
                 .disk()
-                .replace(&path, |file| write_record(file, self.options.build, id, &json));
+                .replace_privately(&path, |file| write_record(file, self.options.build, id, &json));
         }
         Ok(value)
     }

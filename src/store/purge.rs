@@ -26,9 +26,13 @@ impl Store {
                 all.lines().partition(|name| name.starts_with(PREFIX));
             let packer = self.packer()?;
             let tips = packer.own_tips().unwrap_or_default();
-            refs::delete_all(&self.directory, ours.iter().map(|name| (name.to_string(), None)))?;
+            refs::delete_all(
+                &self.directory,
+                &self.database()?.hooks,
+                ours.iter().map(|name| (name.to_string(), None)),
+            )?;
             // A damaged store must still be purged, if less tidily.
-            let _ = packer.pack_objects(&tips).and_then(|()| packer.stop_keeping_packs());
+            let _ = packer.discard(&tips).and_then(|()| packer.stop_keeping_packs());
             let is_all_ours = self.is_all_ours() && others.is_empty();
             // Git does not list a broken ref, so its file goes with the folder.
             let names: &[&str] =

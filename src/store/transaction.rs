@@ -79,7 +79,7 @@ impl<'s> Transaction<'s> {
     /// Deletes `refs` in one step, unless one of them is no longer at the given commit.
     pub(super) fn delete(&self, refs: &[(String, Oid)]) -> Result<()> {
         let unmoved = refs.iter().map(|(name, tip)| (format!("{PREFIX}{name}"), Some(*tip)));
-        refs::delete_all(&self.store.directory, unmoved)
+        refs::delete_all(&self.store.directory, &self.store.database()?.hooks, unmoved)
     }
 
     /// Adds a revision to the ref `name`, whose tip is `parent`. It is durable on return.

@@ -1,9 +1,11 @@
 //! Packing, and starting work that no command should wait for as a padlog process of its own.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use super::{Store, Transaction};
@@ -24,6 +26,15 @@ impl Store {
             return Ok(Packed::default());
         }
         self.packer()?.pack(packing)
+    }
+
+    /// The packs that git's multi-pack-index lists, and that are gone.
+    pub fn lost_packs(&self) -> BTreeSet<PathBuf> {
+        self.packer().map(|packer| packer.lost_packs()).unwrap_or_default()
+    }
+
+    pub fn rebuild_multi_pack_index(&self) -> Result<()> {
+        self.packer()?.rebuild_multi_pack_index()
     }
 
     pub(super) fn packer(&self) -> Result<Packer<'_>> {

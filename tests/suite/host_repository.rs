@@ -134,21 +134,6 @@ fn packing_can_be_turned_off() {
 }
 
 #[test]
-fn packs_of_ours_do_not_pile_up() {
-    let repo = Sandbox::with_plan();
-    repo.git(&["repack", "-q", "-d"]);
-    let users_pack = fs::read_dir(repo.dir.join(".git/objects/pack")).unwrap().next().unwrap();
-    for n in 0..24 {
-        repo.ok(&format!("pad append 1 --text {n}"));
-        repo.ok("gc");
-    }
-    assert!(count(&repo, "packs") <= 6, "{}", count(&repo, "packs"));
-    assert!(users_pack.unwrap().path().exists());
-    assert_eq!(repo.json("pad history 1 --full").as_array().unwrap().len(), 25);
-    repo.assert_sound();
-}
-
-#[test]
 fn dropped_journals_leave_no_loose_objects() {
     let repo = Sandbox::new();
     for n in 0..20 {

@@ -171,18 +171,63 @@ fn wait_ends_with_a_ping_a_release_or_the_time() {
     assert_eq!(waiting.line(), "Pings for you:");
 }
 
+/// Runs `command` as Claude Code does, whose permission rules must see it as the model wrote it.
+fn run_as(repo: &Sandbox, subagent: Option<&str>, command: &str) -> String {
+    let call =
+        json!({"agent_id": subagent, "tool_name": "Bash", "tool_input": {"command": command}});
+    assert_eq!(reply(repo, "claude", "PreToolUse", call.clone()), Value::Null);
+    let printed = repo.exec("bash", &["-c", command], b"").ok();
+    reply(repo, "claude", "PostToolUse", call);
+    printed
+}
+
+#[test]
+fn a_sub_agent_s_calls_are_its_own_however_they_are_written() {
+    let [anna, _] = started();
+    anna.ok("task parent");
+    for command in [
+        "cat <<E\nit's a note\nE\npadlog done",
+        "verb=done; for n in 1 2; do padlog $verb; done",
+        "echo \"$(padlog done)\"",
+        "cd src && sh -c 'timeout 60 padlog --json done 2>&1' | cat",
+    ] {
+        run_as(&anna, Some("a1"), command);
+        assert_eq!(anna.json("resume")["intent"], "parent", "{command}");
+    }
+}
+
+#[test]
+fn a_call_that_a_sub_agent_was_denied_is_not_taken_for_its_parent_s() {
+    let [anna, _] = started();
+    let denied =
+        json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": "padlog status"}});
+    reply(&anna, "claude", "PreToolUse", denied);
+    assert_has(&run_as(&anna, None, "padlog status"), &["You are anna"]);
+    said(&anna, "SubagentStop", json!({"agent_id": "a1"}));
+    assert_has(&anna.ok("status"), &["You are anna"]);
+}
+
+#[test]
+fn sub_agents_that_call_at_once_are_told_apart() {
+    let [anna, _] = started();
+    in_parallel(3, |n| run_as(&anna, Some(&format!("a{n}")), &format!("padlog task 'part {n}'")));
+    let mut parts: Vec<_> = anna.json("status")["sessions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|session| session["parent"] == "anna")
+        .map(|session| format!("{} {}", session["id"], session["intent"]))
+        .collect();
+    parts.sort();
+    assert_eq!(parts, [0, 1, 2].map(|n| format!("\"a{n}\" \"part {n}\"")));
+}
+
 #[test]
 fn a_sub_agent_is_a_session_that_knows_its_parent() {
     let [anna, _] = started();
     anna.shell("padlog task parent; padlog claim src").ok();
     assert_has(&said(&anna, "SubagentStart", json!({"agent_id": "a1"})), &["a sub-agent of anna"]);
-    let call = json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": "padlog task child && padlog check src && padlog done"}});
-    anna.shell(
-        reply(&anna, "claude", "PreToolUse", call)["hookSpecificOutput"]["updatedInput"]["command"]
-            .as_str()
-            .unwrap(),
-    )
-    .ok();
+    run_as(&anna, Some("a1"), "padlog task child && padlog check src && padlog done");
     assert_eq!(anna.with("CODEX_THREAD_ID", "a1").json("task again")["parent"], "anna");
     assert_eq!(said(&anna, "SubagentStop", json!({"agent_id": "a1"})), "");
     let status = anna.json("status");

@@ -76,7 +76,7 @@ impl Api {
             return Vec::new();
         };
         let now: Stamps = dirt
-            .files
+            .changed()
             .into_keys()
             .take(10_000)
             .map(|path| (path.clone(), tree.stamp_of(&path)))

@@ -3,6 +3,7 @@
 //! A write that fails must not cost the agent what it was to be told, so only reads end these early.
 
 mod briefing;
+mod calls;
 mod files;
 mod news;
 mod recall;
@@ -14,6 +15,7 @@ pub use briefing::Briefing;
 pub use remarks::Remarks;
 
 use super::caller::alias_key;
+use super::handover::Occasion;
 use super::session::Ending;
 use super::{Api, Context};
 use crate::error::Result;
@@ -74,7 +76,13 @@ impl Api {
                 event,
                 Some(text),
             ),
-            Event::Before(call) | Event::After(call) => {
+            Event::Before(call) => {
+                let news = self.step(agent, call, event, None);
+                self.announce_calls(agent, call);
+                news
+            }
+            Event::After(call) => {
+                self.withdraw_calls(agent, call);
                 self.step(agent, call, event, call.failure.as_ref())
             }
             Event::Stop { has_continued } => {
@@ -87,7 +95,7 @@ impl Api {
         }
     }
 
-    /// The name by which a command acts as the caller.
+    /// The name by which a tool acts as the caller.
     pub fn caller_name(&self) -> String {
         self.presence
             .session(&self.identity.id)
@@ -200,10 +208,13 @@ impl Api {
         let finished = self.finish(Ending::Interrupted);
         let Some(own) = &self.session else { return finished.map(drop) };
         // The harness may have started it in another worktree than the one that it worked in.
-        let there = (!own.worktree.is(&self.worktree))
-            .then(|| self.at(own.worktree.path.clone().into()))
-            .flatten();
-        log_failure(there.as_ref().unwrap_or(self).save_work());
+        if own.worktree.is(&self.worktree) {
+            log_failure(self.save_work(Occasion::SessionEnd));
+        } else if let Some(there) = self.at(own.worktree.path.clone().into())
+            && own.worktree.is(&there.worktree)
+        {
+            log_failure(there.save_work(Occasion::SessionEnd));
+        }
         for child in self
             .presence
             .sessions()
@@ -224,6 +235,7 @@ impl Api {
         let Some(parent) = agent.parent.as_ref().filter(|_| self.session.is_some()) else {
             return Ok(());
         };
+        self.withdraw_all_calls(agent);
         self.finish(Ending::Done)?;
         let Some(process) = &agent.process else { return Ok(()) };
         self.store.write(|transaction| {

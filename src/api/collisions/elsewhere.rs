@@ -91,7 +91,7 @@ impl Api {
             }
             if tree.exists() {
                 let dirty =
-                    self.or_warn(self.checkout.dirt_in(tree, paths, blob)).files.into_keys();
+                    self.or_warn(self.checkout.dirt_in(tree, paths, blob)).changed().into_keys();
                 files.extend(
                     dirty.filter(|path| is_wanted(&Pattern::file(path))).map(|path| (path, true)),
                 );

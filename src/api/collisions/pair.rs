@@ -7,6 +7,7 @@ use crate::api::Api;
 use crate::checkout::scratch::Scratch;
 use crate::error::{Code, Error, Result};
 use crate::model::collision::{Change, Changed, Clash, may_conflict};
+use crate::model::uncommitted::{LeftOut, Limits};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -24,6 +25,8 @@ pub struct Comparer<'a> {
     scratch: Option<Scratch>,
     snapshots: HashMap<String, String>,
     fingerprints: HashMap<String, String>,
+    /// The changed files that git could not read for a snapshot.
+    refused: Vec<LeftOut>,
 }
 
 impl<'a> Comparer<'a> {
@@ -34,6 +37,7 @@ impl<'a> Comparer<'a> {
             scratch: None,
             snapshots: HashMap::new(),
             fingerprints: HashMap::new(),
+            refused: Vec::new(),
         }
     }
 
@@ -47,7 +51,7 @@ impl<'a> Comparer<'a> {
             ));
         }
         let with_dirt = |mut changed: Changed, party: &Party| {
-            for (path, change) in &party.dirt.files {
+            for (path, change) in &party.dirt.changed() {
                 // A file that was added and then changed is still new.
                 changed
                     .entry(path.clone())
@@ -62,6 +66,8 @@ impl<'a> Comparer<'a> {
         };
         let (our_side, their_side) =
             (with_dirt(parted.ours, ours), with_dirt(parted.theirs, theirs));
+        refuse_if_unread(&ours.dirt.left_out, &their_side)?;
+        refuse_if_unread(&theirs.dirt.left_out, &our_side)?;
         // What the base gained is the base's to answer for, and not each worktree's that has it.
         let has_no_work = |party: &Party| party.fork.is_some() && party.own.is_empty();
         if has_no_work(theirs) || (parted.forks.len() == 1 && !may_conflict(&our_side, &their_side))
@@ -72,8 +78,13 @@ impl<'a> Comparer<'a> {
             .map(|party| party.fork.clone().filter(|fork| !parted.forks.contains(fork)));
         let inputs = format!("{} {} {forks:?}", self.fingerprint(ours), self.fingerprint(theirs));
         let slot = format!("clashes {} {}", ours.id(), theirs.id());
-        let (clashes, inherited) =
-            self.api.store.remembered(&slot, &inputs, || self.merge(ours, theirs, &forks))?;
+        let (clashes, inherited) = self.api.store.remembered(&slot, &inputs, || {
+            let merged = self.merge(ours, theirs, &forks)?;
+            let shared = our_side.iter().filter(|(path, _)| their_side.contains_key(*path));
+            let shared = shared.map(|(path, change)| (path.clone(), *change)).collect();
+            refuse_if_unread(&self.refused, &shared)?;
+            Ok(merged)
+        })?;
         let is_own =
             |party: &Party, path: &str| party.fork.is_none() || party.own.contains_key(path);
         let is_shared = |path: &&String| {
@@ -131,15 +142,16 @@ impl<'a> Comparer<'a> {
 
     /// A commit with all the party's work.
     fn snapshot(&mut self, party: &Party) -> Result<String> {
-        let Some(tree) = party.tree().filter(|_| !party.dirt.files.is_empty()) else {
+        let Some(tree) = party.tree().filter(|_| !party.dirt.is_empty()) else {
             return Ok(party.head.clone());
         };
         if let Some(known) = self.snapshots.get(party.id()) {
             return Ok(known.clone());
         }
         let scratch = self.scratch()?;
-        let commit =
-            scratch.commit(&scratch.snapshot(tree, &party.dirt, &[])?.tree, Some(&party.head))?;
+        let snapshot = scratch.snapshot(tree, &party.dirt)?;
+        let commit = scratch.commit(&snapshot.tree, Some(&party.head))?;
+        self.refused.extend(snapshot.refused);
         self.snapshots.insert(party.id().to_owned(), commit.clone());
         Ok(commit)
     }
@@ -154,4 +166,15 @@ impl<'a> Comparer<'a> {
         };
         Ok(self.scratch.insert(scratch))
     }
+}
+
+/// A file that one side `left_out` may conflict if the other has changed it, and nothing can tell.
+fn refuse_if_unread(left_out: &[LeftOut], other: &Changed) -> Result<()> {
+    let mut unread = left_out.to_vec();
+    unread.retain(|file| other.contains_key(&file.path));
+    if unread.is_empty() {
+        return Ok(());
+    }
+    let files = LeftOut::described(&unread, Limits::COMPARING);
+    Err(Error::new(Code::TooLarge, format!("both have changed {files}"), ""))
 }

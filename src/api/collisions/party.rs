@@ -1,15 +1,17 @@
 //! The worktrees and the base, each with what it has changed.
 
+use std::collections::HashSet;
+
 use crate::api::Api;
 use crate::checkout::Head;
-use crate::checkout::worktrees::{Dirt, Divergence, Tree};
+use crate::checkout::dirt::Dirt;
+use crate::checkout::worktrees::{Divergence, Tree};
 use crate::error::Result;
 use crate::model::collision::Changed;
 use crate::model::limits::grouped;
 use crate::model::text::abbreviate;
+use crate::model::uncommitted::{LeftOut, Limits, Obstacle};
 
-const MOST_FILES: usize = 5_000;
-const MOST_BYTES: u64 = 200_000_000;
 const AT_ONCE: usize = 8;
 
 pub struct Party {
@@ -102,14 +104,16 @@ impl Api {
     }
 
     fn party(&self, tree: &Tree, dirt: Dirt, base: &Head) -> Result<Party, String> {
-        let is_huge = dirt.files.len() > MOST_FILES
-            || dirt.files.keys().map(|path| tree.size_of(path)).sum::<u64>() > MOST_BYTES;
-        if is_huge {
-            return Err(format!(
-                "has over {} uncommitted files or {} bytes",
-                grouped(MOST_FILES),
-                grouped(MOST_BYTES as usize)
-            ));
+        if dirt.len() > Limits::COMPARING.files {
+            return Err(format!("has over {} uncommitted files", grouped(Limits::COMPARING.files)));
+        }
+        let dirt = dirt.within(Limits::COMPARING, &HashSet::new());
+        // Another repository is no work of this one's.
+        let mut unread = dirt.left_out.clone();
+        unread.retain(|file| file.cause != Obstacle::Repository);
+        if !unread.is_empty() {
+            let files = LeftOut::described(&unread, Limits::COMPARING);
+            self.warn(format!("{} is compared without {files}", described(tree)));
         }
         let head = tree.head.commit.clone().unwrap_or_default();
         let from_base =
@@ -118,7 +122,7 @@ impl Api {
             .transpose()
             .map_err(|error| format!("cannot be read ({error})"))?
             .unwrap_or_default();
-        own.extend(dirt.files.clone());
+        own.extend(dirt.changed());
         Ok(Party {
             branch: tree.head.branch.clone(),
             checked_out: Some(tree.clone()),

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Api, Progress};
-use crate::checkout::{Direction, Exposure, settings};
+use crate::checkout::worktrees::Tree;
+use crate::checkout::{Direction, Exposure, replace, settings};
 use crate::error::{Error, Result};
 use crate::model::identity::Caller;
 use crate::model::keyword::keywords;
@@ -98,6 +99,8 @@ impl Api {
             "no abandoned lock or temporary file",
             self.check_leftovers(fix),
         ));
+        findings.extend(self.check_packs(fix));
+        findings.extend(self.check_takeovers());
         findings.extend(
             self.check_refs(fix, progress)
                 .unwrap_or_else(|error| vec![Finding::problem("refs", error)]),
@@ -219,6 +222,36 @@ impl Api {
         }
         let ours: Vec<_> = Kind::ALL.iter().map(|kind| kind.sample_ref()).collect();
         self.checkout.exposures(&ours).into_iter().map(describe).collect()
+    }
+
+    fn check_takeovers(&self) -> Vec<Finding> {
+        let unfinished = |tree: Tree| {
+            let source = replace::unfinished(&self.local_dir(), &tree)?;
+            let problem = format!(
+                "a takeover in {} did not finish, and may have changed only some files",
+                tree.root.display()
+            );
+            let hint =
+                format!("run `padlog takeover {} --changes` there again", shell_word(&source));
+            Some(Finding::new("takeover", Health::Warning, problem, hint))
+        };
+        self.checkout.trees().into_iter().filter_map(unfinished).collect()
+    }
+
+    fn check_packs(&self, fix: bool) -> Option<Finding> {
+        let lost = self.store.lost_packs();
+        if lost.is_empty() {
+            return None;
+        }
+        let problem = format!(
+            "git's multi-pack-index lists {} that it cannot find, so `git fsck` fails",
+            counted(lost.len(), "pack")
+        );
+        Some(match fix.then(|| self.store.rebuild_multi_pack_index()) {
+            None => Finding::new("packs", Health::Problem, problem, FIX),
+            Some(Ok(())) => Finding::fixed("packs", format!("{problem}\nnow it is written anew")),
+            Some(Err(error)) => Finding::problem("packs", error),
+        })
     }
 
     fn check_leftovers(&self, fix: bool) -> Result<Vec<Finding>> {

@@ -1,31 +1,26 @@
-//! Saving a session's uncommitted work, and bringing it into another worktree.
+//! Bringing a session's uncommitted work into another worktree.
 
+use std::collections::HashSet;
+
+use jiff::Timestamp;
 use serde::Serialize;
 
+use super::left::{self, Stand};
+use super::{FILES_SHOWN, TakeoverRequest};
 use crate::api::journal::Peer;
 use crate::api::{Api, bounds};
-use crate::checkout::carry::{Delivery, Parcel};
+use crate::checkout::delivery::Delivery;
+use crate::checkout::parcel::Parcel;
+use crate::checkout::replace::Replacement;
 use crate::checkout::scratch::Scratch;
-use crate::checkout::settings;
-use crate::checkout::worktrees::{Dirt, Tree};
-use crate::error::{Code, Error, Result};
-use crate::model::limits::grouped;
-use crate::model::session::Session;
-use crate::model::text::{abbreviate, counted};
-use crate::presence::SavedWork;
+use crate::checkout::worktrees::Tree;
+use crate::error::{Code, Error, Result, advice, option_with};
+use crate::git::signals::Deferred;
+use crate::model::text::{abbreviate, age, counted};
+use crate::model::uncommitted::{LeftOut, Limits, Obstacle};
+use crate::presence::{Save, SavedWork};
 
-const LARGEST_FILE: u64 = 10_000_000;
-const MOST_BYTES: u64 = 50_000_000;
-const MOST_FILES: usize = 5_000;
-const FILES_SHOWN: usize = 50;
-
-#[derive(Debug, Serialize)]
-pub struct Saved {
-    pub files: Vec<String>,
-    pub files_total: usize,
-    /// Those past the size limit.
-    pub skipped: Vec<String>,
-}
+const MOST_OTHER_SAVES_NAMED: usize = 3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Brought {
@@ -35,132 +30,206 @@ pub struct Brought {
     /// Their commits that this branch lacks, newest first.
     pub commits: Vec<String>,
     pub diff: Option<String>,
+    /// Null if the work came from their worktree.
+    pub saved_at: Option<Timestamp>,
+    /// Their branch has other commits now than when the work was saved.
+    pub branch_moved: bool,
+    /// The first of their files that did not come.
+    pub left_out: Vec<LeftOut>,
 }
 
 /// Work that merges, and has not been applied yet.
 pub struct Prepared {
     delivery: Option<(Scratch, Delivery)>,
+    /// A dry run has none.
+    replacement: Option<Replacement>,
     pub brought: Brought,
 }
 
+/// The work that is to be brought.
+struct Found {
+    work: SavedWork,
+    pack: Vec<u8>,
+    /// Which save it is, from 1 for the newest.
+    number: Option<usize>,
+}
+
 impl Prepared {
-    pub fn apply(&self) -> Result<()> {
-        self.delivery.as_ref().map_or(Ok(()), |(scratch, delivery)| scratch.apply(delivery))
+    /// Changes the files if `hand_over` succeeds. A signal ends the process before both, or after both.
+    pub fn apply(&mut self, hand_over: impl FnOnce() -> Result<()>) -> Result<()> {
+        let signals = Deferred::start();
+        let (Some((scratch, delivery)), Some(mut replacement)) =
+            (self.delivery.take(), self.replacement.take())
+        else {
+            return hand_over();
+        };
+        scratch.stage(&delivery, &mut replacement)?;
+        replacement.seal()?;
+        if signals.is_pending() {
+            return Err(Error::new(
+                Code::Io,
+                "interrupted, and nothing was done",
+                "run the command again",
+            ));
+        }
+        hand_over()?;
+        replacement.commit().map_err(|error| Error {
+            message: format!(
+                "the task is yours, but their changes are not here: {}",
+                error.message
+            ),
+            ..error
+        })
     }
 }
 
 impl Api {
-    pub(in crate::api) fn is_saving_work(&self) -> bool {
-        !matches!(self.checkout.flag(settings::SAVE_WORK), Ok(Some(false)))
-    }
-
-    /// That of the worktree that the caller is in.
-    pub(in crate::api) fn save_work(&self) -> Result<Option<Saved>> {
-        let Some(tree) = self.checkout.own_tree().filter(|_| self.is_saving_work()) else {
-            return Ok(None);
-        };
-        let dirt = tree.dirt()?;
-        if !dirt.nested.is_empty() {
-            let names = abbreviate(&dirt.nested.join(", "), 400);
-            self.warn(format!("a repository inside this one is not saved: {names}"));
-        }
-        if dirt.files.is_empty() {
-            // What was saved before has been committed since, unless it was thrown away.
-            if self
-                .presence
-                .saved_work(&self.identity.id)
-                .is_some_and(|old| old.head != tree.head.commit)
-            {
-                self.presence.drop_saved_work(&self.identity.id);
-            }
-            return Ok(None);
-        }
-        let (work, parcel) = self.wrap(&tree, &dirt)?;
-        self.presence.save_work(&self.identity.id, &work, &parcel.pack)?;
-        self.warn_of_skipped(&work);
-        let first = |files: &[String]| files.iter().take(FILES_SHOWN).cloned().collect();
-        Ok(Some(Saved {
-            files: first(&work.files),
-            files_total: work.files.len(),
-            skipped: first(&work.skipped),
-        }))
-    }
-
     /// Merges the uncommitted work of `peer` with this worktree's files, and changes none.
-    pub(super) fn prepare_changes(&self, peer: &Peer, wants_diff: bool) -> Result<Prepared> {
+    pub(super) fn prepare_changes(
+        &self,
+        peer: &Peer,
+        request: &TakeoverRequest,
+    ) -> Result<Prepared> {
         let trees = self.checkout.trees();
         let own = trees.iter().find(|tree| tree.is_own).ok_or_else(|| {
             Error::new(Code::BadDirectory, "this is no worktree", "run it in one")
         })?;
-        let theirs = peer
-            .session
-            .as_ref()
+        let replace =
+            || self.checkout.replacement(own, &peer.name, &self.local_dir(), self.store.disk());
+        let replacement = (!request.dry_run).then(replace).transpose()?;
+
+        let session = peer.session.as_ref();
+        let theirs = session
             .and_then(|session| self.tree_left_by(session, &trees, &self.presence.sessions()));
-        let standing = theirs
-            .filter(|tree| !tree.is_own)
-            .map(|tree| tree.dirt().map(|dirt| (tree, dirt)))
-            .transpose()?;
-        // The worktree is fresher, unless what was saved has gone from it without a commit.
-        let saved = self.presence.saved_work(&peer.id);
-        let has_lost_work = |tree: &Tree, dirt: &Dirt| {
-            saved.as_ref().is_some_and(|saved| {
-                saved.head == tree.head.commit
-                    && !saved.files.iter().all(|file| dirt.files.contains_key(file))
-            })
-        };
-        let mut standing = standing.filter(|(_, dirt)| !dirt.files.is_empty());
-        if let Some((tree, _)) = standing.take_if(|(tree, dirt)| has_lost_work(tree, dirt)) {
-            self.warn(format!(
-                "this is the work as it was saved; {} has other uncommitted changes now",
-                tree.root.display()
-            ));
-        }
-        let found = match standing {
-            Some((tree, dirt)) => Some(self.wrap(tree, &dirt)?),
-            None => self
-                .presence
-                .saved_pack(&peer.id)
-                .map(|(work, pack)| (work.clone(), Parcel { commit: work.commit, pack })),
-        };
-        let mut brought = Brought {
-            commits: self.commits_lacking(peer, theirs, found.as_ref().map(|(work, _)| work)),
-            ..Brought::default()
-        };
-        let Some((work, parcel)) = found else {
+        let found = self.find_work(peer, theirs, request.saved)?;
+        let commits = self.commits_lacking(peer, theirs, found.as_ref().map(|found| &found.work));
+        let Some(Found { work, pack, number }) = found else {
             if theirs.is_none_or(|tree| !tree.is_own) {
                 self.warn(format!("no uncommitted work of {} is saved, or in a worktree that they were the last to use", peer.name));
             }
-            return Ok(Prepared { delivery: None, brought });
+            let brought = Brought { commits, ..Brought::default() };
+            return Ok(Prepared { delivery: None, replacement, brought });
         };
         self.warn_of_skipped(&work);
-        let scratch = self.checkout.scratch(own)?;
-        let delivery = scratch.unwrap(&parcel, &own.dirt()?)?;
-        refuse_if_blocked(&delivery, &brought.commits)?;
-        brought.files_total = delivery.files.len();
-        brought.files = delivery.files.iter().take(FILES_SHOWN).cloned().collect();
-        if wants_diff {
-            brought.diff =
-                Some(bounds::DOCUMENT.excerpt(&scratch.diff(&delivery)?, "the diff is longer"));
+
+        let tip = number.and_then(|_| self.tip_since(&Stand::saved(&work, session), &trees));
+        if tip.is_some() {
+            self.warn(format!(
+                "this work was saved {}, and their branch has moved on since; they may have dropped or redone it",
+                age(self.now(), work.saved_at)
+            ));
         }
-        Ok(Prepared { delivery: Some((scratch, delivery)), brought })
+        let scratch = self.checkout.scratch(own)?;
+        let parcel = Parcel { manifest: work.manifest, pack };
+        let delivery =
+            scratch.unwrap(&parcel, tip.as_deref().filter(|_| request.saved.is_none()))?;
+        refuse_if_blocked(&delivery, &commits)?;
+        self.warn_of_left_out(&delivery.left_out, number);
+
+        let diff = request.dry_run.then(|| scratch.diff(&delivery)).transpose()?;
+        let left_out = delivery.left_out.iter().chain(&work.left_out);
+        let brought = Brought {
+            files: delivery.files().take(FILES_SHOWN).collect(),
+            files_total: delivery.files().len(),
+            commits,
+            diff: diff.map(|diff| bounds::DOCUMENT.excerpt(&diff, "the diff is longer")),
+            saved_at: number.map(|_| work.saved_at),
+            branch_moved: tip.is_some(),
+            left_out: left_out.take(FILES_SHOWN).cloned().collect(),
+        };
+        let delivery = (brought.files_total > 0).then_some((scratch, delivery));
+        Ok(Prepared { delivery, replacement, brought })
     }
 
-    /// The worktree that `session` left, unless someone but the caller has worked there since.
-    pub(super) fn tree_left_by<'t>(
+    /// The worktree `theirs` is fresher than a save, as long as it still has the saved work.
+    fn find_work(
         &self,
-        session: &Session,
-        trees: &'t [Tree],
-        sessions: &[Session],
-    ) -> Option<&'t Tree> {
-        let is_successor = |other: &Session| {
-            other.worktree.is(&session.worktree)
-                && other.id != self.identity.id
-                && other.intent_at > Some(session.last_seen)
+        peer: &Peer,
+        theirs: Option<&Tree>,
+        asked: Option<usize>,
+    ) -> Result<Option<Found>> {
+        let mut saves: Vec<Save> = Vec::new();
+        for save in self.presence.saves(&peer.id) {
+            saves.extend(self.or_warn(save.map(Some)));
+        }
+        let session = peer.session.as_ref();
+        let works: Vec<_> = saves.iter().map(|save| &save.work).collect();
+        let chosen = match asked {
+            None => left::chosen(&works, session),
+            Some(number) if (1..=saves.len()).contains(&number) => Some(number - 1),
+            Some(number) => {
+                let message = format!(
+                    "there is no save {number}; {} has {}",
+                    peer.name,
+                    counted(saves.len(), "save")
+                );
+                return Err(Error::new(
+                    Code::BadInput,
+                    message,
+                    "count from 1, which is the newest",
+                ));
+            }
         };
-        let tree = trees
-            .iter()
-            .find(|tree| tree.exists() && tree.is(&session.worktree, &self.worktree))?;
-        (!sessions.iter().any(is_successor)).then_some(tree)
+        let saved = chosen.map(|place| Stand::saved(works[place], session));
+
+        if let (Some(tree), Some(session), None) =
+            (theirs.filter(|tree| !tree.is_own), session, asked)
+        {
+            let dirt = tree.dirt()?;
+            let files = dirt.changed();
+            let standing = Stand::standing(tree, &files, session);
+            if !dirt.is_empty() && saved.as_ref().is_none_or(|saved| standing.continues(saved)) {
+                self.hint_at_other_saves(&works, &standing);
+                let (work, pack) =
+                    self.wrap(tree, &dirt.within(Limits::SAVING, &HashSet::new()))?;
+                return Ok(Some(Found { work, pack, number: None }));
+            }
+            if !dirt.is_empty() {
+                let root = tree.root.display();
+                self.warn(format!(
+                    "this is the work as it was saved; {root} has other uncommitted changes now"
+                ));
+            }
+        }
+        let (Some(place), Some(saved)) = (chosen, saved) else { return Ok(None) };
+        self.hint_at_other_saves(&works, &saved);
+        let save = saves.swap_remove(place);
+        Ok(Some(Found {
+            work: save.work.clone(),
+            pack: save.into_pack()?,
+            number: Some(place + 1),
+        }))
+    }
+
+    fn hint_at_other_saves(&self, saves: &[&SavedWork], brought: &Stand<'_>) {
+        let others =
+            (1..).zip(saves).filter(|(_, work)| !brought.covers(&Stand::saved(work, None)));
+        for (number, work) in others.take(MOST_OTHER_SAVES_NAMED) {
+            let files = abbreviate(&work.files.join(", "), 200);
+            self.hint(advice![
+                format!(
+                    "other work of theirs was saved {} ({files}); bring it with ",
+                    age(self.now(), work.saved_at)
+                ),
+                option_with("saved", number)
+            ]);
+        }
+    }
+
+    fn warn_of_left_out(&self, left_out: &[LeftOut], save: Option<usize>) {
+        if left_out.is_empty() {
+            return;
+        }
+        let count = counted(left_out.len(), "file");
+        self.warn(format!("left out {count}: {}", LeftOut::described(left_out, Limits::SAVING)));
+        if let Some(number) =
+            save.filter(|_| left_out.iter().any(|file| file.cause == Obstacle::Superseded))
+        {
+            self.hint(advice![
+                "bring the work just as it was saved with ",
+                option_with("saved", number)
+            ]);
+        }
     }
 
     fn commits_lacking(
@@ -173,7 +242,10 @@ impl Api {
             .session
             .as_ref()
             .and_then(|session| Some(format!("refs/heads/{}", session.branch.as_ref()?)));
+        let origin = work.and_then(|work| work.origin.as_ref());
         let tips = [
+            origin.and_then(|origin| self.checkout.tip_of(origin.branch.as_ref()?)),
+            origin.and(work).and_then(|work| work.head.clone()),
             tree.and_then(|tree| tree.head.commit.clone()),
             work.and_then(|work| work.head.clone()),
             branch,
@@ -197,45 +269,6 @@ impl Api {
             })
         };
         listed.next().unwrap_or_else(pruned).into_iter().map(short).collect()
-    }
-
-    fn wrap(&self, tree: &Tree, dirt: &Dirt) -> Result<(SavedWork, Parcel)> {
-        let mut by_size: Vec<_> =
-            dirt.files.keys().map(|path| (tree.size_of(path), path.clone())).collect();
-        by_size.sort();
-        let (mut files, mut skipped, mut total) = (Vec::new(), Vec::new(), 0);
-        for (size, path) in by_size {
-            total += size;
-            let fits = size <= LARGEST_FILE && total <= MOST_BYTES && files.len() < MOST_FILES;
-            if fits { files.push(path) } else { skipped.push(path) }
-        }
-        files.sort();
-        let parcel = self.checkout.scratch(tree)?.wrap(tree, dirt, &skipped)?;
-        let (head, base) = (tree.head.commit.clone(), self.checkout.base(None)?.commit);
-        let commits = head
-            .as_ref()
-            .and_then(|head| self.checkout.commits_beyond(base.as_deref(), head))
-            .unwrap_or_default();
-        Ok((
-            SavedWork {
-                saved_at: self.now(),
-                head,
-                commits,
-                files,
-                skipped,
-                commit: parcel.commit.clone(),
-            },
-            parcel,
-        ))
-    }
-
-    fn warn_of_skipped(&self, work: &SavedWork) {
-        if !work.skipped.is_empty() {
-            let [each, all] = [LARGEST_FILE, MOST_BYTES].map(|bytes| grouped(bytes as usize));
-            let (count, names) =
-                (counted(work.skipped.len(), "file"), abbreviate(&work.skipped.join(", "), 400));
-            self.warn(format!("skipped {count} past the limits of {each} bytes each, and {all} bytes or {} files in all: {names}", grouped(MOST_FILES)));
-        }
     }
 }
 

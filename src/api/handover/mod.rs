@@ -1,10 +1,14 @@
 //! Work that outlives its agent: leaving it, finding it, and taking it over.
 
 mod changes;
+mod left;
+mod saving;
 mod takeover;
 mod unfinished;
 
-pub use changes::{Brought, Saved};
+pub use changes::Brought;
+pub(super) use saving::Occasion;
+pub use saving::Saved;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use takeover::{TakenOver, TakeoverRequest};
@@ -16,6 +20,8 @@ use crate::model::activity::Kind;
 use crate::model::journal::{Category, Entry, checked_text};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::shell_word;
+
+const FILES_SHOWN: usize = 50;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct OfferRequest {
@@ -50,6 +56,8 @@ impl Api {
     /// Journals a handoff, saves the uncommitted work, and offers the task.
     pub fn offer_work(&self, request: &OfferRequest) -> Result<Offered> {
         let text = checked_text(&request.text, request.secrets)?;
+        // The work is saved first, so whoever sees the offer can have it.
+        let saved = self.save_work(Occasion::Handoff);
         let mut offered = self.act(|turn| {
             let to = request.to.as_deref().map(|name| self.addressee(name, true)).transpose()?;
             let entry = Entry {
@@ -79,7 +87,7 @@ impl Api {
                 saved: None,
             })
         })?;
-        offered.saved = self.save_work().map_err(|error| crate::error::Error {
+        offered.saved = saved.map_err(|error| crate::error::Error {
             message: format!(
                 "the handoff is stored, but the uncommitted work is not: {}",
                 error.message

@@ -24,6 +24,8 @@ pub struct TakeoverRequest {
     pub dry_run: bool,
     #[serde(default)]
     pub force: bool,
+    /// Brings this save of theirs, from 1 for the newest.
+    pub saved: Option<usize>,
 }
 
 #[derive(Debug, Serialize)]
@@ -44,26 +46,25 @@ impl Api {
             self.check_takeable(&peer, request.force)?;
         }
         // A merge that cannot succeed stops it here, before anything has changed hands.
-        let prepared = (request.changes || request.dry_run)
-            .then(|| self.prepare_changes(&peer, request.dry_run))
-            .transpose()?;
+        let wants_changes = request.changes || request.dry_run || request.saved.is_some();
+        let mut prepared =
+            wants_changes.then(|| self.prepare_changes(&peer, request)).transpose()?;
         let brief = if request.dry_run {
             self.resume(&whose)?
         } else {
-            self.act(|turn| {
-                let peer = self.peer(&whose)?;
-                self.check_takeable(&peer, request.force)?;
-                self.transfer(turn, peer)
-            })?;
-            match &prepared {
-                Some(prepared) => prepared.apply().map_err(|error| Error {
-                    message: format!(
-                        "the task is yours, but no file was changed: {}",
-                        error.message
-                    ),
-                    ..error
-                })?,
-                None => self.hint_at_changes(&peer),
+            let hand_over = || {
+                self.act(|turn| {
+                    let peer = self.peer(&whose)?;
+                    self.check_takeable(&peer, request.force)?;
+                    self.transfer(turn, peer)
+                })
+            };
+            match &mut prepared {
+                Some(prepared) => prepared.apply(hand_over)?,
+                None => {
+                    hand_over()?;
+                    self.hint_at_changes(&peer);
+                }
             }
             self.resume(&Whose::default())?
         };
@@ -179,15 +180,9 @@ impl Api {
     }
 
     fn hint_at_changes(&self, peer: &Peer) {
-        let Some(session) =
-            peer.session.as_ref().filter(|session| !session.worktree.is(&self.worktree))
-        else {
-            return;
-        };
-        if !self
-            .files_left_by(session, &self.checkout.trees(), &self.presence.sessions())
-            .is_empty()
-        {
+        let Some(session) = &peer.session else { return };
+        let left = self.files_left_by(session, &self.checkout.trees(), &self.presence.sessions());
+        if !left.files.is_empty() && !left.are_here {
             self.hint(advice![
                 "they left uncommitted work, which ",
                 super::takeover(&peer.name, "changes"),

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::left::{self, Stand};
 use crate::api::Api;
 use crate::api::journal::{Past, Peer};
 use crate::checkout::worktrees::Tree;
@@ -40,6 +41,13 @@ pub struct Leftover {
     pub take_over: Vec<String>,
 }
 
+#[derive(Default)]
+pub(super) struct LeftFiles {
+    pub files: Vec<String>,
+    /// They are in the caller's worktree, so there is nothing to bring.
+    pub are_here: bool,
+}
+
 impl Api {
     /// What was handed off, or left open by a session that went silent or was cut off. Newest first.
     pub(in crate::api) fn unfinished_work(&self, moment: Moment) -> Vec<Leftover> {
@@ -56,19 +64,13 @@ impl Api {
         let (trees, mut found) = (LazyCell::new(|| self.checkout.trees()), Vec::new());
         for session in candidates.into_iter().take(MOST_EXAMINED) {
             let Ok(peer) = self.peer_of(session.clone()) else { continue };
-            let (past, files) = (
-                self.past(&peer).unwrap_or_default(),
-                self.files_left_by(session, &trees, &sessions),
-            );
+            let past = self.past(&peer).unwrap_or_default();
+            let LeftFiles { files, are_here } = self.files_left_by(session, &trees, &sessions);
             let is_open = session.intent.is_some()
                 || session.handed_off
                 || journal::headline(&past.entries).is_some();
             if (is_open || !files.is_empty()) && !self.was_taken_over(session) {
-                let flag = if files.is_empty() || session.worktree.is(&self.worktree) {
-                    ""
-                } else {
-                    "changes"
-                };
+                let flag = if files.is_empty() || are_here { "" } else { "changes" };
                 found.push(Leftover {
                     takeover: self.typed(super::takeover(&peer.name, flag)),
                     files_total: files.len(),
@@ -113,11 +115,14 @@ impl Api {
         session: &Session,
         trees: &[Tree],
         sessions: &[Session],
-    ) -> Vec<String> {
-        let saved = self.presence.saved_work(&session.id);
+    ) -> LeftFiles {
+        let saves: Vec<_> = self.presence.saves(&session.id).into_iter().flatten().collect();
+        let works: Vec<_> = saves.iter().map(|save| &save.work).collect();
+        let saved = left::chosen(&works, Some(session))
+            .map(|place| Stand::saved(works[place], Some(session)));
         // Its last hook found nothing to save, which spares asking git.
         if saved.is_none() && session.interrupted && self.is_saving_work() {
-            return Vec::new();
+            return LeftFiles::default();
         }
         // Of several that left one worktree, the files count for the last.
         let is_last = || {
@@ -129,19 +134,25 @@ impl Api {
         };
         let tree =
             self.tree_left_by(session, trees, sessions).filter(|_| saved.is_some() || is_last());
-        let dirty: Vec<_> =
-            tree.and_then(|tree| tree.dirt().ok()).unwrap_or_default().files.into_keys().collect();
-        let head_now = trees
-            .iter()
-            .find(|tree| tree.exists() && tree.is(&session.worktree, &self.worktree))
-            .map(|tree| &tree.head.commit);
-        match saved {
+        let dirty = tree.and_then(|tree| tree.dirt().ok()).unwrap_or_default().changed();
+        let standing = tree.map(|tree| Stand::standing(tree, &dirty, session));
+        let is_here = session.worktree.is(&self.worktree);
+        let Some(saved) = saved else {
+            return LeftFiles { files: dirty.into_keys().collect(), are_here: is_here };
+        };
+        let goes_on = standing.is_some_and(|standing| standing.continues(&saved));
+        let mut files: Vec<_> = saved.files.iter().copied().cloned().collect();
+        match (self.tip_since(&saved, trees), saved.head) {
             // New commits there most likely hold what is no longer dirty.
-            Some(saved) if head_now.is_some_and(|head| *head != saved.head) => {
-                saved.files.into_iter().filter(|file| dirty.contains(file)).collect()
+            (Some(_), _) if goes_on => files.retain(|file| dirty.contains_key(file)),
+            (Some(tip), Some(head)) => {
+                let committed = self.checkout.divergence(&tip, head).unwrap_or_default().ours;
+                files.retain(|file| !committed.contains_key(file));
             }
-            Some(saved) if dirty.is_empty() || session.ended => saved.files,
-            _ => dirty,
+            _ if goes_on && !session.ended => files = dirty.keys().cloned().collect(),
+            _ => {}
         }
+        let was_here = saved.worktree.is_some_and(|worktree| worktree.is(&self.worktree));
+        LeftFiles { files, are_here: was_here && (goes_on || tree.is_none()) }
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Whose;
 use crate::api::Api;
+use crate::checkout::scratch;
 use crate::error::{Code, Error, Result};
 use crate::model::journal::Journal;
 use crate::model::text::counted;
@@ -65,6 +66,7 @@ impl Api {
             let live = self.store.live_journal(&shelf)?;
             if let Some(volume) = &live {
                 transaction.clear_journal(&shelf, &volume.journal, &self.upkeep("clear", ""))?;
+                self.store.forget_journals();
             }
             Ok(Cleared { cleared: live.is_some() })
         })
@@ -99,7 +101,12 @@ impl Api {
         spent.retain(|(shelf, _)| dropped.contains(&shelf.key));
         swept.archives_pruned += spent.iter().map(|(_, archives)| archives).sum::<usize>();
         self.presence.expire_saved_work(self.moment()?, retention);
+        scratch::sweep(Duration::from_secs(86_400));
         self.store.prune_caches(Duration::from_secs(14 * 86_400));
+        self.store.prune_memos(retention);
+        if swept.archives_pruned > 0 || !dropped.is_empty() {
+            self.store.forget_journals();
+        }
         if let Some(transaction) = self.store.try_write() {
             self.presence.prune(&transaction.lock, self.moment()?);
         }

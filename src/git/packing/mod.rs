@@ -1,30 +1,34 @@
 //! Packing our own objects, in a repository that may be the user's.
 //!
 //! A whole `git gc` there would expire their reflogs and prune their worktrees, so we pack only
-//! what our refs reach. No object is ever deleted: a loose file or a pack goes only once all that
-//! it holds is durable in a new pack. Small packs of ours are merged into the new one, so that
-//! their number grows with the logarithm of the store's size.
+//! what our refs reach. A loose file goes only once it is durable in the pack that we just wrote.
+//!
+//! No pack is ever removed, not even our own. `git multi-pack-index write` lists the packs before
+//! it takes any lock, so nothing can show that no git is relying on one. Git merges them itself:
+//! its automatic gc starts at 50 packs.
 //!
 //! What a deleted ref held is git's to prune, since the user may have the very same file. Left
 //! loose, it would make git pause its automatic gc for "too many unreachable objects". So it goes
 //! into one pack that is dated long ago, which the next `git gc` drops at once.
 
+mod multi_index;
 mod packs;
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
 
-use self::packs::Pack;
+use self::packs::{Fate, Pack};
 use super::Complaint;
 use super::database::Database;
-use super::disk::Unflushed;
+use super::disk::{Unflushed, unless_missing};
 use super::failure::At;
 use super::lock::Lock;
 use super::refs::PREFIX;
-use super::{Git, Oid};
+use super::{Git, Oid, objects};
 use crate::error::{Code, Error, Result};
 
 /// The grace period is spelled out, because the user's settings could turn it off.
@@ -64,7 +68,7 @@ pub struct Packer<'d> {
 impl Packer<'_> {
     pub fn pack(&self, packing: Packing) -> Result<Packed> {
         let (loose_before, bytes_before) = self.usage()?;
-        let packed = self.pack_objects(&[]).and_then(|()| match packing {
+        let packed = self.pack_objects().and_then(|()| match packing {
             Packing::Objects => Ok(()),
             Packing::ObjectsAndRefs => self.pack_refs(),
         });
@@ -78,63 +82,52 @@ impl Packer<'_> {
         Ok(Packed { objects: loose_before.saturating_sub(loose_after), bytes_before, bytes_after })
     }
 
-    /// `deleted` are the tips of refs that were just deleted.
-    pub fn pack_objects(&self, deleted: &[Oid]) -> Result<()> {
-        let _alone = Lock::take(&self.lock, self.database.disk, WAIT_FOR_OTHER_PACKER)?;
+    fn pack_objects(&self) -> Result<()> {
+        let _alone = self.lock()?;
         if self.is_all_ours {
             return self.git().run(&GC).map(drop);
         }
-        let objects = &self.database.objects;
-        let live = self.reachable(&self.own_tips()?)?;
-        let is_live: HashSet<_> = live.iter().map(|(id, _)| *id).collect();
-        let packs = Pack::all_in(self.git_dir, objects.hash());
-        let (expired, packs): (Vec<_>, Vec<_>) = packs.into_iter().partition(Pack::is_expired);
+        let mut live = self.reachable(&self.own_tips()?)?;
+        let loose = self.database.objects.loose_ids();
+        live.retain(|(id, _)| loose.contains(id));
+        self.move_to_pack(&live, Fate::Live)?;
 
+        // Once git has dropped the other copies, a kept pack has done its job.
+        let packs = self.packs();
+        let has_copies = |kept: &Pack| packs::count_unexpired(kept.objects(), &packs) >= HEAP;
+        packs
+            .iter()
+            .filter(|pack| pack.is_kept_by_us() && !has_copies(pack))
+            .try_for_each(Pack::release)
+    }
+
+    /// Lets git drop what only `deleted` reached, which are the tips of refs that were just deleted.
+    pub fn discard(&self, deleted: &[Oid]) -> Result<()> {
+        let _alone = self.lock()?;
+        if self.is_all_ours {
+            return self.git().run(&GC).map(drop);
+        }
+        let live: HashSet<_> = ids_of(&self.reachable(&self.own_tips()?)?).collect();
         let mut dead = self.reachable(deleted)?;
-        dead.extend(expired.iter().flat_map(Pack::objects).map(|id| (id, String::new())));
-        let mut is_dead = HashSet::new();
-        dead.retain(|(id, _)| !is_live.contains(id) && is_dead.insert(*id));
+        dead.retain(|(id, _)| !live.contains(id));
 
-        let is_ours = |pack: &Pack| {
-            pack.may_go() && pack.objects().all(|id| is_live.contains(&id) || is_dead.contains(&id))
-        };
-        let (ours, foreign): (Vec<_>, Vec<_>) = packs.into_iter().partition(is_ours);
-        let (mut merged, whole): (Vec<_>, Vec<_>) =
-            ours.into_iter().partition(|pack| pack.objects().any(|id| is_dead.contains(&id)));
-        merged.extend(expired);
-
-        let mut wanted = objects.loose_ids();
-        wanted.retain(|id| is_live.contains(id));
-        let is_unchanged = wanted.is_empty() && deleted.is_empty();
-        let small = packs::worth_merging(whole, wanted.len());
-        if is_unchanged && small.len() < 2 && !merged.iter().any(Pack::is_kept) {
-            return Ok(());
+        let is_dead: HashSet<_> = ids_of(&dead).collect();
+        let packs = self.packs();
+        for pack in packs.iter().filter(|pack| pack.objects().all(|id| is_dead.contains(&id))) {
+            pack.expire()?;
         }
-        merged.extend(small);
-        wanted.extend(merged.iter().flat_map(Pack::objects));
-
-        let new_live = self.write_pack(live.iter().filter(|(id, _)| wanted.contains(id)))?;
-        let new_dead = self.write_pack(dead.iter())?;
-        for pack in &new_dead {
-            // Before 2.41, git loosens what is unreachable in the user's own packs, unless a
-            // kept pack has it too.
-            let is_in_foreign = |id: &&Oid| foreign.iter().any(|pack| pack.has(**id));
-            let is_kept = is_dead.iter().filter(is_in_foreign).count() >= HEAP;
-            packs::expire(pack, is_kept).at(pack)?;
+        // Before 2.41, git loosens what is unreachable in a recent pack, unless a kept pack has it too.
+        if packs::count_unexpired(ids_of(&dead), &packs) >= HEAP {
+            return self.move_to_pack(&dead, Fate::ExpiredButKept);
         }
-        // A gc of the user's may be reading them, and replaces them anyway.
-        if !packs::is_gc_running(self.git_dir) {
-            merged.retain(|old| !new_live.contains(&old.path) && !new_dead.contains(&old.path));
-            merged.into_iter().try_for_each(Pack::remove)?;
-        }
-        self.git().run(&["prune-packed", "--quiet"]).map(drop)
+        let loose = self.database.objects.loose_ids();
+        dead.retain(|(id, _)| loose.contains(id));
+        self.move_to_pack(&dead, Fate::Expired)
     }
 
     /// Lets git drop what we deleted, once nobody will be there to do it later.
     pub fn stop_keeping_packs(&self) -> Result<()> {
-        let packs = Pack::all_in(self.git_dir, self.database.objects.hash());
-        let mut expired = packs.iter().filter(|pack| pack.is_expired());
-        expired.try_for_each(|pack| packs::expire(&pack.path, false).at(&pack.path))
+        self.packs().iter().filter(|pack| pack.is_kept_by_us()).try_for_each(Pack::release)
     }
 
     fn pack_refs(&self) -> Result<()> {
@@ -165,20 +158,40 @@ impl Packer<'_> {
         Ok(named.collect())
     }
 
-    /// Returns the paths of the new packs, which are durable. `pack.packSizeLimit` may ask for several.
-    fn write_pack<'n>(&self, objects: impl Iterator<Item = &'n Named>) -> Result<Vec<PathBuf>> {
-        let list: String = objects.map(|(id, name)| format!("{id} {name}\n")).collect();
-        if list.is_empty() {
-            return Ok(Vec::new());
+    /// Writes `objects` to a new pack, and removes their loose files once that is durable.
+    fn move_to_pack(&self, objects: &[Named], fate: Fate) -> Result<()> {
+        if objects.is_empty() {
+            return Ok(());
         }
-        let (folder, mut unflushed) = (packs::folder(self.git_dir), Unflushed::default());
+        let folder = packs::folder(self.git_dir);
+        let mut unflushed = Unflushed::default();
         self.database.disk.make_directory(&folder, &mut unflushed).at(&folder)?;
-        let stem = folder.join("pack").display().to_string();
+        // Git must not see a pack before it has its date and its `.keep` file.
+        let aside =
+            tempfile::TempDir::with_prefix_in(objects::TEMPORARY, self.git_dir.join("objects"))
+                .at(&folder)?;
+        let stem = aside.path().join("pack").display().to_string();
+        let list: String = objects.iter().map(|(id, name)| format!("{id} {name}\n")).collect();
         let command = ["pack-objects", "--delta-base-offset", "--threads=1", "--quiet", &stem];
-        let names = self.git().feeding(&list)?.run(&command)?;
+        // `pack.packSizeLimit` may ask for several.
+        for name in self.git().feeding(&list)?.run(&command)?.lines() {
+            let written = aside.path().join(format!("pack-{name}.pack"));
+            packs::install(&written, &folder, fate).at(&folder)?;
+        }
         unflushed.add(&folder);
         unflushed.flush().at(&folder)?;
-        Ok(names.lines().map(|name| folder.join(format!("pack-{name}.pack"))).collect())
+        for path in ids_of(objects).map(|id| self.database.objects.loose_path(id)) {
+            unless_missing(fs::remove_file(&path)).at(&path)?;
+        }
+        Ok(())
+    }
+
+    fn packs(&self) -> Vec<Pack> {
+        Pack::all_in(self.git_dir, self.database.objects.hash())
+    }
+
+    fn lock(&self) -> Result<Lock> {
+        Lock::take(&self.lock, self.database.disk, WAIT_FOR_OTHER_PACKER)
     }
 
     /// How many objects are loose, and the bytes of all.
@@ -193,6 +206,10 @@ impl Packer<'_> {
     }
 
     fn git(&self) -> Git {
-        Git::at(self.git_dir).updating()
+        Git::at(self.git_dir).updating(&self.database.hooks)
     }
+}
+
+fn ids_of(objects: &[Named]) -> impl Iterator<Item = Oid> {
+    objects.iter().map(|(id, _)| *id)
 }

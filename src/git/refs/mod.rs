@@ -9,9 +9,9 @@ mod reftable;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Git;
 use super::disk::Disk;
 use super::objects::Oid;
+use super::{Git, Hooks};
 use crate::error::Result;
 
 pub const PREFIX: &str = "refs/padlog/";
@@ -20,6 +20,7 @@ pub const PREFIX: &str = "refs/padlog/";
 /// That may have to rewrite `packed-refs`, which is git's to do.
 pub fn delete_all(
     git_dir: &Path,
+    hooks: &Hooks,
     refs: impl IntoIterator<Item = (String, Option<Oid>)>,
 ) -> Result<()> {
     let deletion = |(name, tip): (String, Option<Oid>)| match tip {
@@ -27,7 +28,7 @@ pub fn delete_all(
         None => format!("delete {name}\n"),
     };
     let deletions: String = refs.into_iter().map(deletion).collect();
-    let git = Git::at(git_dir).updating().feeding(&deletions)?;
+    let git = Git::at(git_dir).updating(hooks).feeding(&deletions)?;
     git.run(&["update-ref", "--no-deref", "--stdin"]).map(drop)
 }
 
@@ -54,8 +55,8 @@ impl Refs {
         Self::Files(files::Files { git_dir: git_dir.to_owned(), hash, disk })
     }
 
-    pub fn reftable(git_dir: &Path) -> Self {
-        Self::Reftable(reftable::Reftable { git_dir: git_dir.to_owned() })
+    pub fn reftable(git_dir: &Path, hooks: Hooks) -> Self {
+        Self::Reftable(reftable::Reftable { git_dir: git_dir.to_owned(), hooks })
     }
 
     pub fn find(&self, name: &str) -> Result<Option<Oid>> {

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::Swap;
 use crate::error::{Code, Result};
-use crate::git::Git;
 use crate::git::disk::Unflushed;
 use crate::git::failure::{self, At};
 use crate::git::objects::Oid;
+use crate::git::{Git, Hooks};
 
 pub struct Reftable {
     pub git_dir: PathBuf,
+    pub hooks: Hooks,
 }
 
 impl Reftable {
@@ -37,7 +38,7 @@ impl Reftable {
     pub fn swap(&self, name: &str, old: Option<Oid>, new: Oid, patience: Duration) -> Result<Swap> {
         let expected = old.map(|id| id.to_string()).unwrap_or_default();
         let started = Instant::now();
-        while let Err(error) = Git::at(&self.git_dir).updating().run(&[
+        while let Err(error) = Git::at(&self.git_dir).updating(&self.hooks).run(&[
             "update-ref",
             name,
             &new.to_string(),

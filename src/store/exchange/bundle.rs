@@ -54,7 +54,8 @@ impl Store {
     pub fn forget_fetched(&self, remote: &Remote) -> Result<()> {
         let listed =
             Git::at(&self.directory).run(&["for-each-ref", "--format=%(refname)", &remote.into])?;
-        refs::delete_all(&self.directory, listed.lines().map(|name| (name.to_owned(), None)))
+        let names = listed.lines().map(|name| (name.to_owned(), None));
+        refs::delete_all(&self.directory, &self.database()?.hooks, names)
     }
 }
 

@@ -270,7 +270,11 @@ impl Store {
             git = git.setting(&format!("remote.{}.mirror=false", remote.address));
             git = git.setting(&format!("remote.{}.followRemoteHEAD=never", remote.address));
         }
-        git.durable()
+        if let Some(database) = self.database.get() {
+            git = git.without_hooks(&database.hooks);
+        }
+        git.without_hooks(&self.checkout.hooks())
+            .durable()
             .setting("fetch.fsckObjects=true")
             .setting("advice.fetchShowForcedUpdates=false")
     }

@@ -26,7 +26,9 @@ impl Store {
             path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
         };
         let below = |folder: &str| disk::files_below(&self.directory.join(folder)).into_iter();
-        let objects = below("objects").filter(|path| is_named(path, objects::TEMPORARY));
+        let is_unfinished = |path: &Path| is_named(path, objects::TEMPORARY);
+        // A pack is written into a directory with such a name.
+        let objects = below("objects").filter(|path| path.ancestors().take(2).any(is_unfinished));
         let files = below("padlog").filter(|path| disk::is_temporary(path));
         let repository_wide =
             ["packed-refs.lock", "reftable/tables.list.lock"].map(|name| self.directory.join(name));

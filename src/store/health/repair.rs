@@ -39,7 +39,7 @@ impl Transaction<'_> {
                 if broken.tip.is_none() {
                     unless_missing(fs::remove_file(&file)).at(&file)?;
                 }
-                Git::at(&self.store.directory).updating().run(&[
+                Git::at(&self.store.directory).updating(&self.store.database()?.hooks).run(&[
                     "update-ref",
                     "--no-deref",
                     "-d",

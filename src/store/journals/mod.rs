@@ -109,7 +109,7 @@ impl Store {
         })?;
         let (keys, tips): (HashSet<_>, Vec<_>) = dropped.into_iter().unzip();
         // The refs are gone either way, and git can still prune what they held.
-        let _ = self.packer()?.pack_objects(&tips);
+        let _ = self.packer()?.discard(&tips);
         Ok(keys)
     }
 

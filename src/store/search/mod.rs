@@ -16,6 +16,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::Store;
 use crate::error::{Code, Error, Result};
 
+pub(super) const FILE: &str = "search.sqlite";
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The outcome of a question to the index.
@@ -34,7 +35,7 @@ impl Store {
             let failures = index.update(&documents, |document| self.items(document))?;
             Ok((ask(&index)?, failures))
         };
-        let path = self.cache_file("search.sqlite");
+        let path = self.cache_file(FILE);
         let is_damage = |error: &rusqlite::Error| {
             !matches!(
                 error.sqlite_error_code(),

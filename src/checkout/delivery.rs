@@ -1,0 +1,240 @@
+//! Merging a parcel with the files of the worktree that a scratch is at home in.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs::{self, Metadata, Permissions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use gix::objs::FindExt;
+
+use super::parcel::Parcel;
+use super::replace::Replacement;
+use super::scratch::{Blob, Difference, Scratch, Snapshot};
+use crate::error::Result;
+use crate::git::failure::{self, At, Output};
+use crate::git::{Oid, disk};
+use crate::model::collision::Clash;
+use crate::model::uncommitted::{LeftOut, Limits, Manifest, Obstacle};
+
+/// What a parcel would make of the worktree.
+pub struct Delivery {
+    before: Snapshot,
+    after: String,
+    changes: Vec<Difference>,
+    /// The parcel's own changes, and what else it says of their files.
+    sent: Vec<Difference>,
+    manifest: Manifest,
+    /// If there are any, it cannot be applied.
+    pub clashes: Vec<Clash>,
+    /// What it would overwrite that git does not watch: ignored files, and those it assumes unchanged.
+    pub in_the_way: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Delivery {
+    pub fn files(&self) -> impl ExactSizeIterator<Item = String> {
+        self.changes.iter().map(|change| change.path.display().to_string())
+    }
+
+    /// The blob with the sender's very bytes, if the merge has left their file as it was.
+    fn verbatim(&self, sent: &HashMap<&Path, Blob>, path: &Path, merged: Blob) -> Option<Oid> {
+        let verbatim = self.manifest.verbatim.as_ref()?;
+        if merged.is_link() || sent.get(path)?.id != merged.id {
+            return None;
+        }
+        match verbatim.get(&path.display().to_string()) {
+            Some(id) => Oid::from_hex(id.as_bytes()),
+            None => Some(merged.id),
+        }
+    }
+}
+
+impl Scratch {
+    /// Changes no file. `tip` is where the sender's branch has moved to since, if the changes that
+    /// it has taken in or overruled are to be left out.
+    pub fn unwrap(&self, parcel: &Parcel, tip: Option<&str>) -> Result<Delivery> {
+        let pack = self.path("objects/pack/parcel.pack");
+        fs::write(&pack, &parcel.pack).at(&pack)?;
+        self.git().run(&["index-pack", &pack.to_string_lossy()])?;
+        let commit = &parcel.manifest.commit;
+        let mut sent = self.differences(&format!("{commit}^"), commit)?;
+        let mut left_out = Vec::new();
+        let mut leave_out = |sent: &mut Vec<Difference>, paths: HashSet<PathBuf>, cause| {
+            let gone = sent.extract_if(.., |change| paths.contains(&change.path));
+            left_out.extend(gone.map(|change| LeftOut::new(&change.path, cause)));
+        };
+        if let Some(tip) = tip {
+            let superseded = self.superseded(&sent, tip)?;
+            leave_out(&mut sent, superseded, Obstacle::Superseded);
+        }
+
+        let wanted = sent.iter().map(|change| &*change.path).collect();
+        let dirt = self.home.dirt()?.within(Limits::COMPARING, &wanted);
+        let before = self.snapshot(&self.home, &dirt)?;
+        let unread: HashSet<_> = dirt
+            .left_out
+            .iter()
+            .chain(&before.refused)
+            .map(|file| PathBuf::from(&file.path))
+            .collect();
+        let unwatched = &self.unwatched(&before)? | &unread;
+
+        // Worktrees often link to what the main one has installed, which must not stop the rest.
+        let is_blocked_link = |change: &&Difference| {
+            change.old.is_none()
+                && change.new.is_some_and(Blob::is_link)
+                && fs::symlink_metadata(self.home.root.join(&change.path)).is_ok()
+                && self.is_untracked_in(&before, &change.path)
+        };
+        let blocked = sent.iter().filter(is_blocked_link).map(|link| link.path.clone()).collect();
+        leave_out(&mut sent, blocked, Obstacle::InTheWay);
+
+        let (after, clashes) = self.merge_into(&before.tree, &sent)?;
+        let changes = self.differences(&before.tree, &after)?;
+        let in_the_way = self.in_the_way(&changes, &unwatched);
+        let manifest = parcel.manifest.clone();
+        Ok(Delivery { before, after, changes, sent, manifest, clashes, in_the_way, left_out })
+    }
+
+    pub fn diff(&self, Delivery { before, after, .. }: &Delivery) -> Result<String> {
+        self.git().run(&["diff-tree", "-p", "-M", "--no-ext-diff", &before.tree, after])
+    }
+
+    /// Writes each new file aside, ready to be moved into place. The user's index stays as it is.
+    pub fn stage(&self, delivery: &Delivery, replacement: &mut Replacement) -> Result<()> {
+        let Delivery { before, after, changes, manifest, .. } = delivery;
+        for change in changes {
+            replacement.include(&change.path, change.new.is_some())?;
+        }
+        // This fails if a file has changed since the snapshot. From here on the replacement watches them.
+        let git = || self.git_in(&self.home, &before.index);
+        git().run(&["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"])?;
+        git().run(&[
+            "read-tree",
+            "--no-sparse-checkout",
+            "--no-recurse-submodules",
+            "--dry-run",
+            "-m",
+            "-u",
+            &before.tree,
+            after,
+        ])?;
+
+        let sent =
+            delivery.sent.iter().filter_map(|change| Some((&*change.path, change.new?))).collect();
+        let written: Vec<_> =
+            changes.iter().filter_map(|change| Some((&*change.path, change.new?))).collect();
+        let folder = replacement.new_files();
+        let objects = self.objects()?;
+        let mut merged = Vec::new();
+        let mut buffer = Vec::new();
+        for (path, blob) in written.iter().copied() {
+            let Some(id) = delivery.verbatim(&sent, path, blob) else {
+                merged.push((path, blob));
+                continue;
+            };
+            let found = objects.find_blob(&id.0, &mut buffer);
+            let found = found.map_err(|error| failure::damaged(failure::causes(&error)))?;
+            create(&folder.join(path), blob, found.data).writing(&self.home.root.join(path))?;
+        }
+        if !merged.is_empty() {
+            let index = self.index_of(merged.into_iter())?;
+            let prefix = format!(
+                "--prefix={}/",
+                folder.strip_prefix(&self.home.root).unwrap_or(&folder).display()
+            );
+            self.git_in(&self.home, &index).run(&["checkout-index", "--all", &prefix])?;
+        }
+        for (path, _) in written.iter().filter(|(_, blob)| !blob.is_link()) {
+            let allowed = manifest.private.get(&path.display().to_string());
+            let target = self.home.root.join(path);
+            restrict(&folder.join(path), &target, allowed.copied()).writing(&target)?;
+        }
+        Ok(())
+    }
+
+    /// The merged tree, and what conflicts in it.
+    fn merge_into(&self, tree: &str, changes: &[Difference]) -> Result<(String, Vec<Clash>)> {
+        let theirs = self.commit_changes(changes)?;
+        let ours = self.commit(tree, Some(&format!("{theirs}^")))?;
+        // The parcel has only parts of directories, so none of them has moved.
+        self.merge(&ours, &theirs, Some("merge.directoryRenames=false"))
+    }
+
+    /// The files whose changes the commit `tip` holds already, or conflicts with.
+    fn superseded(&self, sent: &[Difference], tip: &str) -> Result<HashSet<PathBuf>> {
+        let (merged, clashes) = self.merge_into(&self.tree_in(tip)?, sent)?;
+        let mut news: HashSet<_> =
+            self.differences(tip, &merged)?.into_iter().map(|change| change.path).collect();
+        for clash in clashes {
+            news.remove(Path::new(&clash.path));
+        }
+        Ok(sent
+            .iter()
+            .map(|change| &change.path)
+            .filter(|path| !news.contains(*path))
+            .cloned()
+            .collect())
+    }
+
+    /// The tracked files that git assumes unchanged, or skips.
+    fn unwatched(&self, snapshot: &Snapshot) -> Result<HashSet<PathBuf>> {
+        let listed =
+            self.git_in(&self.home, &snapshot.index).run_for_bytes(&["ls-files", "-v", "-z"])?;
+        let entries = listed.split(|byte| *byte == 0).filter_map(|entry| entry.split_at_checked(2));
+        let unwatched = entries.filter(|(tag, _)| *tag != b"H ");
+        Ok(unwatched.map(|(_, path)| OsStr::from_bytes(path).into()).collect())
+    }
+
+    fn is_untracked_in(&self, snapshot: &Snapshot, path: &Path) -> bool {
+        let name = format!("{}:{}", snapshot.tree, path.display());
+        self.git().run(&["rev-parse", "--verify", "--quiet", &name]).is_err()
+    }
+
+    fn in_the_way(&self, changes: &[Difference], unwatched: &HashSet<PathBuf>) -> Vec<String> {
+        let root = &self.home.root;
+        let replaced: HashSet<_> = changes
+            .iter()
+            .filter(|change| change.old.is_some())
+            .map(|change| root.join(&change.path))
+            .collect();
+        let is_other_file = |file: &Path| {
+            let is_file = fs::symlink_metadata(file).is_ok_and(|found| !found.is_dir());
+            is_file && !replaced.contains(file)
+        };
+        let is_blocked = |Difference { path, old, .. }: &&Difference| {
+            let file = root.join(path);
+            match fs::symlink_metadata(&file) {
+                Ok(_) if unwatched.contains(path) => true,
+                _ if old.is_some() => false,
+                Ok(found) if found.is_dir() => {
+                    disk::files_below(&file).iter().any(|inner| is_other_file(inner))
+                }
+                _ => file.ancestors().take_while(|above| above != root).any(is_other_file),
+            }
+        };
+        changes.iter().filter(is_blocked).map(|change| change.path.display().to_string()).collect()
+    }
+}
+
+/// Makes the file as git would, so that the user's umask applies.
+fn create(file: &Path, blob: Blob, bytes: &[u8]) -> io::Result<()> {
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    let mode = if blob.mode & 0o100 == 0 { 0o666 } else { 0o777 };
+    let mut file = fs::File::options().write(true).create_new(true).mode(mode).open(file)?;
+    io::Write::write_all(&mut file, bytes)
+}
+
+/// Gives `staged` the permissions of the `target` that it replaces, and no more than the sender `allowed`.
+fn restrict(staged: &Path, target: &Path, allowed: Option<u32>) -> io::Result<()> {
+    let mut mode = fs::metadata(staged)?.mode() & 0o777;
+    if let Some(old) = fs::symlink_metadata(target).ok().filter(Metadata::is_file) {
+        let readers_who_run = mode & 0o111 & (old.mode() >> 2);
+        mode = old.mode() & 0o666 | readers_who_run;
+    }
+    mode &= 0o700 | allowed.unwrap_or(0o077);
+    fs::set_permissions(staged, Permissions::from_mode(mode))
+}
