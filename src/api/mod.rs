@@ -38,8 +38,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::checkout::Checkout;
-use crate::checkout::settings;
+use crate::checkout::{Checkout, Secrecy, settings};
 use crate::error::{Advice, Result, Voice, advice, option_with};
 pub use crate::git::packing::{Packed, Packing};
 use crate::model::clock::Clock;
@@ -160,6 +159,11 @@ impl Api {
     /// The top of the checkout.
     pub fn root(&self) -> &Path {
         &self.checkout.root
+    }
+
+    /// Whether git keeps the file at `path`, from the top of the checkout, out of commits.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.checkout.secrecy(path) == Some(Secrecy::Ignored)
     }
 
     /// Where the store keeps files that have no history.

@@ -19,6 +19,10 @@ pub enum Changes {
 }
 
 impl Checkout {
+    pub fn has_working_tree(&self) -> bool {
+        self.repository.workdir().is_some()
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.root.join(path).exists()
     }
@@ -48,6 +52,14 @@ impl Checkout {
 
     /// The content of the file at `path` from the root. No link leads out of the checkout.
     pub fn read_file(&self, path: &str) -> Result<Vec<u8>> {
+        if !self.has_working_tree() {
+            let message = format!("{path} cannot be read, as this is a bare repository");
+            return Err(Error::new(
+                Code::NotCheckedOut,
+                message,
+                "run the command in one of its worktrees",
+            ));
+        }
         let missing = |cause: &str| {
             Error::new(
                 Code::FileNotFound,

@@ -40,11 +40,9 @@ impl Checkout {
     pub fn read_version(&self, version: Version, path: &str) -> Result<Vec<u8>> {
         let content = match version {
             Version::WorkingTree => return self.read_file(path),
-            Version::Index => self
-                .git()
-                .run(&["cat-file", "blob", &format!(":0:{path}")])
-                .ok()
-                .map(String::into_bytes),
+            Version::Index => {
+                self.git().run_for_bytes(&["cat-file", "blob", &format!(":0:{path}")]).ok()
+            }
             Version::Commit(commit) => self
                 .blob_in(commit, path)
                 .and_then(|id| Some(self.repository.find_blob(id).ok()?.take_data())),
@@ -52,12 +50,6 @@ impl Checkout {
         let missing =
             || Error::new(Code::FileNotFound, format!("{path} is not in that version"), "");
         content.filter(|content| content.len() as u64 <= LARGEST_FILE).ok_or_else(missing)
-    }
-
-    /// Whether git keeps `path` out of the repository, so that its text must stay out of ours.
-    pub fn is_ignored(&self, path: &str) -> bool {
-        let is_committed = self.head_commit().and_then(|head| self.blob_in(head, path)).is_some();
-        !is_committed && self.git().run(&["check-ignore", "--quiet", "--", path]).is_ok()
     }
 
     pub fn head_commit(&self) -> Option<Oid> {

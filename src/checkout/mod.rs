@@ -12,6 +12,7 @@ mod paths;
 mod refspecs;
 pub mod replace;
 pub mod scratch;
+mod secrecy;
 pub mod settings;
 pub mod worktrees;
 
@@ -27,6 +28,7 @@ use gix::ThreadSafeRepository;
 pub use history::{Moves, RecentCommit, Version};
 pub use paths::Located;
 pub use refspecs::{Direction, Exposure};
+pub use secrecy::Secrecy;
 
 use self::digests::Indexed;
 use crate::error::{Code, Error, Result};

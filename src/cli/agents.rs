@@ -8,6 +8,7 @@ use super::{Call, stdin};
 use crate::error::{Code, Result};
 use crate::hooks;
 use crate::model::identity::Harness;
+use crate::model::json;
 use crate::model::text;
 use crate::operations::Form;
 
@@ -56,7 +57,12 @@ impl Hook {
         let respond = || {
             let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
             let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
-            hooks::respond(self.harness, &text::decode(&input)?, call.session.as_deref(), give_up)
+            hooks::respond(
+                self.harness,
+                &text::decode(&json::well_formed(&input))?,
+                call.session.as_deref(),
+                give_up,
+            )
         };
         let reply = match std::panic::catch_unwind(respond) {
             Ok(Ok(reply)) => reply,

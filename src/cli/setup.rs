@@ -67,7 +67,13 @@ pub struct Init {
 
 impl Init {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        call.ui.show_alone(&setup::init(&self.place.request(call)?, self.hooks, self.mcp))
+        let api = (!self.place.global).then(|| call.api()).transpose()?;
+        call.ui.show_alone(&setup::init(
+            &self.place.request(call)?,
+            api.as_ref(),
+            self.hooks,
+            self.mcp,
+        ))
     }
 }
 

@@ -27,9 +27,10 @@ impl Doctor {
         progress::answer(call, |api, progress| {
             let mut findings = api.doctor(self.fix, progress);
             let project = Scope { root: api.root().to_owned(), is_global: false };
-            findings.extend(setup::inspect(&Vec::from_iter(
-                [project].into_iter().chain(Scope::home()),
-            )));
+            findings.extend(setup::inspect(
+                api,
+                &Vec::from_iter([project].into_iter().chain(Scope::home())),
+            ));
             Ok(Diagnosis::from(findings))
         })
     }

@@ -1,14 +1,16 @@
 //! The MCP server, on stdio. This is the only module that knows rmcp.
 
 mod definitions;
+mod input;
 mod results;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, Implementation, JsonObject,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CacheScope, CallToolRequestParams, CallToolResponse, CustomRequest, CustomResult, ErrorCode,
+    Implementation, JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -63,7 +65,7 @@ pub fn serve(session: Option<&str>, form: Form) -> Result<()> {
         .build()
         .map_err(|error| failed(error.to_string()))?;
     let outcome = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
+        match server.serve((input::stdin(), tokio::io::stdout())).await {
             Ok(running) => {
                 running.waiting().await.map(drop).map_err(|error| failed(error.to_string()))
             }
@@ -81,6 +83,20 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("padlog", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, params, .. }: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let cause = params.as_ref().and_then(|params| params["cause"].as_str());
+        Err(match cause.filter(|_| method == input::UNREADABLE) {
+            Some(cause) => {
+                ErrorData::invalid_request(format!("the request cannot be read: {cause}"), None)
+            }
+            None => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None),
+        })
     }
 
     async fn list_tools(

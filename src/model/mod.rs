@@ -14,6 +14,7 @@ pub mod fact;
 pub mod identity;
 pub mod ids;
 pub mod journal;
+pub mod json;
 pub mod keyword;
 pub mod limits;
 pub mod pad;

@@ -6,11 +6,13 @@ use std::path::Path;
 use super::part::Part;
 use super::targets::{self, Purpose, Scope};
 use super::{PURPOSES, Target, file, reach};
+use crate::api::Api;
 use crate::api::doctor::{Finding, Health};
 use crate::host;
 
-pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
+pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {
     let (mut findings, mut runs_padlog) = (Vec::new(), false);
+    let mut installed = Vec::new();
     for purpose in PURPOSES {
         let (check, option) = match purpose {
             Purpose::Instructions => ("instructions", ""),
@@ -43,6 +45,7 @@ pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
                 }
             }
         }
+        installed.extend(current.clone());
         runs_padlog |= purpose != Purpose::Instructions && !current.is_empty();
         if !current.is_empty() {
             findings.push(Finding::ok(check, current.join(", ")));
@@ -67,6 +70,7 @@ pub fn inspect(scopes: &[Scope]) -> Vec<Finding> {
     let [project, home] =
         [false, true].map(|is_global| scopes.iter().find(|scope| scope.is_global == is_global));
     findings.extend(reach::obstacles(project, home));
+    findings.extend(reach::ignored(api, installed.iter().map(String::as_str)));
     findings
 }
 

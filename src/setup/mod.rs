@@ -21,6 +21,7 @@ use self::outcome::{Action, FileOutcome, notes};
 use self::part::Part;
 use self::receipt::{Patch, Receipt};
 use self::targets::Purpose;
+use crate::api::Api;
 use crate::model::identity::Harness;
 
 const PURPOSES: [Purpose; 3] = [Purpose::Instructions, Purpose::Hooks, Purpose::Mcp];
@@ -42,7 +43,8 @@ struct Target {
     parts: Vec<Part>,
 }
 
-pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
+/// `api` is that of the project, unless the scope is global.
+pub fn init(request: &Request, api: Option<&Api>, hooks: bool, mcp: bool) -> Outcome {
     let has_signs = |harness: &Harness| {
         [&request.scope].into_iter().chain(&request.home).any(|scope| scope.has_signs_of(*harness))
     };
@@ -95,7 +97,9 @@ pub fn init(request: &Request, hooks: bool, mcp: bool) -> Outcome {
     notes.extend(is_hiding.then(|| "AGENTS.md is a link to CLAUDE.md, as a file of its own would hide your rules from OpenCode.".to_owned()));
     notes.extend(reach::desktop_note().filter(|_| hooks || mcp));
     let project = Some(&request.scope).filter(|scope| !scope.is_global);
-    let obstacles = reach::obstacles(project, request.home.as_ref()).into_iter();
+    let ignored =
+        api.and_then(|api| reach::ignored(api, files.iter().map(|file| file.path.as_str())));
+    let obstacles = reach::obstacles(project, request.home.as_ref()).into_iter().chain(ignored);
     notes
         .extend(obstacles.map(|found| {
             format!("warning: {}; {}", found.message, found.hint.unwrap_or_default())

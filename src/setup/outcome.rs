@@ -48,6 +48,10 @@ pub fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -
              outside the sandbox. Or keep the store in a directory that Codex may write to (`git config padlog.store DIR`), or allow \
              the command with a prefix_rule of your own. padlog changes no sandbox or approval setting.",
         ),
+        (
+            (has(Harness::Claude) || has(Harness::Gemini)) && hooks && !request.scope.is_global,
+            "Claude Code and Gemini CLI run a project's hooks only if they start at its top. If you start them in a subdirectory, add --global.",
+        ),
         (has(Harness::Codex) && hooks, "Codex skips new hooks until you trust them in /hooks."),
         (has(Harness::Cursor) && request.scope.is_global, "Cursor has no global instructions file. Run `padlog init` in each project for those."),
     ]

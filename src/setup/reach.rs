@@ -1,14 +1,17 @@
 //! Whether what is installed will really be read and run, once: each client's limits, scopes and trust.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::file;
 use super::targets::{self, Purpose, Scope};
+use crate::api::Api;
 use crate::api::doctor::{Finding, Health};
 use crate::host;
 use crate::model::identity::Harness;
+use crate::model::text::shell_word;
 
 const CODEX_READS: usize = 32 * 1024;
 /// What a program gets that is started from a desktop, and not from a shell.
@@ -114,6 +117,24 @@ pub fn obstacles(project: Option<&Scope>, home: Option<&Scope>) -> Vec<Finding> 
         );
     }
     found
+}
+
+/// A new worktree or clone has only those of a project's `files` that are committed.
+pub fn ignored<'f>(api: &Api, files: impl Iterator<Item = &'f str>) -> Option<Finding> {
+    let ignored: BTreeSet<_> =
+        files.filter(|file| Path::new(file).is_relative() && api.is_ignored(file)).collect();
+    let names = Vec::from_iter(ignored.iter().copied()).join(", ");
+    let words = Vec::from_iter(ignored.into_iter().map(shell_word)).join(" ");
+    (!names.is_empty()).then(|| {
+        Finding::new(
+            "ignored",
+            Health::Warning,
+            format!(
+                "git ignores {names}, so an agent in another worktree or clone will not have padlog"
+            ),
+            format!("commit with `git add --force {words}`, or use `padlog init --global` instead"),
+        )
+    })
 }
 
 /// Advice for a padlog that only a shell's PATH leads to.

@@ -20,6 +20,7 @@ mod message;
 pub mod pad_index;
 pub mod pads;
 mod purge;
+mod quotations;
 pub mod search;
 mod transaction;
 mod upkeep;

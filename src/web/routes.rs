@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::api::{Api, Context};
 use crate::error::{Error, Voice};
+use crate::model::json;
 use crate::operations::{self, Answer, Form, Object, Operation};
 
 pub fn api(context: Context) -> Router {
@@ -46,7 +47,7 @@ fn get(operation: Arc<Operation>) -> MethodRouter<Context> {
 fn post(operation: Arc<Operation>) -> MethodRouter<Context> {
     routing::post(move |State(context), body: Result<Bytes, BytesRejection>| async move {
         let body = body.map_err(|error| refusal(error.status(), &error.body_text()))?;
-        let arguments = serde_json::from_slice(&body)
+        let arguments = serde_json::from_slice(&json::well_formed(&body))
             .map_err(|error| refusal(StatusCode::BAD_REQUEST, &error.to_string()))?;
         run(context, operation, arguments).await.map(as_json)
     })

@@ -1,8 +1,22 @@
 // How to point each client at a model and run it, and what its tools are called.
+import { execFile } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
 const on = (names, prefix = "") => Object.fromEntries(names.split(" ").map((name) => [prefix + name, "1"]));
+
+/** Runs what a client's `start` gave, and resolves to all that it printed. */
+export function launch(repo, { command, env, files = {} }, cwd = repo.cwd) {
+  Object.entries(files).forEach(([path, text]) => repo.write(`../${path}`, text));
+  const TMPDIR = join(repo.env.HOME, "tmp");
+  mkdirSync(TMPDIR, { recursive: true });
+  return new Promise((ended) => {
+    const options = { cwd, env: { ...repo.env, TMPDIR, ...env }, timeout: 240_000, maxBuffer: 1e8 };
+    execFile(command[0], command.slice(1), options, (_, stdout, stderr) => ended(stdout + stderr)).stdin.end();
+  });
+}
 
 export const clients = {
   claude: {

@@ -1,12 +1,11 @@
 // One working day in each real client. What counts is what reaches the model.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
 import { sandbox } from "../node/sandbox.js";
-import { clients } from "./clients.js";
+import { clients, launch } from "./clients.js";
 import { serve } from "./model.js";
 
 const IS_SUMMARY = /CONTEXT CHECKPOINT COMPACTION|detailed summary of the conversation/;
@@ -94,14 +93,7 @@ for (const [harness, client] of Object.entries(clients)) {
       return step;
     });
 
-    const { command, env, files = {} } = client.start(url, "MAIN. How are refunds rounded?", repo.cwd);
-    Object.entries(files).forEach(([path, text]) => repo.write(`../${path}`, text));
-    const TMPDIR = join(repo.env.HOME, "tmp");
-    mkdirSync(TMPDIR);
-    const output = await new Promise((ended) => {
-      const options = { cwd: repo.cwd, env: { ...repo.env, TMPDIR, ...env }, timeout: 240_000, maxBuffer: 1e8 };
-      execFile(command[0], command.slice(1), options, (_, stdout, stderr) => ended(stdout + stderr)).stdin.end();
-    });
+    const output = await launch(repo, client.start(url, "MAIN. How are refunds rounded?", repo.cwd));
     if (process.env.KEEP_REQUESTS) writeFileSync(join(process.env.KEEP_REQUESTS, `${harness}.json`), JSON.stringify({ output, requests, subRequests }));
 
     const count = (text, pattern) => text.split(pattern).length - 1;

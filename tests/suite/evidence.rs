@@ -337,3 +337,66 @@ fn neither_a_twin_nor_a_backup_stands_in_for_deleted_code() {
     repo.shell("mv src/fare.py src/fare.py.orig").ok();
     assert_eq!(standing(&repo), "missing src/fare.py:4-9");
 }
+
+#[test]
+fn confirming_one_citation_keeps_the_other_good_ones() {
+    let repo = cited();
+    repo.commit("limits", "low\nhigh\nother\n");
+    repo.ok("fact 'Both matter' --cite src/fare.py:4-9 --cite limits:1");
+    let places = || column(&repo.json("fact --show 2")["citations"], "line");
+    repo.write("limits", "high\nlower\nother\n");
+    repo.ok("fact --confirm 2 --cite limits:2");
+    assert_eq!(places(), json!([4, 2]));
+    repo.ok("fact --confirm 2 --cite limits:3");
+    assert_eq!(places(), json!([4, 2, 3]));
+    repo.write("limits", "high\nlower\nchanged\n");
+    assert_eq!(repo.json("fact --show 2")["freshness"], "changed");
+}
+
+#[test]
+fn a_reworded_finding_stays_with_its_code() {
+    let repo = cited();
+    repo.ok("audit init --run r --area all=.");
+    let reword = |old: u32, more: &str| {
+        repo.run(&format!(
+            "--json audit append --kind finding --supersedes {old} --claim again {more}"
+        ))
+    };
+    let standing = |note: &str| {
+        let note: Value = serde_json::from_str(note).unwrap();
+        json!([note["file"], note["line"], note["quote"], note["freshness"]])
+    };
+    repo.ok("audit append --area all --kind finding --severity high --claim first --file src/fare.py:7 --quote surcharge");
+    repo.shell("git mv src/fare.py src/price.py").ok();
+    repo.write("src/price.py", format!("\n\n{TOP}{FARE}{OTHER}"));
+    assert_eq!(standing(&reword(1, "").ok()), json!(["src/price.py", 9, "surcharge", "current"]));
+
+    repo.write("src/price.py", format!("{TOP}{}{OTHER}", FARE.replace("surcharge", "discount")));
+    assert_has(&reword(2, "--status verified").fails(5), &["has changed"]);
+    assert_eq!(standing(&reword(2, "").ok()), json!(["src/price.py", 7, "surcharge", "changed"]));
+    repo.fails(5, "audit verify-note 3");
+}
+
+#[test]
+fn the_top_of_a_bare_layout_calls_nothing_stale() {
+    let top = cited().at("..");
+    top.shell(
+        "mkdir top; cd top; git clone -q --mirror ../repo .bare; echo 'gitdir: ./.bare' >.git",
+    )
+    .ok();
+    let listed = top.at("top").run("facts");
+    assert_has(&listed.stderr, &["no evidence is checked here"]);
+    assert!(!listed.ok().contains("stale"));
+}
+
+#[test]
+fn a_file_that_repeats_itself_is_cited_by_its_text() {
+    let repo = Sandbox::new();
+    let lines = "    x = x + 1\n".repeat(5_000);
+    repo.write("rep.py", format!("def f():\n{lines}"));
+    repo.ok("fact r --cite rep.py:1000-3000");
+    repo.write("rep.py", format!("import os\ndef f():\n{lines}"));
+    assert_eq!(standing(&repo), "current rep.py:1000-3000");
+    repo.write("rep.py", format!("def f():\n{}", lines.replace('1', "2")));
+    assert!(standing(&repo).starts_with("changed"));
+}

@@ -43,6 +43,7 @@ mod resume;
 mod sandbox;
 mod saved_work;
 mod search;
+mod secrecy;
 mod sessions;
 mod setup;
 mod signals;

@@ -152,3 +152,26 @@ fn cwd_picks_the_worktree() {
         "no_repository"
     );
 }
+
+#[test]
+fn every_request_is_answered_even_one_that_cannot_be_parsed() {
+    let repo = Sandbox::new();
+    let call = |id: u32, arguments: &str| {
+        format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"fact","arguments":{arguments}}}}}"#
+        )
+    };
+    let lines = [
+        r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"x","version":"1"}}}"#.to_owned(),
+        call(1, r#"{"text":"cut \ud83d"}"#),
+        call(2, r#"{"text":1e999}"#),
+        call(3, &format!(r#"{{"text":{}{}}}"#, "[".repeat(500), "]".repeat(500))),
+    ];
+    let mut server = repo.follow(&["mcp"]);
+    for (id, line) in lines.iter().enumerate() {
+        writeln!(server.child.stdin.as_mut().unwrap(), "{line}").unwrap();
+        let answer: Value = serde_json::from_str(&server.line()).unwrap();
+        assert_eq!((&answer["id"], answer["error"].is_object()), (&json!(id), id > 1), "{answer}");
+    }
+    assert_eq!(repo.json("facts")[0]["body"], "cut \u{fffd}");
+}

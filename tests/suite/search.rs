@@ -201,3 +201,44 @@ fn about_gathers_all_that_is_known_of_a_path() {
         assert_has(&repo.ok(command), &["HIGH verified", "does not retry"]);
     }
 }
+
+#[test]
+fn a_section_is_credited_to_whoever_wrote_it() {
+    for is_indexed_on_the_way in [false, true] {
+        let repo = Sandbox::new();
+        for (minute, writer, command) in [
+            (0, "anna", "pad create Plan --text '# Cap\nnine pounds\n\n# Zones\nsix'"),
+            (10, "bob", "pad append 1 --section Zones --text outer"),
+            (20, "cleo", "pad append 1 --section Refunds --create --text coins"),
+            (30, "dan", "pad rename 1 Fares"),
+        ] {
+            repo.minute(minute).session(writer).ok(command);
+            if is_indexed_on_the_way {
+                repo.ok("search pounds");
+            }
+        }
+        let now = repo.minute(40);
+        for (word, credit) in
+            [("pounds", "anna, 40m"), ("outer", "bob, 30m"), ("coins", "cleo, 20m")]
+        {
+            assert_has(&now.ok(&format!("search {word}")), &[credit]);
+        }
+    }
+}
+
+#[test]
+fn languages_that_differ_in_their_signs_are_told_apart() {
+    let repo = Sandbox::new();
+    let facts = [
+        "Billing is in C# with dotnet",
+        "The codec is C++17",
+        "The shim is plain C",
+        "Tax is in F#",
+    ];
+    for fact in facts {
+        repo.ok(&format!("fact '{fact}'"));
+    }
+    for (query, fact) in ["c#", "'\"C++\"'", "C", "F#"].into_iter().zip(facts) {
+        assert_eq!(column(&repo.json(&format!("search {query}")), "snippet"), json!([fact]));
+    }
+}

@@ -257,3 +257,20 @@ fn an_earlier_release_s_hooks_are_brought_up_to_date() {
         serde_json::from_str(&read(&repo, ".claude/settings.json")).unwrap();
     assert_eq!(new["hooks"]["PostToolUse"], serde_json::json!([{"hooks": handler}]));
 }
+
+#[test]
+fn init_and_doctor_say_when_git_ignores_the_files() {
+    let repo = Sandbox::new();
+    repo.write(".gitignore", ".claude/\n.mcp.json\n");
+    let advice = ["git ignores .claude/settings.json, .mcp.json", "git add --force"];
+    for line in [
+        "init --hooks --mcp --harness claude --dry-run",
+        "init --hooks --mcp --harness claude",
+        "doctor",
+    ] {
+        assert_has(&repo.ok(line), &advice);
+    }
+    repo.git(&["add", "--force", ".claude", ".mcp.json"]);
+    repo.commit("README.md", "agents\n");
+    assert!(!repo.ok("doctor").contains("ignores"));
+}

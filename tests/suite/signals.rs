@@ -90,7 +90,7 @@ fn run(lane: usize, rounds: usize, count: usize) -> Vec<String> {
         // Half come once the first file has changed, because the renames take a small part of the time.
         let is_late = after(share(taking));
         let has_begun = || !anna.dir.join("folder").is_file();
-        let is_aimed = round / SIGNALS.len() % 2 == 0;
+        let is_aimed = (round / SIGNALS.len()).is_multiple_of(2);
         interrupt(&anna, "takeover bob --changes", signal, || {
             if is_aimed { has_begun() } else { is_late() }
         });

@@ -255,3 +255,10 @@ fn calls_follow_their_paths_and_a_name_from_the_environment() {
         &["hides the one in"],
     );
 }
+
+#[test]
+fn a_tool_call_with_a_cut_emoji_keeps_its_arguments() {
+    let [anna, _] = started();
+    let call = r#"{"hook_event_name":"PreToolUse","session_id":"s-1","tool_name":"mcp__padlog__fact","tool_input":{"text":"cut \ud83d"}}"#;
+    assert_has(&anna.pipe("hook claude", call).ok(), &["\"text\":\"cut \u{fffd}\""]);
+}

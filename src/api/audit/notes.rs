@@ -5,17 +5,14 @@ use std::collections::{BTreeSet, HashMap};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pinning::{check_lines, pinned, with_citation};
+use super::pinning::check_lines;
 use super::{NoteView, area, save};
 use crate::api::Api;
-use crate::api::evidence::Checker;
 use crate::api::turn::Turn;
 use crate::checkout::Located;
 use crate::error::{Advice, Code, Error, Result, advice, command, option, option_with};
 use crate::import::notes::{self, Draft};
-use crate::model::audit::{
-    AreaStatus, GLOBAL, Inventory, Note, NoteKind, NoteStatus, Notes, note_id,
-};
+use crate::model::audit::{AreaStatus, GLOBAL, Inventory, Note, NoteKind, Notes, note_id};
 use crate::model::secrets::SecretPolicy;
 use crate::model::text::{abbreviate, counted};
 use crate::model::{limits, text};
@@ -127,7 +124,13 @@ impl Api {
                     )?;
                     let note = stamper.stamp(note)?;
                     limits::NOTE.check(&serde_json::to_string(&note).unwrap_or_default())?;
-                    let note = self.with_evidence(note, &mut checker)?;
+                    let reworded =
+                        old.map(|old| &notes.all[old]).filter(|old| rewords(&draft, &note, old));
+                    let note = match reworded {
+                        Some(old) => self.with_evidence_of(old, note, &mut checker)?,
+                        None => self.with_evidence(note, &mut checker)?,
+                    };
+                    let note = self.without_secret_quote(note, &mut checker);
                     renumbered.extend(draft.input_id.map(|id| (id, note.id.clone())));
                     notes.push(note, old);
                     Ok(())
@@ -162,21 +165,6 @@ impl Api {
             Some(only) => Appended::One(Box::new(only)),
             None => Appended::Batch(views),
         })
-    }
-
-    /// A verified note must stand the check. An open finding follows its lines from now on.
-    fn with_evidence(&self, note: Note, checker: &mut Checker<'_>) -> Result<Note> {
-        let is_finding = note.kind == NoteKind::Finding;
-        if note.status == NoteStatus::Verified && (is_finding || note.file.is_some()) {
-            return pinned(note, checker);
-        }
-        if !is_finding || (note.line.is_none() && note.quote.is_none()) || note.file.is_none() {
-            return Ok(note);
-        }
-        Ok(with_citation(note.clone(), checker).unwrap_or_else(|cause| {
-            self.warn(format!("{} cannot be verified as it stands: {cause}", note.id));
-            note
-        }))
     }
 
     /// The one area that holds the note's file, or else the one that its writer has leased.
@@ -347,6 +335,14 @@ impl Api {
             ));
         }
     }
+}
+
+/// Whether `note` is the finding `old` in other words, with no place of its own.
+fn rewords(draft: &Draft, note: &Note, old: &Note) -> bool {
+    let are_findings = old.kind == NoteKind::Finding && note.kind == NoteKind::Finding;
+    let names_a_line =
+        draft.line.is_some() || draft.file.as_ref().is_some_and(|file| file.contains([':', '#']));
+    are_findings && !names_a_line && note.place() == old.place()
 }
 
 pub(super) fn area_id(inventory: &Inventory, name: &str) -> Result<String> {

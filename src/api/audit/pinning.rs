@@ -1,9 +1,10 @@
 //! Checking a note's place against the checkout, and pinning its evidence.
 
+use crate::api::Api;
 use crate::api::evidence::Checker;
 use crate::error::{Code, Error, Result, advice, option};
-use crate::model::audit::{Note, NoteStatus};
-use crate::model::evidence::Lines;
+use crate::model::audit::{Note, NoteKind, NoteStatus};
+use crate::model::evidence::{Freshness, Lines};
 
 pub(super) fn check_lines(note: &Note) -> Result<()> {
     let problem = match (&note.file, note.line, note.line_end) {
@@ -59,10 +60,69 @@ pub(super) fn with_citation(mut note: Note, checker: &mut Checker<'_>) -> Result
                 found.first().map(|lines| format!(", but it is at line {}", lines.from));
             return Err(format!("the quote is not at {place}{}", elsewhere.unwrap_or_default()));
         };
+        // The quote will not be stored, so the lines must say where it stood.
+        if place.lines.is_none() && checker.secrecy(&place.file).is_some() {
+            place.lines = Some(*quoted);
+            note.move_to(place.clone());
+        }
         if let Some(lines) = place.lines.as_mut().filter(|lines| lines.to < quoted.to) {
             (lines.to, note.line_end) = (quoted.to, Some(quoted.to));
         }
     }
     let citation = checker.cite(&place).map_err(|error| error.message)?;
     Ok(Note { citation: Some(Box::new(citation)), ..note })
+}
+
+impl Api {
+    /// A verified note must stand the check. An open finding follows its lines from now on.
+    pub(super) fn with_evidence(&self, note: Note, checker: &mut Checker<'_>) -> Result<Note> {
+        let is_finding = note.kind == NoteKind::Finding;
+        if note.status == NoteStatus::Verified && (is_finding || note.file.is_some()) {
+            return pinned(note, checker);
+        }
+        if !is_finding || (note.line.is_none() && note.quote.is_none()) || note.file.is_none() {
+            return Ok(note);
+        }
+        Ok(with_citation(note.clone(), checker).unwrap_or_else(|cause| {
+            self.warn(format!("{} cannot be verified as it stands: {cause}", note.id));
+            note
+        }))
+    }
+
+    /// `note` rewords the finding `old` and names no line, so it is about the same code, wherever that is now.
+    pub(super) fn with_evidence_of(
+        &self,
+        old: &Note,
+        mut note: Note,
+        checker: &mut Checker<'_>,
+    ) -> Result<Note> {
+        let has_own_quote = note.quote.is_some();
+        note.quote = note.quote.or_else(|| old.quote.clone());
+        let Some(citation) = &old.citation else { return self.with_evidence(note, checker) };
+        let checked = checker.check(citation);
+        if checked.placed {
+            note.move_to(checked.place());
+        }
+        let is_verified = note.status == NoteStatus::Verified;
+        match checked.freshness {
+            _ if has_own_quote => self.with_evidence(note, checker),
+            Freshness::Current => {
+                Ok(Note { citation: Some(Box::new(checker.cite(&checked.place())?)), ..note })
+            }
+            _ if is_verified => Err(refusal(format!("the code that {} cites has changed", old.id))),
+            // It goes on showing as changed, until someone has looked.
+            _ => Ok(Note { citation: Some(citation.clone()), ..note }),
+        }
+    }
+
+    /// `note` as it may be stored.
+    pub(super) fn without_secret_quote(&self, mut note: Note, checker: &mut Checker<'_>) -> Note {
+        if let Some(file) = note.file.as_ref().filter(|_| note.quote.is_some())
+            && let Some(secrecy) = checker.secrecy(file)
+        {
+            self.hint(format!("the quote from {file} is not stored, as {secrecy}"));
+            note.quote = None;
+        }
+        note
+    }
 }

@@ -76,6 +76,7 @@ impl Api {
             let earlier_quote = note.quote.take_if(|_| is_as_pinned);
             let mut note = pinned(note, &mut checker)?;
             note.quote = note.quote.or(earlier_quote);
+            let mut note = self.without_secret_quote(note, &mut checker);
             let is_pinned_so = note
                 .citation
                 .as_ref()

@@ -75,6 +75,7 @@ impl Api {
         let mut documents = self.store.catalogue()?.documents;
         documents.retain(|document| broken.iter().all(|broken| broken.name != document.name));
         let mut findings = Vec::new();
+        let mut exposures = Vec::new();
         let mut warn =
             |message, hint| findings.push(Finding::new(CHECK, Health::Warning, message, hint));
         let doubled = ids::twins(documents.iter().map(|document| (document.kind, &document.uid)));
@@ -94,12 +95,22 @@ impl Api {
                 );
             }
         }
+        for document in &documents {
+            if let Some(exposed) = self.exposed_text(document, None)? {
+                let hint = format!(
+                    "a sync or a backup publishes it, so change any secret there that was sent; `git update-ref -d refs/padlog/{}` deletes that whole document",
+                    document.name
+                );
+                exposures.push(Finding::new("exposure", Health::Warning, exposed, hint));
+            }
+        }
         for pad in self.store.pad_index()?.pads.iter().filter(|pad| pad.header.conflicted) {
             warn(
                 format!("pad {} is conflicted", pad.id),
                 format!("resolve it with `padlog pad edit {}`", pad.id),
             );
         }
+        findings.extend(exposures);
         findings.push(Finding::ok(
             CHECK,
             format!("{} whole, in every revision", counted(documents.len(), "document")),

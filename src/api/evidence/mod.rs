@@ -1,5 +1,6 @@
 //! Citing lines of this checkout, and checking citations against it.
 
+mod exposure;
 mod lookout;
 mod search;
 mod trail;
@@ -13,7 +14,7 @@ use serde::Serialize;
 pub use self::lookout::Lookout;
 use self::trail::Trail;
 use super::{Api, bounds};
-use crate::checkout::Version;
+use crate::checkout::{Secrecy, Version};
 use crate::error::{Code, Error, Result};
 use crate::model::diff;
 use crate::model::evidence::{Citation, Freshness, Lines, Origin, Place, Source};
@@ -64,7 +65,7 @@ pub struct Checker<'a> {
     version: Version,
     sources: HashMap<(Version, String), Result<Rc<Source>>>,
     bytes_kept: usize,
-    ignored: HashMap<String, bool>,
+    secrecies: HashMap<String, Option<Secrecy>>,
     trail: Trail<'a>,
 }
 
@@ -74,8 +75,8 @@ impl Api {
     }
 
     pub(super) fn checker_of(&self, version: Version) -> Checker<'_> {
-        let (sources, ignored) = Default::default();
-        Checker { api: self, version, sources, bytes_kept: 0, ignored, trail: Trail::new(self) }
+        let (sources, secrecies) = Default::default();
+        Checker { api: self, version, sources, bytes_kept: 0, secrecies, trail: Trail::new(self) }
     }
 
     pub(super) fn origin(&self) -> Origin {
@@ -98,14 +99,13 @@ impl Checker<'_> {
         })?;
         citation.origin = Some(self.api.origin());
         let text = citation.text.take().unwrap_or_default();
-        let is_ignored = || self.api.checkout.is_ignored(&place.file);
-        let reason = if *self.ignored.entry(place.file.clone()).or_insert_with(is_ignored) {
+        let reason = if let Some(secrecy) = self.secrecy(&place.file) {
             citation.imprint.iter_mut().for_each(|imprint| imprint.name = None);
-            "git ignores it"
+            secrecy.to_string()
         } else if text.len() > LONGEST_TEXT {
-            "it is long"
+            "it is long".to_owned()
         } else if SecretPolicy::default().check("code", &text, "").is_err() {
-            "it seems to hold a credential"
+            "it seems to hold a credential".to_owned()
         } else {
             return Ok(Citation { text: Some(text), ..citation });
         };
@@ -113,6 +113,11 @@ impl Checker<'_> {
             "only digests of {place} are stored, as {reason}, so a change may come without a diff"
         ));
         Ok(citation)
+    }
+
+    /// Why no text of `file` may be stored.
+    pub fn secrecy(&mut self, file: &str) -> Option<Secrecy> {
+        *self.secrecies.entry(file.to_owned()).or_insert_with(|| self.api.checkout.secrecy(file))
     }
 
     /// The lines within `place` that hold `quote`, which must stand there once.

@@ -30,7 +30,14 @@ impl Checker<'_> {
         let mut source = match self.source(&file) {
             Ok(source) => Some(source),
             Err(error) if error.code == Code::FileNotFound => None,
-            Err(error) if error.code == Code::NotCheckedOut => return (Freshness::Uncited, None),
+            Err(error) if error.code == Code::NotCheckedOut => {
+                if !self.api.checkout.has_working_tree() {
+                    self.api.warn(
+                        "no evidence is checked here, as there are no files; run it in a worktree",
+                    );
+                }
+                return (Freshness::Uncited, None);
+            }
             Err(_) => return (Freshness::Changed, None),
         };
         let mut sighting = source.as_ref().map_or(Sighting::Gone, |source| source.sight(citation));

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::write::{confirm, record, require_current};
 use super::{FactView, standing};
-use crate::api::evidence::Checker;
+use crate::api::evidence::{Checked, Checker};
 use crate::api::{Api, bounds};
 use crate::error::{Code, Error, Result, advice};
 use crate::model::evidence::{Citation, Freshness};
@@ -30,15 +30,18 @@ impl Api {
         // The search may ask git, so it happens before the lock is taken.
         let (stored, mut checker) = (self.stored_facts()?, self.checker());
         let fact = require_current(self.fact(&stored, id)?)?;
-        let (_, before) = standing(fact, &mut checker);
+        let (old, before) = standing(fact, &mut checker);
         let replaces = !given.is_empty()
             && fact.statement.citations.iter().all(|old| {
                 let checked = checker.check(old);
                 checked.freshness == Freshness::Current
                     && given.iter().all(|new| new.place != checked.place())
             });
-        let citations =
-            if given.is_empty() { pinned_anew(fact, &before, &mut checker)? } else { given };
+        let citations = if given.is_empty() {
+            pinned_anew(fact, &before, &mut checker)?
+        } else {
+            self.with_good_ones(given, old, &before)
+        };
         let mut confirmed = self.change_facts(|turn, stored| {
             let fact = require_current(self.fact(&stored, id)?)?;
             let old = &fact.statement.citations;
@@ -58,13 +61,34 @@ impl Api {
         }
         Ok(confirmed)
     }
+
+    /// `given`, after those of the `old` citations that still hold and that it does not take the place of.
+    fn with_good_ones(
+        &self,
+        given: Vec<Citation>,
+        old: &[Citation],
+        found: &[Checked],
+    ) -> Vec<Citation> {
+        let is_good = |checked: &Checked| !checked.freshness.is_stale();
+        // With nothing to mend, as many citations as there were are the whole evidence anew.
+        let is_all_new = found.iter().all(is_good) && given.len() >= old.len();
+        let mut citations = Vec::new();
+        for (citation, checked) in old.iter().zip(found) {
+            if given.iter().any(|new| new.place.overlaps(&checked.place())) {
+                continue;
+            }
+            if is_good(checked) && !is_all_new {
+                citations.push(citation.clone());
+            } else if old.len() > 1 {
+                self.hint(format!("{} is no longer cited", checked.place()));
+            }
+        }
+        citations.extend(given);
+        citations
+    }
 }
 
-fn pinned_anew(
-    fact: &Fact,
-    found: &[crate::api::evidence::Checked],
-    checker: &mut Checker<'_>,
-) -> Result<Vec<Citation>> {
+fn pinned_anew(fact: &Fact, found: &[Checked], checker: &mut Checker<'_>) -> Result<Vec<Citation>> {
     let hint = advice!["say where the evidence is now: ", confirm(&fact.label())];
     if found.is_empty() {
         return Err(Error::new(

@@ -15,6 +15,8 @@ use crate::store::random_id;
 const ROUNDS: u32 = 20;
 /// A ref that is refused this often while nobody moves it was not lost to a race.
 const REFUSALS: usize = 3;
+/// Under this name the clone keeps which warnings it has given, as a session keeps what it was told.
+const WARNINGS: &str = "sync warnings";
 
 #[derive(Debug)]
 pub struct SyncRequest {
@@ -30,6 +32,8 @@ struct Update {
     old: Option<Oid>,
     new: Oid,
     moved: Moved,
+    /// What it would publish of files that git does not.
+    exposed: Option<String>,
 }
 
 impl Api {
@@ -45,6 +49,8 @@ impl Api {
             )
         };
         let mut refusals: HashMap<(String, Option<Oid>), usize> = HashMap::new();
+        let warned = self.presence.told(WARNINGS).ever;
+        let mut held_back = Vec::new();
         for round in 1..=ROUNDS {
             progress("fetching", 0, 0);
             let fetched = self.store.fetch(&remote)?;
@@ -53,11 +59,25 @@ impl Api {
             if known < fetched.offers.len() && !request.dry_run {
                 here = self.store.catalogue()?;
             }
-            let updates = if request.pull_only {
+            let mut updates = if request.pull_only {
                 Vec::new()
             } else {
                 self.updates(&here, &fetched, &mut transfer)?
             };
+            updates.retain(|update| {
+                let Some(exposed) = &update.exposed else { return true };
+                let warning = format!("{} {exposed}", remote.address);
+                if warned.has(&warning) {
+                    self.warn(exposed.clone());
+                    return true;
+                }
+                self.warn(format!(
+                    "{} is not sent this time: {exposed}; sync again to send it all the same",
+                    update.name
+                ));
+                held_back.push(warning);
+                false
+            });
             let mut refused = HashMap::new();
             if !request.dry_run && !updates.is_empty() {
                 progress("pushing", 0, 0);
@@ -84,12 +104,17 @@ impl Api {
                 }
             }
             if is_settled {
-                transfer.unchanged = untouched(&here, &transfer);
+                let held: HashSet<_> = held_back.iter().collect();
+                transfer.unchanged = untouched(&here, &transfer).saturating_sub(held.len());
                 break;
             }
             // A random pause keeps two clones from colliding in step.
             let draw = u64::from_str_radix(&random_id()?[..2], 16).unwrap_or(0);
             std::thread::sleep(Duration::from_micros(draw * 200) * round);
+        }
+        if !request.dry_run && !held_back.is_empty() {
+            self.presence
+                .tell(WARNINGS, |told| held_back.iter().for_each(|warning| told.ever.add(warning)));
         }
         Ok(transfer)
     }
@@ -140,7 +165,8 @@ impl Api {
                 Ok(0) => {}
                 Ok(revisions) => {
                     let moved = Moved::of(document, old.is_none(), revisions);
-                    updates.push(Update { name, old, new: document.tip, moved });
+                    let exposed = self.exposed_text(document, old)?;
+                    updates.push(Update { name, old, new: document.tip, moved, exposed });
                 }
                 Err(error) => transfer
                     .skip(&document.name, &Error { hint: "see `padlog doctor`".into(), ..error }),

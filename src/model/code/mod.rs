@@ -7,8 +7,12 @@
 //!
 //! There is no grammar. A citation is any run of lines, of code that may not parse just now, and a
 //! hook has about a millisecond for it.
+//!
+//! Stored citations hold digests of these tokens. So a rule that changes any token belongs to a new
+//! [`Edition`].
 
 mod blocks;
+mod edition;
 mod layout;
 mod lexer;
 mod neutral;
@@ -17,6 +21,10 @@ mod outline;
 use std::borrow::Cow;
 
 pub use blocks::{Block, Role};
+pub use edition::Edition;
+
+/// Deeper blocks count as part of the one around them.
+const DEEPEST: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -45,6 +53,7 @@ impl Language {
     }
 }
 
+/// Its order is part of each token's hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
     Word,
@@ -58,6 +67,8 @@ enum Kind {
     End,
     Indent,
     Dedent,
+    /// The end of a JavaScript statement that the next one would otherwise continue.
+    Break,
 }
 
 #[derive(Clone, Debug)]
@@ -94,8 +105,8 @@ pub struct Token {
     pub at: usize,
     pub line: usize,
     pub last_line: usize,
-    /// 1 if it is a Python indent, and -1 if it is a dedent. Neither is written on any line.
-    pub nesting: i8,
+    /// False for what stands between lines, such as a Python indent.
+    pub is_written: bool,
     pub is_comment: bool,
     /// Whether it makes what comes after it, or before it, part of something larger: an operator,
     /// or the header of a branch that has no braces.
@@ -109,11 +120,14 @@ pub struct Code {
     pub with_comments: Vec<Token>,
     /// In the order in which they open.
     pub blocks: Vec<Block>,
+    /// For each block, the place of the one around it.
+    parents: Vec<Option<usize>>,
 }
 
 impl Code {
-    pub fn read(text: &str, language: Language) -> Self {
-        let (comments, mut code): (Vec<_>, Vec<_>) = lexer::lex(text, language)
+    pub fn read(bytes: &[u8], language: Language, edition: Edition) -> Self {
+        let text = &*edition.decode(bytes);
+        let (comments, mut code): (Vec<_>, Vec<_>) = lexer::lex(text, language, edition)
             .into_iter()
             .partition(|lexeme| matches!(lexeme.kind, Kind::Comment | Kind::Documentation));
         if language == Language::Python {
@@ -132,7 +146,7 @@ impl Code {
             has_headers && partners[*place].is_some_and(|open| open < *place && is_branch(open))
         });
         let header_ends: Vec<_> = closers.map(|place| code[place].at).collect();
-        let mut all = neutral::without_style(code, &partners, language);
+        let mut all = neutral::without_style(code, &partners, language, edition);
         all.extend(comments);
         all.sort_by_key(|lexeme| lexeme.at);
         let mut with_comments: Vec<_> = all.iter().map(Token::of).collect();
@@ -140,13 +154,35 @@ impl Code {
             .iter_mut()
             .for_each(|token| token.binds_next |= header_ends.binary_search(&token.at).is_ok());
         let tokens = with_comments.iter().filter(|token| !token.is_comment).copied().collect();
-        Self { tokens, with_comments, blocks }
+        let (blocks, parents) = nested(blocks);
+        Self { tokens, with_comments, blocks, parents }
     }
 
     /// The blocks around the offset `at`, outermost first.
     pub fn around(&self, at: usize) -> impl DoubleEndedIterator<Item = &Block> {
-        self.blocks.iter().filter(move |block| block.inside.contains(&at))
+        let last_opened =
+            self.blocks.partition_point(|block| block.inside.start <= at).checked_sub(1);
+        let outward = std::iter::successors(last_opened, |place| self.parents[*place]);
+        let mut around: Vec<_> = outward.map(|place| &self.blocks[place]).collect();
+        around.retain(|block| block.inside.contains(&at));
+        around.into_iter().rev()
     }
+}
+
+/// Those of `all` that are not too deep, each with the place of the one around it.
+fn nested(all: Vec<Block>) -> (Vec<Block>, Vec<Option<usize>>) {
+    let mut blocks: Vec<Block> = Vec::new();
+    let mut parents = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    for block in all {
+        while open.pop_if(|outer| blocks[*outer].inside.end <= block.inside.start).is_some() {}
+        if open.len() < DEEPEST {
+            parents.push(open.last().copied());
+            open.push(blocks.len());
+            blocks.push(block);
+        }
+    }
+    (blocks, parents)
 }
 
 impl Token {
@@ -154,7 +190,7 @@ impl Token {
         // FNV-1a. Stored citations hold digests of these values, so it must stay the same.
         let bytes = [lexeme.kind as u8].into_iter().chain(lexeme.text.bytes());
         let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let nesting = i8::from(lexeme.kind == Kind::Indent) - i8::from(lexeme.kind == Kind::Dedent);
+        let is_written = !matches!(lexeme.kind, Kind::Indent | Kind::Dedent | Kind::Break);
         let Lexeme { at, line, last_line, .. } = *lexeme;
         let (hash, is_comment) =
             (bytes.fold(0xcbf2_9ce4_8422_2325, step), lexeme.kind == Kind::Comment);
@@ -170,7 +206,7 @@ impl Token {
             at,
             line,
             last_line,
-            nesting,
+            is_written,
             is_comment,
             binds_next,
             binds_previous: is_operator,
@@ -206,7 +242,24 @@ mod tests {
     use super::*;
 
     fn hashes(file: &str, text: &str) -> Vec<u64> {
-        Code::read(text, Language::of(file)).with_comments.iter().map(|token| token.hash).collect()
+        let code = Code::read(text.as_bytes(), Language::of(file), Edition::LATEST);
+        code.with_comments.iter().map(|token| token.hash).collect()
+    }
+
+    fn without_comments(file: &str, bytes: &[u8]) -> Vec<u64> {
+        Code::read(bytes, Language::of(file), Edition::LATEST)
+            .tokens
+            .iter()
+            .map(|token| token.hash)
+            .collect()
+    }
+
+    #[test]
+    fn bytes_that_are_not_utf_8_count_as_they_are() {
+        let read = |bytes: &[u8]| without_comments("a.py", bytes);
+        assert_ne!(read(b"a = '\xa3'"), read(b"a = '\xa5'"));
+        assert_ne!(read(b"f('\x95\\', '# 1')"), read(b"f('\x95\\', '# 2')"));
+        assert_eq!(read(b"a = '\xa3' # \xa9"), read(b"a=\"\xa3\""));
     }
 
     #[test]
@@ -228,6 +281,19 @@ mod tests {
             ("a.py", "x = f'{a+1}'\n", "x = f\"{a + 1}\"\n"),
             ("a.rs", "match a { B => { c() } D => e }", "match a {\n  B => c(),\n  D => e,\n}"),
             ("a.rs", "fn f<'a>() { g(|x| x + 1) }", "fn f<'a,>() {\n g(|x| {\n x + 1\n })\n}"),
+            (
+                "a.jsx",
+                "x = <p>One <b>two</b> it's {n}</p>",
+                "x = (\n<p>\n One{\" \"}\n <b>two</b> it's{' '}\n {n}\n</p>\n);",
+            ),
+            (
+                "a.tsx",
+                "f(<T,>(a: T) => <A b='c' />, 'd')",
+                "f(\n<T,>(a: T) => <A\n b=\"c\"\n/>,\n\"d\")",
+            ),
+            ("a.ts", "f(<T>(a) => <any>a, 'b')", "f(<T>(a) => <any>a, \"b\");"),
+            ("a.js", "a;\n[b] = c;", "a\n;[b] = c"),
+            ("a.js", "`${s.replace(/\"/g,'}')}`;f('a')", "`${s.replace(/\"/g, \"}\")}`\nf(\"a\")"),
             ("a.c", "/* one\n * two */ return (a);", "// one two\nreturn a;"),
         ] {
             assert_eq!(hashes(file, one), hashes(file, other), "{one}");
@@ -266,9 +332,33 @@ mod tests {
             ("a.c", "#define F(a) a\n", "#define F (a) a\n"),
             ("a.cs", r#"x = @"C:\" + "a b";"#, r#"x = @"C:\" + "a  b";"#),
             ("a.c", "// a\nb;", "// a b;"),
+            ("a.jsx", "<p>https://a.b {30}</p>", "<p>https://a.b {7}</p>"),
+            ("a.jsx", "<p>a /* 1 */</p>", "<p>a /* 2 */</p>"),
+            ("a.jsx", "<p>Pay; (now),</p>", "<p>Pay (now),</p>"),
+            ("a.jsx", "<p>'a'</p>", "<p>\"a\"</p>"),
+            ("a.jsx", "<p>a <b/></p>", "<p>a<b/></p>"),
+            ("a.jsx", "<a b=\"\\\" c=\"// 1\"/>", "<a b=\"\\\" c=\"// 2\"/>"),
+            ("a.js", "if (a) /b\\//.test(1)", "if (a) /b\\//.test(2)"),
+            ("a.js", "throw /a b/", "throw /a  b/"),
+            ("a.js", "`${'a b}'}`", "`${'a  b}'}`"),
+            ("a.js", "a;\n(b)()", "a\n(b)()"),
+            ("a.js", "a; -b", "a -b"),
+            ("a.py", "f\"{a[\"# 1\"]}\"\n", "f\"{a[\"# 2\"]}\"\n"),
+            ("a.go", "x := a <-b", "x := a < -b"),
+            ("a.go", "// #define N 1\nimport \"C\"", "// #define N 2\nimport \"C\""),
+            ("a.rs", "/* /* */ \" */ f(\"// 1\");", "/* /* */ \" */ f(\"// 2\");"),
+            ("a.c", "# define F(a) a\n", "# define F (a) a\n"),
+            ("a.c", "// a \\\nb;", "// a\nb;"),
+            ("a.cpp", "u8R\"(\n// 1\n)\"", "u8R\"(\n// 2\n)\""),
+            ("a.cs", r#"@"a""\" + "// 1""#, r#"@"a""\" + "// 2""#),
+            ("a.cs", r#"$"{a["// 1"]}""#, r#"$"{a["// 2"]}""#),
+            ("a.zig", "\\\\ http://a/1\n", "\\\\ http://a/2\n"),
+            ("a.sh", "a \\\nb\n", "a \\ \nb\n"),
+            ("a.env", "a=b\n", "a=b\u{a0}\n"),
             ("a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"),
         ] {
-            assert_ne!(hashes(file, one), hashes(file, other), "{one}");
+            let [old, new] = [one, other].map(|text| without_comments(file, text.as_bytes()));
+            assert_ne!(old, new, "{one}");
         }
     }
 
@@ -277,11 +367,13 @@ mod tests {
 
         #[test]
         fn any_text_is_read_in_order(
-            text in "([aré1(){}\\[\\]:;,.'\"`/*#\\\\|$ \n]|if |def |=>|'''){0,40}",
+            text in "([aré1(){}\\[\\]:;,.'\"`/*#\\\\|$<>@ \n]|if |def |=>|</a>|'''){0,40}",
             file in prop::sample::select(vec!["a.py", "a.rs", "a.js", "a.go", "a.c", "a"]),
         ) {
-            let code = Code::read(&text, Language::of(file));
-            prop_assert!(code.tokens.is_sorted_by_key(|token| token.at));
+            for edition in [Edition::First, Edition::Second] {
+                let code = Code::read(text.as_bytes(), Language::of(file), edition);
+                prop_assert!(code.tokens.is_sorted_by_key(|token| token.at));
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::{Kind, Language, Lexeme, top_level};
+use super::{Edition, Kind, Language, Lexeme, top_level};
 
 /// Words after which a parenthesis groups, and is no call.
 const KEYWORDS: [&str; 22] = [
@@ -37,6 +37,7 @@ pub(super) fn without_style<'t>(
     code: Vec<Lexeme<'t>>,
     partners: &[Option<usize>],
     language: Language,
+    edition: Edition,
 ) -> Vec<Lexeme<'t>> {
     if language == Language::Plain {
         return code;
@@ -58,6 +59,10 @@ pub(super) fn without_style<'t>(
         };
         let is_after_a_block =
             language == Language::Rust && kept.last().is_some_and(|last| last.is_any(&["}", ","]));
+        if edition > Edition::First && style.is_needed_semicolon(place) {
+            kept.push(Lexeme { kind: Kind::Break, ..lexeme });
+            continue;
+        }
         if lexeme.is(",") && (is_after_a_block || style.is_trailing_comma(place))
             || style.is_optional_semicolon(place)
         {
@@ -71,8 +76,9 @@ pub(super) fn without_style<'t>(
             style.respell_for_javascript(place, &mut lexeme);
         }
         match kept.last_mut().filter(|_| language == Language::Python) {
-            Some(last) if let Some(joined) = joined_strings(last, &lexeme) => {
-                (last.text, last.last_line) = (Cow::Owned(joined), lexeme.last_line);
+            Some(last) if let Some(more) = continuation(last, &lexeme) => {
+                last.text.to_mut().push_str(more);
+                last.last_line = lexeme.last_line;
             }
             _ => kept.push(lexeme),
         }
@@ -80,11 +86,11 @@ pub(super) fn without_style<'t>(
     kept
 }
 
-/// Python joins strings that stand side by side.
-fn joined_strings(first: &Lexeme<'_>, second: &Lexeme<'_>) -> Option<String> {
+/// Python joins strings that stand side by side. This is what `second` adds to `first`.
+fn continuation<'s>(first: &Lexeme<'_>, second: &'s Lexeme<'_>) -> Option<&'s str> {
     let (prefix, content) = second.text.split_once('"').filter(|_| second.kind == Kind::Text)?;
     let is_alike = first.kind == Kind::Text && first.text.split_once('"')?.0 == prefix;
-    is_alike.then(|| format!("{}{content}", first.text))
+    is_alike.then_some(content)
 }
 
 impl<'t> Style<'_, 't> {
@@ -261,6 +267,21 @@ impl<'t> Style<'_, 't> {
             _ => false,
         };
         !(is_only_comma && makes_a_tuple || self.follows(place, &[",", "["]))
+    }
+
+    /// Without it, what follows would be a call, an index or an operand of what stands before it.
+    fn is_needed_semicolon(&self, place: usize) -> bool {
+        let Some(next) = self.code.get(place + 1).filter(|_| self.is_optional_semicolon(place))
+        else {
+            return false;
+        };
+        let would_continue = next.is_any(&["(", "[", "+", "-", "*", "&"])
+            || (next.kind == Kind::Text && next.text.starts_with(['`', '/']));
+        // In Go a line break ends the statement anyway.
+        let is_joined = self.language == Language::JavaScript || next.line == self.code[place].line;
+        would_continue
+            && is_joined
+            && (self.follows_a_value(place) || self.follows(place, &["else"]))
     }
 
     /// But for those of a `for` header, and one that is the whole body of a branch.

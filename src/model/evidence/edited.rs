@@ -1,9 +1,9 @@
 //! Telling where cited code is now that it says something else.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Citation, Imprint, Lines, Source};
-use crate::model::code::{Block, Language, Role};
+use crate::model::code::{Block, Role};
 
 /// Lines that may be what the cited ones have become.
 #[derive(Clone, Copy, Debug)]
@@ -37,13 +37,23 @@ impl Resemblance {
 }
 
 impl Source {
-    /// The lines that are most like the cited ones, other than those that overlap `taken`.
+    /// The lines that are most like the cited ones, other than those that overlap `taken`, which is in order.
     pub fn edited(&self, citation: &Citation, taken: &[Lines]) -> Option<Resemblance> {
-        let (imprint, cited) = (citation.imprint.as_ref()?, citation.place.lines?);
+        let (source, imprint) = self.reading(citation)?;
+        source.most_alike(citation, imprint, taken)
+    }
+
+    fn most_alike(
+        &self,
+        citation: &Citation,
+        imprint: &Imprint,
+        taken: &[Lines],
+    ) -> Option<Resemblance> {
+        let cited = citation.place.lines?;
         let text = citation.text.as_deref().unwrap_or_default();
         let words = Words::of(text);
         let resemblance = |lines: Lines, has_its_name: bool| {
-            let likeness = words.likeness(&Words::of(&self.shown(Some(lines))));
+            let likeness = Words::of(&self.shown(Some(lines))).likeness(&words);
             let neighbours = self.shared_neighbours(lines, imprint);
             let is_in_scope = self.scope_at(self.first_token_on(lines.from)) == imprint.scope;
             let is_original = match imprint.name {
@@ -63,7 +73,7 @@ impl Source {
                 has_its_name,
             }
         };
-        let candidates: Vec<_> = match &imprint.name {
+        let mut candidates: Vec<_> = match &imprint.name {
             Some(name) => {
                 let has_preface = text.trim_start().starts_with(['@', '#', '/', '*']);
                 let definition = |block: &Block| {
@@ -88,8 +98,12 @@ impl Source {
             }
         };
         let is_free = |lines: &Lines| {
-            taken.iter().all(|other| other.to < lines.from || lines.to < other.from)
+            let next = taken.get(taken.partition_point(|other| other.to < lines.from));
+            next.is_none_or(|other| lines.to < other.from)
         };
+        // All blocks of a minified file are on one line.
+        let mut seen = HashSet::new();
+        candidates.retain(|(lines, is_named)| seen.insert((lines.from, lines.to, *is_named)));
         let found = candidates
             .into_iter()
             .filter(|(lines, _)| is_free(lines))
@@ -103,31 +117,33 @@ impl Source {
         })
     }
 
-    /// Its offset. The token of a plain line includes its indentation.
+    /// Its offset.
     fn first_token_on(&self, line: usize) -> usize {
-        let text = self.text(Some(Lines { from: line, to: line })).unwrap_or_default();
-        let token = if self.language == Language::Plain { text } else { text.trim_ascii_start() };
-        self.starts[line - 1] + text.len() - token.len()
+        let tokens = &self.code().with_comments;
+        let first = tokens.get(tokens.partition_point(|token| token.line < line));
+        first.map_or(usize::MAX, |token| token.at)
     }
 
     /// What stands between the lines that stood around the cited ones, if only one place fits.
     fn between_neighbours(&self, imprint: &Imprint, cited: Lines) -> Option<Lines> {
-        let written = (1..=self.line_count()).filter_map(|number| {
-            self.line(number)
-                .filter(|line| !line.is_empty())
-                .map(|line| (number, crc32fast::hash(line)))
-        });
+        let written = self.written_lines().iter().copied();
         // The edges of the file count as lines with the checksum 0.
         let lines: Vec<_> = [(0, 0)].into_iter().chain(written).chain([(0, 0)]).collect();
         let reach = 2 * (cited.to - cited.from) + 6;
         let [above, below] = imprint.neighbours;
-        let mut gaps =
-            (0..lines.len()).filter(|start| lines[*start].1 == above).filter_map(|start| {
-                let length =
-                    lines[start + 1..].iter().take(reach).position(|(_, line)| *line == below)?;
-                (length > 0)
-                    .then(|| Lines { from: lines[start + 1].0, to: lines[start + length].0 })
-            });
+        let places_of = |wanted| {
+            lines
+                .iter()
+                .enumerate()
+                .filter(move |(_, (_, line))| *line == wanted)
+                .map(|(place, _)| place)
+        };
+        let ends: Vec<_> = places_of(below).collect();
+        let mut gaps = places_of(above).filter_map(|start| {
+            let end = *ends.get(ends.partition_point(|end| *end <= start))?;
+            let fits = (2..=reach).contains(&(end - start));
+            fits.then(|| Lines { from: lines[start + 1].0, to: lines[end - 1].0 })
+        });
         gaps.next().filter(|_| gaps.next().is_none())
     }
 
@@ -135,12 +151,17 @@ impl Source {
     fn likeliest_windows(&self, words: &Words<'_>, length: usize) -> Vec<Lines> {
         const TRIED: usize = 8;
         let score = |line: &str| {
-            words_in(line).map(|word| if words.0.contains_key(word) { 1 } else { -1 }).sum()
+            words_in(line)
+                .map(|word| if words.counts.contains_key(word) { 1 } else { -1 })
+                .sum::<i64>()
         };
-        let scores: Vec<i64> = self.shown(None).lines().map(score).collect();
-        let length = length.min(scores.len()).max(1);
-        let mut windows: Vec<_> =
-            (1..).zip(scores.windows(length).map(|lines| lines.iter().sum::<i64>())).collect();
+        let mut sums = vec![0_i64];
+        for line in self.shown(None).lines() {
+            sums.push(sums[sums.len() - 1] + score(line));
+        }
+        let length = length.min(sums.len() - 1).max(1);
+        let scores = sums.iter().zip(sums.iter().skip(length)).map(|(before, last)| last - before);
+        let mut windows: Vec<_> = (1..).zip(scores).collect();
         windows.sort_by_key(|(_, score)| -score);
         windows
             .iter()
@@ -151,23 +172,24 @@ impl Source {
 }
 
 /// How often each word and sign occurs.
-struct Words<'t>(HashMap<&'t str, usize>);
+struct Words<'t> {
+    counts: HashMap<&'t str, usize>,
+    total: usize,
+}
 
 impl<'t> Words<'t> {
     fn of(text: &'t str) -> Self {
         let mut counts = HashMap::new();
         words_in(text).for_each(|word| *counts.entry(word).or_default() += 1);
-        Self(counts)
+        Self { total: counts.values().sum(), counts }
     }
 
     fn likeness(&self, other: &Words<'_>) -> f64 {
-        let shared: usize = self
-            .0
-            .iter()
-            .map(|(word, count)| other.0.get(word).map_or(0, |own| *own.min(count)))
-            .sum();
-        let total: usize = self.0.values().chain(other.0.values()).sum();
-        2.0 * shared as f64 / total.max(1) as f64
+        let in_both = |(word, count): (&&str, &usize)| {
+            other.counts.get(*word).map_or(0, |own| *own.min(count))
+        };
+        let shared: usize = self.counts.iter().map(in_both).sum();
+        2.0 * shared as f64 / (self.total + other.total).max(1) as f64
     }
 }
 

@@ -3,18 +3,25 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Citation, Lines, Source};
-use crate::model::code::{Block, Language, Role, Token};
+use crate::model::code::{Block, Code, Edition, Language, Role, Token};
 use crate::model::digest::sha256;
 
 /// With fewer tokens, the same code elsewhere may well be chance.
 const DISTINCT_FROM: usize = 8;
 /// The same for a file in which a token is a line.
 const DISTINCT_FROM_BYTES: usize = 40;
+/// How many tokens are compared for one citation. Only a file that repeats itself needs more.
+const MOST_COMPARED: usize = 500_000;
+/// Placing a run costs as much as comparing so many tokens.
+const COST_OF_A_RUN: usize = 20;
 
 /// What cited lines say and where they stand, in a form that no formatter changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Imprint {
+    /// The [`Edition`] that made its tokens.
+    #[serde(default = "first_edition")]
+    pub(super) edition: u32,
     /// How many tokens there are, the sum of their hashes, and a digest of them in their order.
     tokens: usize,
     sum: u32,
@@ -36,6 +43,10 @@ pub struct Imprint {
     /// The function or type that it is all of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+}
+
+fn first_edition() -> u32 {
+    Edition::First as u32
 }
 
 impl Imprint {
@@ -68,7 +79,7 @@ impl Source {
     pub(super) fn imprint(&self, lines: Option<Lines>) -> Option<Imprint> {
         let Lines { from, to } = lines.unwrap_or(Lines { from: 1, to: usize::MAX });
         let is_cited =
-            |token: &Token| token.nesting == 0 && token.last_line >= from && token.line <= to;
+            |token: &Token| token.is_written && token.last_line >= from && token.line <= to;
         let first = self.code().with_comments.iter().find(|token| is_cited(token))?;
         let has_comments = first.is_comment && (lines.is_some() || self.code().tokens.is_empty());
         let tokens = self.tokens(has_comments);
@@ -84,6 +95,7 @@ impl Source {
             return None;
         }
         let mut imprint = Imprint {
+            edition: self.edition as u32,
             tokens: run.end - run.first,
             sum: sum(&tokens[run.first..run.end]),
             digest: digest(&tokens[run.first..run.end]),
@@ -96,7 +108,7 @@ impl Source {
             copies: [0; 2],
             name: lines.and_then(|lines| self.name_of(lines)),
         };
-        let all = self.runs(&imprint);
+        let all = self.runs(&imprint)?;
         let in_scope = all.iter().filter(|run| self.is_in_scope(**run, &imprint)).count();
         imprint.copies = [in_scope, all.len()].map(|count| count.saturating_sub(1));
         Some(imprint)
@@ -104,20 +116,49 @@ impl Source {
 
     /// Looks for `citation` in the file that it was made in, under whatever name.
     pub fn sight(&self, citation: &Citation) -> Sighting {
-        let Some(imprint) = &citation.imprint else {
-            return self
-                .locate(citation)
-                .map_or(Sighting::Unclear, |place| Sighting::Same(place.lines));
+        let sighting = self
+            .reading(citation)
+            .and_then(|(source, imprint)| source.sight_imprint(citation, imprint));
+        let by_text = || self.locate(citation).map(|place| Sighting::Same(place.lines));
+        match sighting.or_else(by_text).unwrap_or(Sighting::Unclear) {
+            Sighting::Same(lines) if self.hides_a_change(citation, lines) => {
+                Sighting::Edited(lines)
+            }
+            sighting => sighting,
+        }
+    }
+
+    /// Whether `lines` differ from the cited ones in a way that only a later edition than theirs sees.
+    fn hides_a_change(&self, citation: &Citation, lines: Option<Lines>) -> bool {
+        let (Some((source, _)), Some(text)) = (self.reading(citation), &citation.text) else {
+            return false;
         };
+        if source.edition == self.edition || self.has_at(citation, lines) {
+            return false;
+        }
+        let Lines { from, to } = lines.unwrap_or(Lines { from: 1, to: self.line_count() });
+        let parts =
+            [&self.bytes[..self.starts[from - 1]], text.as_bytes(), &self.bytes[self.starts[to]..]];
+        let as_cited = parts.concat();
+        let reads_the_same = |source: &Self| {
+            let then = Code::read(&as_cited, source.language, source.edition);
+            digest(&then.tokens) == digest(&source.code().tokens)
+        };
+        // The first test shows that the cited text was put back in the right place.
+        reads_the_same(source) && !reads_the_same(self)
+    }
+
+    /// `None` if the file repeats the code too often to tell.
+    fn sight_imprint(&self, citation: &Citation, imprint: &Imprint) -> Option<Sighting> {
         let Some(cited) = citation.place.lines else {
             let is_same = self.has_at(citation, None)
                 || self.imprint(None).is_some_and(|now| now.digest == imprint.digest);
-            return if is_same { Sighting::Same(None) } else { Sighting::Edited(None) };
+            return Some(if is_same { Sighting::Same(None) } else { Sighting::Edited(None) });
         };
         if self.has_at(citation, Some(cited)) && self.neighbours(cited) == imprint.neighbours {
-            return Sighting::Same(Some(cited));
+            return Some(Sighting::Same(Some(cited)));
         }
-        let all = self.runs(imprint);
+        let all = self.runs(imprint)?;
         let in_scope: Vec<_> =
             all.iter().copied().filter(|run| self.is_in_scope(*run, imprint)).collect();
         let places = |runs: &[Run<'_>]| {
@@ -128,7 +169,7 @@ impl Source {
             .into_iter()
             .max_by_key(|lines| (at_home(lines), usize::MAX - lines.from.abs_diff(cited.from)));
         let original = || self.edited(citation, &places(&all));
-        match nearest {
+        Some(match nearest {
             // If a copy has gone, it may be the cited one, and a twin must not stand in for it.
             Some(lines) if in_scope.len() > imprint.copies[0] => {
                 let is_displaced = at_home(&lines) < 2;
@@ -160,13 +201,14 @@ impl Source {
                 }
                 _ => Sighting::Unclear,
             },
-        }
+        })
     }
 
     /// Where this other file has the cited code, each with whether that is in the same scope.
     /// Code too short to be known elsewhere is nowhere.
     pub fn copies_of(&self, citation: &Citation) -> Vec<(Option<Lines>, bool)> {
-        let Some(imprint) = citation.imprint.as_ref().filter(|_| self.is_distinct(citation)) else {
+        let Some((source, imprint)) = self.reading(citation).filter(|_| self.is_distinct(citation))
+        else {
             return Vec::new();
         };
         if citation.place.lines.is_none() {
@@ -175,26 +217,20 @@ impl Source {
             );
         }
         let copy =
-            |run: Run<'_>| (Some(self.lines_of(run, citation)), self.is_in_scope(run, imprint));
-        self.runs(imprint).into_iter().map(copy).collect()
+            |run: Run<'_>| (Some(source.lines_of(run, citation)), source.is_in_scope(run, imprint));
+        let copies = source.runs(imprint).into_iter().flatten().map(copy);
+        copies.filter(|(lines, _)| !self.hides_a_change(citation, *lines)).collect()
     }
 
     /// Whether the cited lines are a part of a definition that is still here.
     pub fn has_scope_of(&self, citation: &Citation) -> bool {
-        let Some(imprint) = citation
-            .imprint
-            .as_ref()
-            .filter(|imprint| imprint.name.is_none() && imprint.scope != 0)
-        else {
+        let is_a_part = |(_, imprint): &(_, &Imprint)| imprint.name.is_none() && imprint.scope != 0;
+        let Some((source, imprint)) = self.reading(citation).filter(is_a_part) else {
             return false;
         };
-        let mut around: Vec<&Block> = Vec::new();
-        self.code().blocks.iter().any(|block| {
-            around.retain(|outer| outer.inside.contains(&block.inside.start));
-            around.push(block);
-            matches!(block.role, Role::Named(_))
-                && scope_of(around.iter().copied()) == imprint.scope
-        })
+        let mut named =
+            source.code().blocks.iter().filter(|block| matches!(block.role, Role::Named(_)));
+        named.any(|block| source.scope_at(block.inside.start) == imprint.scope)
     }
 
     fn is_distinct(&self, citation: &Citation) -> bool {
@@ -208,31 +244,37 @@ impl Source {
         if has_comments { &self.code().with_comments } else { &self.code().tokens }
     }
 
-    /// The runs with the imprint's tokens, where those mean what they meant.
-    fn runs(&self, imprint: &Imprint) -> Vec<Run<'_>> {
+    /// The runs with the imprint's tokens, where those mean what they meant. `None` if there are too many.
+    fn runs(&self, imprint: &Imprint) -> Option<Vec<Run<'_>>> {
         let tokens = self.tokens(imprint.has_comments);
-        let (mut runs, mut rolling) = (Vec::new(), 0_u32);
+        let mut candidates = Vec::new();
+        let mut rolling = 0_u32;
         for (last, token) in tokens.iter().enumerate() {
             rolling = rolling.wrapping_add(short(token));
             let Some(first) = (last + 1).checked_sub(imprint.tokens.max(1)) else { continue };
             let run = Run { all: tokens, first, end: last + 1 };
-            if rolling == imprint.sum
-                && digest(&tokens[first..run.end]) == imprint.digest
-                && self.stands_alone(run, imprint)
-                && self.branches(run) == imprint.branches
-                && (self.is_whole(run) || !imprint.is_whole)
-            {
-                runs.push(run);
+            if rolling == imprint.sum && self.stands_alone(run, imprint) {
+                candidates.push(run);
             }
             rolling = rolling.wrapping_sub(short(&tokens[first]));
         }
-        runs
+        if candidates.len() * (imprint.tokens.saturating_add(COST_OF_A_RUN))
+            > MOST_COMPARED.max(tokens.len() * 2)
+        {
+            return None;
+        }
+        candidates.retain(|run| {
+            digest(&tokens[run.first..run.end]) == imprint.digest
+                && self.branches(*run) == imprint.branches
+                && (!imprint.is_whole || self.is_whole(*run))
+        });
+        Some(candidates)
     }
 
     /// `x = 1` is not part of `a.x = 10 + y`: each end is at a line's edge, or beside what it was.
     fn stands_alone(&self, run: Run<'_>, imprint: &Imprint) -> bool {
         let tokens = run.all;
-        let written = |token: &&Token| token.nesting == 0;
+        let written = |token: &&Token| token.is_written;
         let before = tokens[..run.first].iter().rfind(written);
         let after = tokens[run.end..].iter().find(written);
         let beside = self.beside(run);
@@ -251,18 +293,17 @@ impl Source {
     /// A Python function that gains a last statement or a decorator has changed, though every
     /// cited line is still there.
     fn is_whole(&self, run: Run<'_>) -> bool {
-        let tokens = run.all;
+        if self.language != Language::Python {
+            return false;
+        }
         let Lines { from, to } = self.span(run);
-        let starts_here =
-            self.code().blocks.iter().filter(|block| (from..=to).contains(&block.first_line));
-        let last_lines: Vec<_> = starts_here.map(|block| block.last_line).collect();
-        let is_decorated = tokens[..run.first]
-            .last()
-            .and_then(|token| self.line(token.line))
-            .is_some_and(|line| line.starts_with(b"@"));
-        self.language == Language::Python
-            && !is_decorated
-            && last_lines.iter().max().is_some_and(|last| *last <= to)
+        let blocks = &self.code().blocks;
+        let later = &blocks[blocks.partition_point(|block| block.first_line < from)..];
+        let starts_here = later.iter().take_while(|block| block.first_line <= to);
+        let line_before = run.all[..run.first].last().and_then(|token| self.line(token.line));
+        let is_decorated = line_before.is_some_and(|line| line.starts_with(b"@"));
+        !is_decorated
+            && starts_here.map(|block| block.last_line).max().is_some_and(|last| last <= to)
     }
 
     fn is_in_scope(&self, run: Run<'_>, imprint: &Imprint) -> bool {
@@ -296,16 +337,18 @@ impl Source {
         let starts = span.from.min(span.to.saturating_sub(length))
             ..=span.from.max(span.to.saturating_sub(length));
         let mut choices = starts.map(|from| Lines { from, to: from + length });
-        choices.find(|lines| self.has_at(citation, Some(*lines))).unwrap_or(span)
+        let is_as_cited = |lines: &Lines| {
+            self.has_checksum_at(citation, *lines) && self.has_at(citation, Some(*lines))
+        };
+        choices.find(is_as_cited).unwrap_or(span)
     }
 
     /// The nearest lines above and below that are not blank.
     pub(super) fn neighbours(&self, lines: Lines) -> [u32; 2] {
-        let first_of = |numbers: &mut dyn Iterator<Item = usize>| {
-            let line = numbers.filter_map(|number| self.line(number)).find(|line| !line.is_empty());
-            line.map_or(0, crc32fast::hash)
-        };
-        [first_of(&mut (1..lines.from).rev()), first_of(&mut (lines.to + 1..=self.line_count()))]
+        let written = self.written_lines();
+        let above = &written[..written.partition_point(|(number, _)| *number < lines.from)];
+        let below = &written[written.partition_point(|(number, _)| *number <= lines.to)..];
+        [above.last(), below.first()].map(|line| line.map_or(0, |(_, checksum)| *checksum))
     }
 
     pub(super) fn shared_neighbours(&self, lines: Lines, imprint: &Imprint) -> usize {

@@ -7,11 +7,12 @@ mod imprint;
 
 use std::cell::OnceCell;
 use std::fmt;
+use std::rc::Rc;
 
 pub use imprint::{Imprint, Sighting};
 use jiff::Timestamp;
 
-use super::code::{Code, Language};
+use super::code::{Code, Edition, Language};
 
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +66,7 @@ pub struct Citation {
     /// The lines themselves, unless they are too long or must not be shared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// Absent for blank lines, and in a citation that 0.1.0 made.
+    /// Absent for blank lines, for lines that their file repeats endlessly, and in a citation that 0.1.0 made.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imprint: Option<Imprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -81,6 +82,14 @@ pub struct Origin {
     pub time: Timestamp,
 }
 
+impl Place {
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let share_a_line =
+            |(one, other): (Lines, Lines)| one.from <= other.to && other.from <= one.to;
+        self.file == other.file && self.lines.zip(other.lines).is_none_or(share_a_line)
+    }
+}
+
 impl Citation {
     /// Whether both pin the same lines in the same place, whenever that was.
     pub fn pins_the_same(&self, other: &Self) -> bool {
@@ -90,11 +99,18 @@ impl Citation {
 
 /// A file's lines, whatever its line ends and BOM.
 pub struct Source {
-    bytes: Vec<u8>,
+    bytes: Rc<[u8]>,
     /// Where each line starts, and then the length.
-    starts: Vec<usize>,
+    starts: Rc<[usize]>,
     pub language: Language,
+    edition: Edition,
     code: OnceCell<Code>,
+    /// For each line, the sum of the checksums of those before it.
+    sums: OnceCell<Vec<u32>>,
+    /// The number and the checksum of each line that is not blank, without its indentation.
+    written: OnceCell<Vec<(usize, u32)>>,
+    /// The same file, for citations that the first edition made.
+    first_edition: OnceCell<Box<Self>>,
 }
 
 impl Source {
@@ -112,11 +128,51 @@ impl Source {
         }
         let starts =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', &bytes).map(|end| end + 1)).collect();
-        Self { bytes, starts, language: Language::of(path), code: OnceCell::new() }
+        Self::unread(bytes.into(), starts, Language::of(path), Edition::LATEST)
+    }
+
+    fn unread(bytes: Rc<[u8]>, starts: Rc<[usize]>, language: Language, edition: Edition) -> Self {
+        let (code, sums, written, first_edition) = Default::default();
+        Self { bytes, starts, language, edition, code, sums, written, first_edition }
     }
 
     fn code(&self) -> &Code {
-        self.code.get_or_init(|| Code::read(&String::from_utf8_lossy(&self.bytes), self.language))
+        self.code.get_or_init(|| Code::read(&self.bytes, self.language, self.edition))
+    }
+
+    /// The citation's imprint, with this file as the edition that made it reads it. The imprint of
+    /// a later release cannot be read, which leaves the exact text to go by.
+    fn reading<'c>(&self, citation: &'c Citation) -> Option<(&Self, &'c Imprint)> {
+        let imprint = citation.imprint.as_ref()?;
+        let edition = Edition::numbered(imprint.edition)?;
+        if edition == self.edition {
+            return Some((self, imprint));
+        }
+        let read_anew =
+            || Self::unread(self.bytes.clone(), self.starts.clone(), self.language, edition);
+        Some((self.first_edition.get_or_init(|| Box::new(read_anew())), imprint))
+    }
+
+    fn written_lines(&self) -> &[(usize, u32)] {
+        let checksum = |number| {
+            let line = self.line(number).filter(|line| !line.is_empty())?;
+            Some((number, crc32fast::hash(line)))
+        };
+        self.written.get_or_init(|| (1..=self.line_count()).filter_map(checksum).collect())
+    }
+
+    /// Whether `lines` are the cited ones, at worst in another order.
+    fn has_checksum_at(&self, citation: &Citation, Lines { from, to }: Lines) -> bool {
+        let running = || {
+            let add = |sum: &mut u32, line| {
+                *sum = sum.wrapping_add(line);
+                Some(*sum)
+            };
+            [0].into_iter().chain(line_checksums(&self.bytes).scan(0, add)).collect()
+        };
+        let sums = self.sums.get_or_init(running);
+        let ends = from.checked_sub(1).and_then(|before| sums.get(before)).zip(sums.get(to));
+        ends.is_some_and(|(before, last)| last.wrapping_sub(*before) == citation.checksum)
     }
 
     /// Like [`Self::text`], to show to someone.
@@ -200,14 +256,8 @@ impl Source {
         else {
             return Vec::new();
         };
-        let running = line_checksums(&self.bytes).scan(0_u32, |sum, line| {
-            *sum = sum.wrapping_add(line);
-            Some(*sum)
-        });
-        let sums: Vec<_> = [0].into_iter().chain(running).collect();
-        let ends = (length..sums.len())
-            .filter(|end| sums[*end].wrapping_sub(sums[end - length]) == citation.checksum);
-        ends.map(|to| Lines { from: to + 1 - length, to }).collect()
+        let all = (length..=self.line_count()).map(|to| Lines { from: to + 1 - length, to });
+        all.filter(|lines| self.has_checksum_at(citation, *lines)).collect()
     }
 }
 
@@ -237,6 +287,46 @@ mod tests {
         let citation = Source::new("f", b"true\nx\ntrue\n").cite(line(1)).unwrap();
         assert_eq!(Source::new("f", b"false\nx\ntrue\n").locate(&citation), None);
         assert_eq!(Source::new("f", b"y\ntrue\nx\ntrue\n").locate(&citation), Some(line(2)));
+    }
+
+    /// The whole line `line` of `text`, as padlog 0.2.0 stored it.
+    fn cited_by_first_edition(text: &[u8], line: usize) -> Citation {
+        let Source { bytes, starts, language, .. } = Source::new("a.jsx", text);
+        let place = Place { file: "a.jsx".into(), lines: Some(Lines { from: line, to: line }) };
+        let citation = Source::unread(bytes, starts, language, Edition::First).cite(place);
+        let stored = serde_json::to_string(&citation).unwrap().replace(r#""edition":1,"#, "");
+        serde_json::from_str(&stored).unwrap()
+    }
+
+    #[test]
+    fn a_citation_of_the_first_edition_keeps_its_meaning() {
+        let citation =
+            cited_by_first_edition(b"x = <p a='b'>See https://a.b in {30} days</p>;\n", 1);
+        let sight = |text: &[u8]| Source::new("a.jsx", text).sight(&citation);
+        let second = Some(Lines { from: 2, to: 2 });
+        assert_eq!(
+            sight(b"y;\nx=<p a=\"b\">See https://a.b in {30} days</p>\n"),
+            Sighting::Same(second)
+        );
+        assert_eq!(
+            sight(b"y;\nx = <p a='b'>See https://a.b in {7} days</p>;\n"),
+            Sighting::Edited(second)
+        );
+
+        let citation = cited_by_first_edition(b"y;\nx = '\xa3';\n", 2);
+        assert_eq!(
+            Source::new("a.jsx", b"y;\nx = '\xa5';\n").sight(&citation),
+            Sighting::Edited(second)
+        );
+    }
+
+    #[test]
+    fn a_citation_of_a_later_edition_goes_by_its_text() {
+        let mut citation = cited_by_first_edition(b"f(1);\n", 1);
+        citation.imprint.as_mut().unwrap().edition = 99;
+        let sight = |text: &[u8]| Source::new("a.jsx", text).sight(&citation);
+        assert_eq!(sight(b"\nf(1);\n"), Sighting::Same(Some(Lines { from: 2, to: 2 })));
+        assert_eq!(sight(b"f( 1 );\n"), Sighting::Unclear);
     }
 
     proptest! {

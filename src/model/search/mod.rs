@@ -51,7 +51,7 @@ pub struct Passage {
     pub section: Option<(String, String)>,
     pub is_first: bool,
     pub text: String,
-    /// Of the pad's last revision.
+    /// Of the revision that gave it this text.
     pub by: String,
     pub time: Timestamp,
 }

@@ -18,17 +18,31 @@ pub struct Words {
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::default();
-        for run in text.split(|c: char| !c.is_alphanumeric() && c != '_' && !is_combining_mark(c)) {
-            let characters: Vec<_> = run.chars().collect();
-            for piece in characters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
-                if is_unspaced(piece[0]) {
-                    words.add_unspaced(piece)
-                } else {
-                    words.add_identifier(piece)
-                }
+        let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || is_combining_mark(c);
+        let mut rest = text;
+        while let Some(start) = rest.find(is_in_word) {
+            let length = rest[start..].find(|c| !is_in_word(c)).unwrap_or(rest.len() - start);
+            let run;
+            (run, rest) = rest[start..].split_at(length);
+            if let Some((before, name)) = language_name(run, rest) {
+                words.add_run(before);
+                words.sequence.push(name);
+            } else {
+                words.add_run(run);
             }
         }
         words
+    }
+
+    fn add_run(&mut self, run: &str) {
+        let characters: Vec<_> = run.chars().collect();
+        for piece in characters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
+            if is_unspaced(piece[0]) {
+                self.add_unspaced(piece)
+            } else {
+                self.add_identifier(piece)
+            }
+        }
     }
 
     fn add_unspaced(&mut self, characters: &[char]) {
@@ -65,6 +79,20 @@ impl Words {
     }
 }
 
+/// `C++`, `C#` and `F#` are words of their own. If `run` ends in one that goes on `after` it, this
+/// is the rest of the run and that word.
+fn language_name<'r>(run: &'r str, after: &str) -> Option<(&'r str, String)> {
+    let before = run.strip_suffix(|last: char| last.is_ascii_alphabetic())?;
+    let (ending, next) = match after.strip_prefix("++") {
+        Some(next) => ("plusplus", next),
+        None => ("sharp", after.strip_prefix('#')?),
+    };
+    // `main.c#L10` is a link.
+    let is_apart = before.chars().next_back().is_none_or(is_unspaced)
+        && !next.starts_with(|first: char| first.is_ascii_alphabetic());
+    is_apart.then(|| (before, fold(&run[before.len()..]) + ending))
+}
+
 fn word(characters: &[char]) -> String {
     fold(&String::from_iter(characters.iter().take(LONGEST_WORD)))
 }
@@ -86,6 +114,7 @@ mod tests {
         for (text, sequence, forms) in [
             ("RetryPolicy retry_policy", "retry policy retry policy", "retrypolicy retrypolicy"),
             ("HTTPServer OAuth2 URLs E0502", "http server oauth 2 urls e0502", "httpserver oauth2"),
+            ("C, c++17 用C#写 count++ a.c#L1", "c cplusplus 17 用 csharp 写 count a c l1", ""),
             ("src/a-b.rs", "src a b rs", ""),
             ("用JWT认证失败", "用 jwt 认证 证失 失败", "认 证 失 败"),
         ] {

@@ -3,10 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Result, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Result, Transaction, TransactionBehavior, params};
 
 use super::items::Document;
+use super::passages::Indexed;
 use crate::error::Error;
+use crate::git::Oid;
 use crate::model::digest::sha256;
 use crate::model::pattern::{Pattern, Shape};
 use crate::model::search::{Item, ItemKind, Lexicon, Words};
@@ -68,7 +70,7 @@ impl Index {
     pub(super) fn update(
         &mut self,
         documents: &[Document],
-        items: impl Fn(&Document) -> Result<Vec<Item>, Error>,
+        items: impl Fn(&Document, Option<&Indexed>) -> Result<Vec<Item>, Error>,
     ) -> Result<Vec<Error>> {
         let now: HashMap<_, _> =
             documents.iter().map(|one| (format!("{}/{}", one.kind, one.name), one)).collect();
@@ -92,8 +94,12 @@ impl Index {
             let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut lexicon = BTreeSet::new();
             for name in outdated(&transaction)? {
+                let indexed = indexed_passages(&transaction, &name)?;
                 transaction.execute("delete from documents where name = ?", [&name])?;
-                let found = match now.get(&name).map(|document| (document.tip, items(document))) {
+                let found = match now
+                    .get(&name)
+                    .map(|document| (document.tip, items(document, indexed.as_ref())))
+                {
                     Some((tip, Ok(found))) => {
                         transaction.execute(
                             "insert into documents values (?, ?)",
@@ -138,13 +144,7 @@ impl Index {
     }
 
     pub fn item(&self, id: i64) -> Result<Item> {
-        let mut statement =
-            self.0.prepare_cached("select json, checksum from bodies where id = ?")?;
-        let (json, checksum): (String, u32) = statement.query_row([id], |row| row.try_into())?;
-        let item = serde_json::from_str(&json)
-            .ok()
-            .filter(|_| crc32fast::hash(json.as_bytes()) == checksum);
-        item.ok_or(rusqlite::Error::InvalidQuery)
+        item(&self.0, id)
     }
 
     pub fn item_has(&self, id: i64, expression: &str) -> bool {
@@ -211,6 +211,30 @@ impl Lexicon for Index {
         };
         words().unwrap_or_default()
     }
+}
+
+fn item(connection: &Connection, id: i64) -> Result<Item> {
+    let mut statement =
+        connection.prepare_cached("select json, checksum from bodies where id = ?")?;
+    let (json, checksum): (String, u32) = statement.query_row([id], |row| row.try_into())?;
+    let item =
+        serde_json::from_str(&json).ok().filter(|_| crc32fast::hash(json.as_bytes()) == checksum);
+    item.ok_or(rusqlite::Error::InvalidQuery)
+}
+
+fn indexed_passages(connection: &Connection, document: &str) -> Result<Option<Indexed>> {
+    let mut tips = connection.prepare_cached("select tip from documents where name = ?")?;
+    let tip: Option<String> = tips.query_row([document], |row| row.get(0)).optional()?;
+    let Some(tip) = tip.and_then(|tip| Oid::from_hex(tip.as_bytes())) else { return Ok(None) };
+    let mut ids =
+        connection.prepare_cached("select id from items where document = ? and kind = ?")?;
+    let mut passages = Vec::new();
+    for id in ids.query_map([document, ItemKind::Pad.as_str()], |row| row.get(0))? {
+        if let Item::Passage(passage) = item(connection, id?)? {
+            passages.push(passage);
+        }
+    }
+    Ok(Some(Indexed { tip, passages }))
 }
 
 /// Items that are there already stay, so one new fact costs one row.

@@ -1,18 +1,12 @@
 //! Each document as the items that a search finds.
 
+use super::passages::Indexed;
 use crate::error::Result;
 use crate::git::Oid;
-use crate::markdown::lines;
-use crate::markdown::selector::Sections;
-use crate::model::ids;
-use crate::model::search::{Item, Passage};
+use crate::model::search::Item;
 use crate::store::journals::Shelf;
 use crate::store::kind::Naming;
-use crate::store::pads::{self, StoredPad};
-use crate::store::{Kind, Store};
-
-/// In a longer one, a line that matches would count for too little.
-const LONGEST_PASSAGE: usize = 4_000;
+use crate::store::{Kind, Store, pads};
 
 pub struct Document {
     pub kind: Kind,
@@ -39,12 +33,17 @@ impl Store {
         Ok(documents)
     }
 
-    pub(super) fn items(&self, Document { kind, name, tip }: &Document) -> Result<Vec<Item>> {
+    pub(super) fn items(
+        &self,
+        Document { kind, name, tip }: &Document,
+        indexed: Option<&Indexed>,
+    ) -> Result<Vec<Item>> {
         Ok(match kind {
             Kind::Pad => {
                 let Some(id) = pads::id_of(name) else { return Ok(Vec::new()) };
                 let pad = self.snapshot(*tip).and_then(|snapshot| self.pad_at(&id, snapshot));
-                passages(&pad.map_err(|error| pads::about(&id, error))?)
+                let pad = pad.map_err(|error| pads::about(&id, error))?;
+                self.passages(&pad, indexed).into_iter().map(Item::Passage).collect()
             }
             Kind::Facts => {
                 let facts = self.facts_at(Some(self.snapshot(*tip)?))?.facts.all;
@@ -78,46 +77,4 @@ impl Store {
         }
         Ok(items)
     }
-}
-
-fn passages(StoredPad { id, snapshot, pad, .. }: &StoredPad) -> Vec<Item> {
-    let Sections { headings, selectors } = Sections::of(&pad.body);
-    let ends = headings.iter().map(|heading| heading.start).chain([pad.body.len()]);
-    let starts = headings.iter().zip(selectors).map(|(heading, selector)| {
-        (heading.content_start, Some((selector, heading.plain.clone())))
-    });
-    let mut items = Vec::new();
-    for ((start, section), end) in [(0, None)].into_iter().chain(starts).zip(ends) {
-        let text = &pad.body[start..end];
-        if section.is_none() && text.trim().is_empty() && !headings.is_empty() {
-            continue;
-        }
-        for part in parts(text) {
-            items.push(Item::Passage(Passage {
-                id: id.number,
-                key: ids::key(id.number, &pad.header.uid),
-                label: id.to_string(),
-                title: pad.header.title.clone(),
-                state: pad.header.state,
-                section: section.clone(),
-                is_first: items.is_empty(),
-                text: part,
-                by: snapshot.actor.clone(),
-                time: snapshot.time,
-            }));
-        }
-    }
-    items
-}
-
-/// At least one, and cut between lines.
-fn parts(text: &str) -> Vec<String> {
-    let mut parts = vec![String::new()];
-    for line in lines(text.trim()) {
-        match parts.last_mut().filter(|last| last.len() < LONGEST_PASSAGE) {
-            Some(last) => last.push_str(line),
-            None => parts.push(line.to_owned()),
-        }
-    }
-    parts
 }

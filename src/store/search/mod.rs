@@ -5,6 +5,7 @@
 
 mod index;
 mod items;
+mod passages;
 
 use std::fs;
 use std::path::Path;
@@ -32,7 +33,8 @@ impl Store {
         let documents = self.documents()?;
         let mut attempt = |connection: rusqlite::Result<Connection>| {
             let mut index = Index::open(connection?, self.options.build)?;
-            let failures = index.update(&documents, |document| self.items(document))?;
+            let failures =
+                index.update(&documents, |document, indexed| self.items(document, indexed))?;
             Ok((ask(&index)?, failures))
         };
         let path = self.cache_file(FILE);
