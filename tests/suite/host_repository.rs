@@ -183,7 +183,11 @@ fn settings_and_trust_follow_git_however_it_was_told() {
     repo.git(&["config", "--global", "--unset", "safe.directory"]);
     let is_another_user = outsider.run("pad read 1").code != 0;
     if is_another_user {
-        counted(&outsider, "safe.directory", ".").ok("pad read 1");
+        // Git takes `.` for the current directory from 2.46 on, which also brought `git refs`.
+        if repo.has_reftable() {
+            counted(&outsider, "safe.directory", ".").ok("pad read 1");
+        }
+        counted(&outsider, "safe.directory", repo.dir.to_str().unwrap()).ok("pad read 1");
         outsider.with("GIT_CONFIG_PARAMETERS", "'safe.directory'='*'").ok("pad read 1");
         counted(&outsider, "safe.directory", "/elsewhere").fails(6, "pad read 1");
     }
