@@ -6,23 +6,41 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod advisor;
 mod api;
+mod audits;
+mod bounds;
+mod branches;
+mod cache;
 mod checkout;
+mod citations;
 mod cli;
+mod collisions;
+mod doctor;
 mod error;
+mod evidence;
+mod facts;
 mod git;
 mod hooks;
 mod host;
 mod import;
+mod journals;
 mod markdown;
 mod mcp;
 mod model;
 mod operations;
+mod pads;
 mod presence;
 mod render;
+mod search;
+mod sessions;
 mod setup;
 mod store;
+mod transfer;
+mod views;
 mod web;
+mod work;
+mod workspace;
 
 pub use cli::run;
 

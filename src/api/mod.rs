@@ -1,287 +1,462 @@
 //! What padlog can do: a typed request in, a typed response out.
 //!
-//! Every rule lives here or below, so that front ends cannot disagree. Nothing here prints or
-//! reads the environment.
+//! It opens a workspace and forwards to the features, which hold every rule. A front end gets no
+//! workspace, so it cannot go around them. Nothing from here down prints or reads the environment.
 
-pub mod about;
-pub mod activity;
-pub mod agent;
-mod attention;
-pub mod audit;
-mod bounds;
-mod caller;
-pub mod claims;
-pub mod collisions;
-mod decisions;
-mod delivery;
-pub mod doctor;
-pub mod evidence;
-mod excerpt;
-pub mod facts;
-pub mod handover;
-pub mod journal;
-pub mod pad;
-mod paths;
-pub mod resume;
-pub mod search;
-pub mod session;
-pub mod status;
-pub mod transfer;
-mod turn;
-mod twins;
-pub mod wait;
-mod worktrees;
-
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
 
-use crate::checkout::{Checkout, Secrecy, settings};
-use crate::error::{Advice, Result, Voice, advice, option_with};
+use crate::advisor::{self, News};
+use crate::audits::{
+    self, AddAreaRequest, AppendRequest, Appended, AreaChanged, AssignRequest, CheckItemsRequest,
+    Checklist, FilesRequest, HandoffRequest, HandoffsRequest, InitRequest, JoinRequest, Leased,
+    ListNotesRequest, NextRequest, NoteView, Refreshed, Report, ReportRequest, RunHistoryRequest,
+    RunRequest, RunRevision, RunStatus, RunStatusRequest, RunSummary, RunsRequest, SetAreaRequest,
+    VerifyRequest, WriteChecklistRequest,
+};
+use crate::bounds::Listing;
+use crate::checkout::Secrecy;
+use crate::collisions::{self, Collisions, CollisionsRequest};
+use crate::doctor::{self, Finding};
+use crate::error::Result;
+use crate::facts::{
+    self, ConfirmRequest, FactInFull, FactRequest, FactView, FactsRequest, ForgetRequest,
+    ShowRequest,
+};
+use crate::journals::{
+    self, Added, Archived, Cleared, EntryRequest, Follower, JournalReading, JournalRow,
+    JournalsRequest, Lint, LintTarget, PingRequest, ReadJournalRequest, Swept, Whose,
+};
+use crate::model::agent::{Agent, Event};
+use crate::model::audit::Handoff;
+use crate::model::identity::HarnessSession;
+use crate::model::ids::ItemId;
+use crate::model::journal::Entry;
+use crate::pads::{
+    self, Attached, CreateRequest, Diff, DiffRequest, Found, HistoryEntry, HistoryRequest,
+    ListRequest, PatchRequest, ReadRequest, Reading, RenameRequest, RevertRequest, Target,
+    TextRequest, TickRequest, TransitionRequest, UseRequest, Written,
+};
+use crate::sessions::{
+    self, ActivityRequest, ActivityView, ClaimRequest, KnownSession, ReleaseRequest, Released,
+    SessionView,
+};
+use crate::transfer::{self, ImportRequest, Saved, SyncRequest, Transfer};
+use crate::views::{
+    self, About, AboutRequest, Attention, CheckRequest, Clearance, Excerpt, ExcerptRequest, Hit,
+    PreflightRequest, Resume, SearchRequest, Status, StatusRequest, TakenOver, Waited,
+    WorktreeView,
+};
+use crate::work::{
+    self, DoneRequest, Finished, OfferRequest, Offered, RecoveryCue, TakeoverRequest, TaskRequest,
+};
+use crate::workspace::{self, Context, NoArguments, Notice, Progress, Workspace};
+
+pub use crate::checkout::Changes;
 pub use crate::git::packing::{Packed, Packing};
-use crate::model::clock::Clock;
-use crate::model::identity::{Caller, Identity};
-use crate::model::session::{Moment, SESSION_TTL, Session};
-use crate::model::text;
-use crate::model::text::counted;
-use crate::model::worktree::Worktree;
-use crate::presence::Presence;
-pub use crate::store::{Options as StoreOptions, random_id};
-use crate::store::{Snapshot, Store};
-use schemars::JsonSchema;
-use serde::Deserialize;
-use std::rc::Rc;
+pub use crate::store::{Kind, Options as StoreOptions, random_id};
 
-/// What a front end knows about a call.
-#[derive(Clone, Debug)]
-pub struct Context {
-    pub directory: PathBuf,
-    /// Whether a git above us was given settings with `-c`.
-    pub has_git_parameters: bool,
-    pub store: StoreOptions,
-    pub caller: Caller,
-    /// Processes whose session, if a hook has recorded one, counts before `caller`.
-    pub processes: Vec<String>,
-    /// The harness's own session, where a name in the environment has taken its place. A sub-agent
-    /// inherits that name, and is a session of its own all the same.
-    pub displaced: Option<Caller>,
-    pub clock: Clock,
-    pub voice: Voice,
-}
-
-/// One caller's view of one checkout.
-pub struct Api {
-    context: Context,
-    checkout: Rc<Checkout>,
-    presence: Presence,
-    store: Store,
-    identity: Identity,
-    /// The caller's record when the call began, if it has one.
-    session: Option<Session>,
-    worktree: Worktree,
-    /// The caller's login name, if nothing but that and the worktree tells who is calling.
-    anonymous_user: Option<String>,
-    notices: RefCell<Vec<Notice>>,
-}
-
-/// Something that the caller should know beside the result.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(tag = "kind", content = "text", rename_all = "snake_case")]
-pub enum Notice {
-    Warning(String),
-    Hint(String),
-}
-
-/// Told what is being done, and how many of how many steps are behind. There are no steps
-/// while git is on the network.
-pub type Progress<'p> = &'p dyn Fn(&'static str, usize, usize);
-
-type Revisions<'a> = Box<dyn Iterator<Item = Result<Snapshot>> + 'a>;
-
-/// The start of a list, and how much of it was left out.
-#[derive(Debug, Serialize, JsonSchema)]
-#[schemars(inline)]
-pub struct Listing<T> {
-    pub items: Vec<T>,
-    pub omitted: usize,
-}
-
-impl<T> Default for Listing<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), omitted: 0 }
-    }
-}
-
-/// The request of an operation that takes nothing.
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct NoArguments {}
+pub struct Api(Workspace);
 
 impl Api {
     pub fn open(context: &Context) -> Result<Self> {
-        let checkout = Rc::new(Checkout::discover(&context.directory, context.has_git_parameters)?);
-        let store = Store::open(Rc::clone(&checkout), &context.store)?;
-        log::debug!("checkout {:?}, store {:?}", checkout.root, store.directory());
-        let presence = Presence::new(store.local_dir(), store.disk());
-        let worktree = checkout.worktree(store.is_separate());
-        let caller = caller::resolved(context, &presence);
-        let derived = Identity::of(&caller, &worktree.path)?;
-        let anonymous_user =
-            if let Caller::User(user) = &caller { Some(user.clone()) } else { None };
-        let moment = Moment { now: context.clock.now(), session_ttl: SESSION_TTL };
-        let session = caller::record(&caller, &derived, &worktree, moment, &presence);
-        let identity = session.as_ref().map_or(derived, Session::identity);
-        let hidden = store.hidden_store().map(|other| {
-            let (own, other) = (store.directory().display(), other.display());
-            Notice::Warning(format!(
-                "the store {own} hides the one in {other}, whose claims and notes are not seen here"
-            ))
-        });
-        log::debug!("caller {:?}, taken from {caller:?}", identity.name);
-        Ok(Self {
-            context: context.clone(),
-            checkout,
-            presence,
-            store,
-            identity,
-            session,
-            worktree,
-            anonymous_user,
-            notices: RefCell::new(Vec::from_iter(hidden)),
-        })
+        Workspace::open(context).map(Self)
     }
 
     pub fn now(&self) -> Timestamp {
-        self.context.clock.now()
+        self.0.now()
     }
 
     /// The top of the checkout.
     pub fn root(&self) -> &Path {
-        &self.checkout.root
-    }
-
-    /// Whether git keeps the file at `path`, from the top of the checkout, out of commits.
-    pub fn is_ignored(&self, path: &str) -> bool {
-        self.checkout.secrecy(path) == Some(Secrecy::Ignored)
+        self.0.root()
     }
 
     /// Where the store keeps files that have no history.
     pub fn local_dir(&self) -> PathBuf {
-        self.store.local_dir()
-    }
-
-    /// Deletes the whole store, and returns how many refs it had. `disconnect` runs first: it must
-    /// stop all that could write to the store again, and may still need the store's files for that.
-    pub fn purge<T>(&self, disconnect: impl FnOnce() -> Result<T>) -> Result<(T, usize)> {
-        self.store.check_writable()?;
-        let disconnected = disconnect()?;
-        Ok((disconnected, self.store.purge()?))
-    }
-
-    /// Packs the store's loose objects and refs. Nothing is pruned that a write could still need.
-    pub fn pack(&self, packing: Packing) -> Result<Packed> {
-        self.store.pack(packing)
+        self.0.local_dir()
     }
 
     /// The notices of the calls so far.
     pub fn take_notices(&self) -> Vec<Notice> {
-        self.notices.take()
+        self.0.take_notices()
     }
 
-    fn warn(&self, advice: impl Into<Advice>) {
-        self.notify(Notice::Warning(self.say(advice)));
+    pub fn heartbeat(&self) {
+        self.0.heartbeat();
     }
 
-    fn hint(&self, advice: impl Into<Advice>) {
-        self.notify(Notice::Hint(self.say(advice)));
+    /// Fails as `write` would whatever its text, and stores nothing.
+    pub fn rehearse<T>(mut self, write: impl FnOnce(&Self) -> Result<T>) -> Result<()> {
+        self.0.store.is_rehearsing = true;
+        workspace::verdict_of_rehearsal(write(&self))
     }
 
-    /// `advice` in the caller's own terms.
-    fn say(&self, advice: impl Into<Advice>) -> String {
-        advice.into().to(self.context.voice)
+    /// Whether git keeps the file at `path`, from the top of the checkout, out of commits.
+    pub fn is_ignored(&self, path: &str) -> bool {
+        self.0.checkout.secrecy(path) == Some(Secrecy::Ignored)
     }
 
-    /// A command in the caller's own terms, as it is typed.
-    fn typed(&self, command: Advice) -> String {
-        let said = self.say(command);
-        said.strip_prefix('`').and_then(|said| said.strip_suffix('`')).unwrap_or(&said).to_owned()
+    pub fn purge<T>(&self, disconnect: impl FnOnce() -> Result<T>) -> Result<(T, usize)> {
+        doctor::purge(&self.0, disconnect)
     }
 
-    /// A write may run twice, and each thing is said once.
-    fn notify(&self, notice: Notice) {
-        let mut notices = self.notices.borrow_mut();
-        if !notices.contains(&notice) {
-            notices.push(notice);
-        }
+    pub fn pack(&self, packing: Packing) -> Result<Packed> {
+        self.0.store.pack(packing)
     }
 
-    fn hint_at_escapes(&self, text: &str) {
-        if text::has_only_escaped_line_breaks(text) {
-            let how = match self.context.voice {
-                Voice::Shell => r", as $'one\ntwo' gives in a shell",
-                Voice::Tools | Voice::Http => "",
-            };
-            self.hint(format!(r"the text has a literal \n and no line break, and is stored so; for several lines use real line breaks{how}"));
-        }
+    pub fn about(&self, request: &AboutRequest) -> Result<About> {
+        views::about(&self.0, request)
     }
 
-    /// `items` as the first of `total`, with a hint on how to get the rest.
-    fn listing<T>(&self, items: Vec<T>, total: usize, noun: &str) -> Listing<T> {
-        let omitted = total.saturating_sub(items.len());
-        if omitted > 0 {
-            let left_out = counted(omitted, noun);
-            self.hint(advice![
-                left_out,
-                " left out; add ",
-                option_with("limit", total),
-                " to see all"
-            ]);
-        }
-        Listing { items, omitted }
+    pub fn attention(&self, request: &NoArguments) -> Result<Attention> {
+        views::attention(&self.0, request)
     }
 
-    /// `tip` and its ancestors, or only those made `since` then, and how many those are.
-    fn revisions<'a>(
-        &'a self,
-        tip: &'a Snapshot,
-        since: Option<&str>,
-    ) -> Result<(Revisions<'a>, usize)> {
-        let Some(since) = since else {
-            return Ok((Box::new(self.store.history(tip)), tip.count as usize));
-        };
-        let since = self.time_named(since)?;
-        // Clocks may differ or be set back, so an early revision does not end the search.
-        let mut recent: Vec<_> = self.store.history(tip).collect::<Result<_>>()?;
-        recent.retain(|snapshot| snapshot.time >= since);
-        if recent.is_empty() {
-            self.hint(format!("there is no revision since {since}"));
-        }
-        let count = recent.len();
-        Ok((Box::new(recent.into_iter().map(Ok)), count))
+    pub fn claim(&self, request: &ClaimRequest) -> Result<Clearance> {
+        views::claim(&self.0, request)
     }
 
-    fn moment(&self) -> Result<Moment> {
-        let session_ttl = self.checkout.duration(settings::SESSION_TTL)?.unwrap_or(SESSION_TTL);
-        Ok(Moment { now: self.now(), session_ttl })
+    pub fn check(&self, request: &CheckRequest) -> Result<Clearance> {
+        views::check(&self.0, request)
     }
 
-    /// For one part of a larger answer, which trouble in that part should not take down.
-    fn or_warn<T: Default>(&self, part: Result<T>) -> T {
-        part.unwrap_or_else(|error| {
-            self.warn(advice![format!("{error}; "), error.hint]);
-            T::default()
-        })
+    pub fn preflight(&self, request: &PreflightRequest) -> Result<Clearance> {
+        views::preflight(&self.0, request)
     }
 
-    fn warn_of_lines(&self, problems: &[String]) {
-        if let [first, rest @ ..] = problems {
-            let more = if rest.is_empty() {
-                String::new()
-            } else {
-                format!(" (and {})", counted(rest.len(), "more line"))
-            };
-            self.warn(format!("skipped: {first}{more}"));
-        }
+    pub fn excerpt(&self, request: &ExcerptRequest) -> Result<Excerpt> {
+        views::excerpt(&self.0, request)
+    }
+
+    pub fn resume(&self, whose: &Whose) -> Result<Resume> {
+        views::resume(&self.0, whose)
+    }
+
+    pub fn search(&self, request: &SearchRequest) -> Result<Listing<Hit>> {
+        views::search(&self.0, request)
+    }
+
+    pub fn status(&self, request: &StatusRequest) -> Result<Status> {
+        views::status(&self.0, request)
+    }
+
+    pub fn look_while_waiting(&self, paths: &[String]) -> Result<Waited> {
+        views::look_while_waiting(&self.0, paths)
+    }
+
+    pub fn worktrees(&self, request: &NoArguments) -> Result<Listing<WorktreeView>> {
+        views::worktrees(&self.0, request)
+    }
+
+    pub fn context_in(&self, path: &str) -> Result<Context> {
+        views::context_in(&self.0, path)
+    }
+
+    pub fn activity(&self, request: &ActivityRequest) -> Result<Listing<ActivityView>> {
+        sessions::list_activity(&self.0, request)
+    }
+
+    pub fn release(&self, request: &ReleaseRequest) -> Result<Released> {
+        sessions::release(&self.0, request)
+    }
+
+    pub fn known_sessions(&self, request: &NoArguments) -> Result<Listing<KnownSession>> {
+        sessions::known_sessions(&self.0, request)
+    }
+
+    pub fn offer_work(&self, request: &OfferRequest) -> Result<Offered> {
+        work::offer_work(&self.0, request)
+    }
+
+    pub fn take_over_from(&self, request: &TakeoverRequest) -> Result<TakenOver> {
+        views::take_over(&self.0, request)
+    }
+
+    pub fn recovery_cue(&self, max_age: Duration) -> Result<RecoveryCue> {
+        work::recovery_cue(&self.0, max_age)
+    }
+
+    pub fn announce_task(&self, request: &TaskRequest) -> Result<SessionView> {
+        work::announce_task(&self.0, request)
+    }
+
+    pub fn done(&self, request: &DoneRequest) -> Result<Finished> {
+        work::done(&self.0, request)
+    }
+
+    pub fn collisions(&self, request: &CollisionsRequest) -> Result<Collisions> {
+        collisions::find(&self.0, request)
+    }
+
+    pub fn use_pad(&self, request: &UseRequest) -> Result<Attached> {
+        pads::use_pad(&self.0, request)
+    }
+
+    pub fn pad_history(&self, request: &HistoryRequest) -> Result<Listing<HistoryEntry>> {
+        pads::pad_history(&self.0, request)
+    }
+
+    pub fn diff_pad(&self, request: &DiffRequest) -> Result<Diff> {
+        pads::diff_pad(&self.0, request)
+    }
+
+    pub fn move_pad(&self, request: &TransitionRequest) -> Result<Written> {
+        pads::move_pad(&self.0, request)
+    }
+
+    pub fn list_pads(&self, request: &ListRequest) -> Result<Listing<Found>> {
+        pads::list_pads(&self.0, request, views::hint_at_nearest)
+    }
+
+    pub fn patch_pad(&self, request: &PatchRequest) -> Result<Written> {
+        pads::patch_pad(&self.0, request)
+    }
+
+    pub fn tick_in_pad(&self, request: &TickRequest) -> Result<Written> {
+        pads::tick_in_pad(&self.0, request)
+    }
+
+    pub fn read_pad(&self, request: &ReadRequest) -> Result<Reading> {
+        pads::read_pad(&self.0, request)
+    }
+
+    pub fn create_pad(&self, request: &CreateRequest) -> Result<Written> {
+        pads::create_pad(&self.0, request)
+    }
+
+    pub fn replace_in_pad(&self, request: &TextRequest) -> Result<Written> {
+        pads::replace_in_pad(&self.0, request)
+    }
+
+    pub fn append_to_pad(&self, request: &TextRequest) -> Result<Written> {
+        pads::append_to_pad(&self.0, request)
+    }
+
+    pub fn rename_pad(&self, request: &RenameRequest) -> Result<Written> {
+        pads::rename_pad(&self.0, request)
+    }
+
+    pub fn revert_pad(&self, request: &RevertRequest) -> Result<Written> {
+        pads::revert_pad(&self.0, request)
+    }
+
+    pub fn pad_for_editing(&self, target: &Target) -> Result<Reading> {
+        pads::pad_for_editing(&self.0, target)
+    }
+
+    pub fn confirm_fact(&self, request: &ConfirmRequest) -> Result<FactView> {
+        facts::confirm_fact(&self.0, request)
+    }
+
+    pub fn facts(&self, request: &FactsRequest) -> Result<Listing<FactView>> {
+        facts::list(&self.0, request, views::hint_at_nearest)
+    }
+
+    pub fn show_fact(&self, request: &ShowRequest) -> Result<FactInFull> {
+        facts::show_fact(&self.0, request)
+    }
+
+    pub fn add_fact(&self, request: &FactRequest) -> Result<FactView> {
+        facts::add_fact(&self.0, request)
+    }
+
+    pub fn forget_fact(&self, request: &ForgetRequest) -> Result<FactView> {
+        facts::forget_fact(&self.0, request)
+    }
+
+    pub fn restore_fact(&self, id: &ItemId) -> Result<FactView> {
+        facts::restore_fact(&self.0, id)
+    }
+
+    pub fn lint_journals(&self, target: &LintTarget) -> Result<Lint> {
+        journals::lint_journals(&self.0, target)
+    }
+
+    pub fn read_journal(&self, request: &ReadJournalRequest) -> Result<JournalReading> {
+        journals::read_journal(&self.0, request)
+    }
+
+    pub fn list_journals(&self, request: &JournalsRequest) -> Result<Listing<JournalRow>> {
+        journals::list_journals(&self.0, request)
+    }
+
+    pub fn follow_journal(&self, whose: &Whose) -> Result<(Vec<Entry>, Follower)> {
+        journals::follow_journal(&self.0, whose)
+    }
+
+    pub fn new_entries(&self, follower: &mut Follower) -> Result<Vec<Entry>> {
+        journals::new_entries(&self.0, follower)
+    }
+
+    pub fn archive_journal(&self, whose: &Whose) -> Result<Archived> {
+        journals::archive_journal(&self.0, whose)
+    }
+
+    pub fn clear_journal(&self, confirmed: bool) -> Result<Cleared> {
+        journals::clear_journal(&self.0, confirmed)
+    }
+
+    pub fn sweep_journals(&self, retention: Duration) -> Result<Swept> {
+        journals::sweep_journals(&self.0, retention)
+    }
+
+    pub fn add_entry(&self, request: &EntryRequest) -> Result<Added> {
+        journals::add_entry(&self.0, request)
+    }
+
+    pub fn ping(&self, request: &PingRequest) -> Result<Added> {
+        journals::send_ping(&self.0, request)
+    }
+
+    pub fn add_area(&self, request: &AddAreaRequest) -> Result<AreaChanged> {
+        audits::add_area(&self.0, request)
+    }
+
+    pub fn set_area(&self, request: &SetAreaRequest) -> Result<AreaChanged> {
+        audits::set_area(&self.0, request)
+    }
+
+    pub fn area_files(&self, request: &FilesRequest) -> Result<Listing<String>> {
+        audits::area_files(&self.0, request)
+    }
+
+    pub fn checklist(&self, request: &RunRequest) -> Result<Checklist> {
+        audits::read_checklist(&self.0, request)
+    }
+
+    pub fn write_checklist(&self, request: &WriteChecklistRequest) -> Result<Checklist> {
+        audits::write_checklist(&self.0, request)
+    }
+
+    pub fn check_items(&self, request: &CheckItemsRequest) -> Result<Checklist> {
+        audits::check_items(&self.0, request)
+    }
+
+    pub fn hand_off(&self, request: &HandoffRequest) -> Result<Handoff> {
+        audits::hand_off(&self.0, request)
+    }
+
+    pub fn handoffs(&self, request: &HandoffsRequest) -> Result<Listing<Handoff>> {
+        audits::list_handoffs(&self.0, request)
+    }
+
+    pub fn list_notes(&self, request: &ListNotesRequest) -> Result<Listing<NoteView>> {
+        audits::list_notes(&self.0, request)
+    }
+
+    pub fn append_notes(&self, request: &AppendRequest) -> Result<Appended> {
+        audits::append_notes(&self.0, request)
+    }
+
+    pub fn refresh_run(&self, request: &RunRequest) -> Result<Refreshed> {
+        audits::refresh_run(&self.0, request)
+    }
+
+    pub fn report(&self, request: &ReportRequest) -> Result<Report> {
+        audits::report(&self.0, request)
+    }
+
+    pub fn init_run(&self, request: &InitRequest) -> Result<RunStatus> {
+        audits::init_run(&self.0, request)
+    }
+
+    pub fn use_run(&self, request: &JoinRequest) -> Result<RunStatus> {
+        audits::use_run(&self.0, request)
+    }
+
+    pub fn list_runs(&self, request: &RunsRequest) -> Result<Listing<RunSummary>> {
+        audits::list_runs(&self.0, request)
+    }
+
+    pub fn run_history(&self, request: &RunHistoryRequest) -> Result<Listing<RunRevision>> {
+        audits::run_history(&self.0, request)
+    }
+
+    pub fn run_status(&self, request: &RunStatusRequest) -> Result<RunStatus> {
+        audits::run_status(&self.0, request)
+    }
+
+    pub fn verify_note(&self, request: &VerifyRequest) -> Result<NoteView> {
+        audits::verify_note(&self.0, request)
+    }
+
+    pub fn next_area(&self, request: &NextRequest) -> Result<Leased> {
+        audits::next_area(&self.0, request)
+    }
+
+    pub fn assign_area(&self, request: &AssignRequest) -> Result<AreaChanged> {
+        audits::assign_area(&self.0, request)
+    }
+
+    pub fn import_harnery(
+        &self,
+        request: &ImportRequest,
+        progress: Progress<'_>,
+    ) -> Result<Transfer> {
+        transfer::import_harnery(&self.0, request, progress)
+    }
+
+    pub fn import_backup(
+        &self,
+        path: &Path,
+        dry_run: bool,
+        progress: Progress<'_>,
+    ) -> Result<Transfer> {
+        transfer::import_backup(&self.0, path, dry_run, progress)
+    }
+
+    pub fn export(&self, directory: &Path, progress: Progress<'_>) -> Result<Saved> {
+        transfer::export(&self.0, directory, progress)
+    }
+
+    pub fn backup(&self, file: &Path, progress: Progress<'_>) -> Result<Saved> {
+        transfer::backup(&self.0, file, progress)
+    }
+
+    pub fn sync(&self, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
+        transfer::sync(&self.0, request, progress)
+    }
+
+    pub fn import_weaver(
+        &self,
+        request: &ImportRequest,
+        progress: Progress<'_>,
+    ) -> Result<Transfer> {
+        transfer::import_weaver(&self.0, request, progress)
+    }
+
+    pub fn import_zagens(
+        &self,
+        request: &ImportRequest,
+        progress: Progress<'_>,
+    ) -> Result<Transfer> {
+        transfer::import_zagens(&self.0, request, progress)
+    }
+
+    pub fn doctor(&self, fix: bool, progress: Progress<'_>) -> Vec<Finding> {
+        doctor::diagnose(&self.0, fix, progress)
+    }
+
+    pub fn announcer_of(&self, arguments: &[String]) -> Option<HarnessSession> {
+        advisor::announcer_of(&self.0, arguments)
+    }
+
+    pub fn handle(&self, agent: &Agent, event: &Event) -> Result<News> {
+        advisor::handle(&self.0, agent, event)
+    }
+
+    pub fn caller_name(&self) -> String {
+        advisor::caller_name(&self.0)
+    }
+
+    pub fn delegate_in(&self, process: &str) -> Option<HarnessSession> {
+        advisor::delegate_in(&self.0, process)
+    }
+
+    pub fn add_news(&self) {
+        advisor::add_news(&self.0)
     }
 }

@@ -1,4 +1,4 @@
-//! Merging a parcel with the files of the worktree that a scratch is at home in.
+//! Merging a pack of work with the files of the worktree that a scratch is at home in.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
@@ -10,25 +10,25 @@ use std::path::{Path, PathBuf};
 
 use gix::objs::FindExt;
 
-use super::parcel::Parcel;
 use super::replace::Replacement;
-use super::scratch::{Blob, Difference, Scratch, Snapshot};
+use super::scratch::{Blob, Difference, Merge, Scratch, Snapshot};
+use super::work_pack::WorkPack;
 use crate::error::Result;
 use crate::git::failure::{self, At, Output};
-use crate::git::{Oid, disk};
-use crate::model::collision::Clash;
+use crate::git::{Oid, TreeId, disk};
+use crate::model::collision::MergeConflict;
 use crate::model::uncommitted::{LeftOut, Limits, Manifest, Obstacle};
 
-/// What a parcel would make of the worktree.
+/// What a pack of work would make of the worktree.
 pub struct Delivery {
     before: Snapshot,
-    after: String,
+    after: TreeId,
     changes: Vec<Difference>,
-    /// The parcel's own changes, and what else it says of their files.
+    /// The sender's own changes, and what else it says of their files.
     sent: Vec<Difference>,
     manifest: Manifest,
     /// If there are any, it cannot be applied.
-    pub clashes: Vec<Clash>,
+    pub conflicts: Vec<MergeConflict>,
     /// What it would overwrite that git does not watch: ignored files, and those it assumes unchanged.
     pub in_the_way: Vec<String>,
     pub left_out: Vec<LeftOut>,
@@ -54,27 +54,28 @@ impl Delivery {
 
 impl Scratch {
     /// Changes no file. `tip` is where the sender's branch has moved to since, if the changes that
-    /// it has taken in or overruled are to be left out.
-    pub fn unwrap(&self, parcel: &Parcel, tip: Option<&str>) -> Result<Delivery> {
-        let pack = self.path("objects/pack/parcel.pack");
-        fs::write(&pack, &parcel.pack).at(&pack)?;
+    /// it holds already are to be left out.
+    pub fn merge_work(&self, work: &WorkPack, tip: Option<Oid>) -> Result<Delivery> {
+        let pack = self.path("objects/pack/work.pack");
+        fs::write(&pack, &work.pack).at(&pack)?;
         self.git().run(&["index-pack", &pack.to_string_lossy()])?;
-        let commit = &parcel.manifest.commit;
-        let mut sent = self.differences(&format!("{commit}^"), commit)?;
+        let commit = &work.manifest.commit;
+        let mut sent =
+            self.differences(self.tree_in(format!("{commit}^"))?, self.tree_in(commit)?)?;
         let mut left_out = Vec::new();
         let mut leave_out = |sent: &mut Vec<Difference>, paths: HashSet<PathBuf>, cause| {
             let gone = sent.extract_if(.., |change| paths.contains(&change.path));
             left_out.extend(gone.map(|change| LeftOut::new(&change.path, cause)));
         };
         if let Some(tip) = tip {
-            let superseded = self.superseded(&sent, tip)?;
-            leave_out(&mut sent, superseded, Obstacle::Superseded);
+            let held = self.held_by(tip, &sent)?;
+            leave_out(&mut sent, held, Obstacle::Superseded);
         }
 
         let wanted = sent.iter().map(|change| &*change.path).collect();
-        let dirt = self.home.dirt()?.within(Limits::COMPARING, &wanted);
-        let before = self.snapshot(&self.home, &dirt)?;
-        let unread: HashSet<_> = dirt
+        let uncommitted = self.home.uncommitted()?.within(Limits::COMPARING, &wanted);
+        let before = self.snapshot(&self.home, &uncommitted)?;
+        let unread: HashSet<_> = uncommitted
             .left_out
             .iter()
             .chain(&before.refused)
@@ -92,15 +93,22 @@ impl Scratch {
         let blocked = sent.iter().filter(is_blocked_link).map(|link| link.path.clone()).collect();
         leave_out(&mut sent, blocked, Obstacle::InTheWay);
 
-        let (after, clashes) = self.merge_into(&before.tree, &sent)?;
-        let changes = self.differences(&before.tree, &after)?;
+        let Merge { tree: after, conflicts } = self.merge_into(before.tree, &sent)?;
+        let changes = self.differences(before.tree, after)?;
         let in_the_way = self.in_the_way(&changes, &unwatched);
-        let manifest = parcel.manifest.clone();
-        Ok(Delivery { before, after, changes, sent, manifest, clashes, in_the_way, left_out })
+        let manifest = work.manifest.clone();
+        Ok(Delivery { before, after, changes, sent, manifest, conflicts, in_the_way, left_out })
     }
 
     pub fn diff(&self, Delivery { before, after, .. }: &Delivery) -> Result<String> {
-        self.git().run(&["diff-tree", "-p", "-M", "--no-ext-diff", &before.tree, after])
+        self.git().run(&[
+            "diff-tree",
+            "-p",
+            "-M",
+            "--no-ext-diff",
+            &before.tree.to_string(),
+            &after.to_string(),
+        ])
     }
 
     /// Writes each new file aside, ready to be moved into place. The user's index stays as it is.
@@ -119,8 +127,8 @@ impl Scratch {
             "--dry-run",
             "-m",
             "-u",
-            &before.tree,
-            after,
+            &before.tree.to_string(),
+            &after.to_string(),
         ])?;
 
         let sent =
@@ -156,28 +164,26 @@ impl Scratch {
         Ok(())
     }
 
-    /// The merged tree, and what conflicts in it.
-    fn merge_into(&self, tree: &str, changes: &[Difference]) -> Result<(String, Vec<Clash>)> {
-        let theirs = self.commit_changes(changes)?;
-        let ours = self.commit(tree, Some(&format!("{theirs}^")))?;
-        // The parcel has only parts of directories, so none of them has moved.
-        self.merge(&ours, &theirs, Some("merge.directoryRenames=false"))
+    fn merge_into(&self, tree: TreeId, changes: &[Difference]) -> Result<Merge> {
+        let [base, theirs] = self.commit_changes(changes)?;
+        let ours = self.commit(tree, Some(base))?;
+        // The pack has only parts of directories, so none of them has moved.
+        self.merge(ours, theirs, &["merge.directoryRenames=false"])
     }
 
-    /// The files whose changes the commit `tip` holds already, or conflicts with.
-    fn superseded(&self, sent: &[Difference], tip: &str) -> Result<HashSet<PathBuf>> {
-        let (merged, clashes) = self.merge_into(&self.tree_in(tip)?, sent)?;
-        let mut news: HashSet<_> =
-            self.differences(tip, &merged)?.into_iter().map(|change| change.path).collect();
-        for clash in clashes {
-            news.remove(Path::new(&clash.path));
-        }
-        Ok(sent
-            .iter()
-            .map(|change| &change.path)
-            .filter(|path| !news.contains(*path))
-            .cloned()
-            .collect())
+    /// The files whose changes the commit `tip` holds already. If the rest conflicts with it, there
+    /// are none, because a part of the work without the other parts may mean something else.
+    fn held_by(&self, tip: Oid, sent: &[Difference]) -> Result<HashSet<PathBuf>> {
+        let tip = self.tree_in(tip)?;
+        let merge = self.merge_into(tip, sent)?;
+        let paths = |changes: &[Difference]| -> HashSet<_> {
+            changes.iter().map(|change| change.path.clone()).collect()
+        };
+        let sent = paths(sent);
+        let news = paths(&self.differences(tip, merge.tree)?);
+        // A change that lands on another path has followed a rename, and is not held yet.
+        let is_plain = merge.conflicts.is_empty() && news.is_subset(&sent);
+        Ok(if is_plain { &sent - &news } else { HashSet::new() })
     }
 
     /// The tracked files that git assumes unchanged, or skips.

@@ -1,5 +1,6 @@
 //! Telling whether a file has changed, also where git tracks it without checking it out.
 
+use super::status;
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
@@ -84,11 +85,12 @@ impl Checkout {
             let Indexed::Submodule(commit) = self.indexed(path)? else { return None };
             return Some(format!("{commit}\n").into_bytes());
         }
-        let ask = |arguments: &[&str]| Git::in_other(&directory).run(arguments).unwrap_or_default();
-        let mut state = ask(&["rev-parse", "--verify", "--quiet", "HEAD"]);
-        let changes =
-            ask(&["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
-        for changed in changes.split_terminator('\0').filter_map(|line| line.get(3..)) {
+        let git = || Git::in_other(&directory);
+        // A repository with no commit has no HEAD to print.
+        let mut state =
+            git().run(&["rev-parse", "--verify", "--quiet", "HEAD"]).unwrap_or_default();
+        for entry in self.or_report(status::read(git(), &["--no-renames"])) {
+            let changed = &*entry.path.to_string_lossy();
             let digest = match self.digest(&Path::new(path).join(changed).to_string_lossy()) {
                 Digest::Of(digest) => digest,
                 Digest::Gone | Digest::Unknown => String::new(),
@@ -101,7 +103,7 @@ impl Checkout {
     fn indexed(&self, path: &str) -> Option<Indexed> {
         let list = || {
             let listed = Git::in_checkout(&self.root).run(&["ls-files", "-z", "-t", "--stage"]);
-            listed.unwrap_or_default().split_terminator('\0').filter_map(index_entry).collect()
+            self.or_report(listed).split_terminator('\0').filter_map(index_entry).collect()
         };
         let entries: &HashMap<_, _> = self.indexed.get_or_init(list);
         entries.get(path).copied()

@@ -1,5 +1,7 @@
 //! Files as they were in a commit or are in the index, and what has moved since.
 
+use super::status;
+use crate::model::collision::Change;
 use std::collections::HashMap;
 use std::thread::JoinHandle;
 
@@ -52,10 +54,6 @@ impl Checkout {
         content.filter(|content| content.len() as u64 <= LARGEST_FILE).ok_or_else(missing)
     }
 
-    pub fn head_commit(&self) -> Option<Oid> {
-        Oid::from_hex(self.head().commit.as_ref()?.as_bytes())
-    }
-
     pub fn files_of(&self, commit: Oid) -> Result<Vec<String>> {
         let listed =
             self.git().run(&["ls-tree", "-r", "-z", "--name-only", &commit.to_string()])?;
@@ -64,7 +62,7 @@ impl Checkout {
 
     /// The last few commits of the past month that changed `paths`.
     /// Git takes a while, so it is asked at once, and the caller can do other things first.
-    pub fn recent_commits(&self, paths: &[Pattern]) -> JoinHandle<Vec<RecentCommit>> {
+    pub fn recent_commits(&self, paths: &[Pattern]) -> JoinHandle<Result<Vec<RecentCommit>>> {
         let spec = |path: &Pattern| {
             format!(":({}){path}", if path.shape == Shape::Glob { "glob" } else { "literal" })
         };
@@ -78,6 +76,7 @@ impl Checkout {
             "--",
         ];
         let git = self.git().setting("log.follow=false");
+        let is_born = self.head().commit.is_some();
         let commit = |line: &str| {
             let [second, author, subject] = line.splitn(3, '\0').collect::<Vec<_>>()[..] else {
                 return None;
@@ -90,7 +89,8 @@ impl Checkout {
         };
         std::thread::spawn(move || {
             let words: Vec<_> = log.into_iter().chain(specs.iter().map(String::as_str)).collect();
-            git.run(&words).unwrap_or_default().lines().filter_map(commit).collect()
+            let listed = if is_born { git.run(&words)? } else { String::new() };
+            Ok(listed.lines().filter_map(commit).collect())
         })
     }
 
@@ -106,6 +106,7 @@ impl Checkout {
             "--first-parent",
             "--timestamp",
             "--max-count=10000",
+            "--ignore-missing",
             "HEAD",
             "--",
         ]);
@@ -116,7 +117,7 @@ impl Checkout {
                 Oid::from_hex(id.as_bytes())?,
             ))
         };
-        listed.unwrap_or_default().lines().filter_map(entry).collect()
+        self.or_report(listed).lines().filter_map(entry).collect()
     }
 
     /// The commits that changed `path`, newest first, also those that only a reflog still has.
@@ -132,15 +133,15 @@ impl Checkout {
             "--",
             &path,
         ]);
-        listed.unwrap_or_default().lines().filter_map(|id| Oid::from_hex(id.as_bytes())).collect()
+        self.or_report(listed).lines().filter_map(|id| Oid::from_hex(id.as_bytes())).collect()
     }
 
     /// What `changes` start from, and what they deliver.
     pub fn sides_of(&self, changes: &Changes) -> Option<[Version; 2]> {
-        let head = Version::Commit(self.head_commit()?);
+        let head = Version::Commit(self.head().commit?);
         let Changes::Since(base) = changes else { return Some([head, Version::Index]) };
-        let fork = self.git().run(&["merge-base", "--end-of-options", base, "HEAD"]).ok()?;
-        Some([Version::Commit(Oid::from_hex(fork.trim().as_bytes())?), head])
+        let fork = self.git().run_for_id(&["merge-base", "--end-of-options", base, "HEAD"]);
+        Some([Version::Commit(self.or_report(fork.map(Some))?), head])
     }
 
     pub fn moves_between(&self, old: Oid, new: Oid) -> Result<Moves> {
@@ -163,36 +164,30 @@ impl Checkout {
     /// From HEAD to the working tree. Git does not pair a deleted file with an untracked one, so
     /// that is done here if one has the same content, or else is the only one with its name.
     pub fn uncommitted_moves(&self) -> Result<Moves> {
-        let listed = self.git().run(&[
-            "status",
-            "--porcelain",
-            "-z",
-            "--renames",
-            "--untracked-files=all",
-            "--ignore-submodules",
-        ])?;
-        let (mut fields, mut moves) = (listed.split_terminator('\0'), Moves::default());
-        let (mut deleted, mut added) = (Vec::new(), Vec::new());
-        while let Some((status, path)) = fields.next().and_then(|entry| entry.split_at_checked(3)) {
-            if status.contains(['R', 'C']) {
-                let old = fields.next().filter(|_| status.contains('R'));
-                moves.renamed.extend(old.map(|old| (old.to_owned(), path.to_owned())));
-            } else if status.contains('D') {
-                deleted.push(path);
-                continue;
-            } else if status.contains(['?', 'A']) {
-                added.push(path);
+        let mut moves = Moves::default();
+        let mut added = Vec::new();
+        for entry in status::read(self.git(), &["--renames", "--ignore-submodules"])? {
+            let path = entry.path.display().to_string();
+            match (entry.renamed_from, entry.change) {
+                (Some(old), _) => {
+                    drop(moves.renamed.insert(old.display().to_string(), path.clone()))
+                }
+                (None, Change::Deleted) => {
+                    moves.removed.push(path);
+                    continue;
+                }
+                (None, Change::Added) => added.push(path.clone()),
+                (None, Change::Modified) => {}
             }
-            moves.touched.push(path.to_owned());
+            moves.touched.push(path);
         }
-        if !deleted.is_empty() {
-            moves.renamed.extend(self.pair(&deleted, &added));
-            moves.removed = deleted.into_iter().map(str::to_owned).collect();
+        if !moves.removed.is_empty() {
+            moves.renamed.extend(self.pair(&moves.removed, &added));
         }
         Ok(moves)
     }
 
-    fn pair(&self, deleted: &[&str], added: &[&str]) -> Vec<(String, String)> {
+    fn pair(&self, deleted: &[String], added: &[String]) -> Vec<(String, String)> {
         let name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
         let (mut by_content, mut by_name) =
             (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
@@ -200,11 +195,14 @@ impl Checkout {
             let hash = |bytes: Vec<u8>| {
                 gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes).ok()
             };
-            by_content.entry(self.read_file(path).ok().and_then(hash)).or_default().push(*path);
-            by_name.entry(name(path)).or_default().push(*path);
+            by_content
+                .entry(self.read_file(path).ok().and_then(hash))
+                .or_default()
+                .push(path.as_str());
+            by_name.entry(name(path)).or_default().push(path.as_str());
         }
         let new_name = |old: &str| {
-            let blob = self.blob_in(self.head_commit()?, old)?;
+            let blob = self.blob_in(self.head().commit?, old)?;
             match by_content.get(&Some(blob)).or(by_name.get(&name(old)))?[..] {
                 [only] => Some((old.to_owned(), only.to_owned())),
                 _ => None,

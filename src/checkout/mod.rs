@@ -3,40 +3,42 @@
 
 pub mod delivery;
 mod digests;
-pub mod dirt;
 mod files;
 pub mod foreign;
 mod history;
-pub mod parcel;
 mod paths;
 mod refspecs;
 pub mod replace;
 pub mod scratch;
 mod secrecy;
 pub mod settings;
+mod status;
+pub mod uncommitted;
+pub mod work_pack;
 pub mod worktrees;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use digests::Digest;
-pub use files::Changes;
 use gix::ThreadSafeRepository;
-pub use history::{Moves, RecentCommit, Version};
-pub use paths::Located;
-pub use refspecs::{Direction, Exposure};
-pub use secrecy::Secrecy;
 
 use self::digests::Indexed;
 use crate::error::{Code, Error, Result};
 use crate::git::database::{self, Database};
 use crate::git::failure::{self, At};
-use crate::git::{Git, Hooks, trust};
+use crate::git::{Git, Hooks, Oid, trust};
 use crate::model::duration;
-use crate::model::worktree::Worktree;
+use crate::model::worktree::WorktreeRef;
+
+pub use self::digests::Digest;
+pub use self::files::Changes;
+pub use self::history::{Moves, RecentCommit, Version};
+pub use self::paths::Located;
+pub use self::refspecs::{Direction, Exposure};
+pub use self::secrecy::Secrecy;
 
 pub struct Checkout {
     repository: gix::Repository,
@@ -47,14 +49,15 @@ pub struct Checkout {
     pub common_dir: PathBuf,
     head: OnceCell<Head>,
     indexed: OnceCell<HashMap<String, Indexed>>,
+    failures: RefCell<Vec<Error>>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Head {
     /// Absent when HEAD is detached.
     pub branch: Option<String>,
     /// Absent when HEAD is unborn.
-    pub commit: Option<String>,
+    pub commit: Option<Oid>,
 }
 
 impl Checkout {
@@ -93,12 +96,29 @@ impl Checkout {
             directory: directory.to_owned(),
             head: OnceCell::new(),
             indexed: OnceCell::new(),
+            failures: RefCell::default(),
             repository,
         })
     }
 
+    /// Goes on without an answer that git failed to give, and keeps the failure for the caller to hear of.
+    pub fn or_report<T: Default>(&self, answer: Result<T>) -> T {
+        answer.unwrap_or_else(|failure| {
+            self.report(failure);
+            T::default()
+        })
+    }
+
+    pub fn report(&self, failure: Error) {
+        self.failures.borrow_mut().push(failure);
+    }
+
+    pub fn take_failures(&self) -> Vec<Error> {
+        self.failures.take()
+    }
+
     /// A separate store may serve several repositories, so there the id names the repository too.
-    pub fn worktree(&self, in_separate_store: bool) -> Worktree {
+    pub fn worktree(&self, in_separate_store: bool) -> WorktreeRef {
         let git_dir = self.repository.git_dir();
         let mut id = match git_dir.file_name().filter(|_| git_dir != self.repository.common_dir()) {
             Some(name) => format!("worktrees/{}", name.to_string_lossy()),
@@ -108,7 +128,7 @@ impl Checkout {
             let inode = self.common_dir.metadata().map_or(0, |found| found.ino());
             id = format!("{inode}/{id}");
         }
-        Worktree { path: self.root.to_string_lossy().into_owned(), id: Some(id) }
+        WorktreeRef { path: self.root.to_string_lossy().into_owned(), id: Some(id) }
     }
 
     pub fn database(&self) -> Result<Database> {
@@ -183,23 +203,25 @@ impl Checkout {
         Head { branch: reference.and_then(short), commit }
     }
 
-    fn resolve_in_files(&self, name: &str) -> (Option<String>, Option<String>) {
+    fn resolve_in_files(&self, name: &str) -> (Option<String>, Option<Oid>) {
         let mut refs = self.repository.refs.clone();
         refs.namespace = None;
         let Ok(head) = refs.find(name) else { return (None, None) };
         let branch = head.target.try_name();
         let tip = branch.and_then(|name| refs.find(name).ok());
         let commit = tip.as_ref().unwrap_or(&head).target.try_id();
-        (branch.map(|name| name.as_bstr().to_string()), commit.map(|id| id.to_hex().to_string()))
+        (branch.map(|name| name.as_bstr().to_string()), commit.map(|id| Oid(id.to_owned())))
     }
 
-    fn resolve_by_git(&self, name: &str) -> (Option<String>, Option<String>) {
+    fn resolve_by_git(&self, name: &str) -> (Option<String>, Option<Oid>) {
         let ask = |arguments: &[&str]| {
             Git::at(self.repository.git_dir()).run(arguments).unwrap_or_default()
         };
         let born = ask(&["rev-parse", name, "--symbolic-full-name", name]);
         match born.trim().split_once('\n') {
-            Some((commit, reference)) => (Some(reference.to_owned()), Some(commit.to_owned())),
+            Some((commit, reference)) => {
+                (Some(reference.to_owned()), Oid::from_hex(commit.as_bytes()))
+            }
             None => (Some(ask(&["symbolic-ref", name]).trim().to_owned()), None),
         }
     }

@@ -13,12 +13,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Checkout;
-use super::worktrees::Tree;
+use super::worktrees::Worktree;
 use crate::error::{Code, Error, Result};
 use crate::git::disk::{self, Disk, Unflushed, unless_missing};
 use crate::git::failure::{At, Output};
 use crate::git::lock::{self, Lock};
-use crate::git::names;
+use crate::git::{Oid, names};
 
 /// Below padlog's own directory. In the worktree, a clone could bring a record that we did not write.
 const RECORDS: &str = "replacing";
@@ -39,7 +39,7 @@ pub struct Replacement {
 struct Record {
     /// Whose files these are.
     source: String,
-    head: Option<String>,
+    head: Option<Oid>,
     steps: Vec<Step>,
 }
 
@@ -70,29 +70,29 @@ impl Stamp {
     }
 }
 
-/// Whose files were being brought into `tree`, if that is under way or was killed.
-pub fn unfinished(local_dir: &Path, tree: &Tree) -> Option<String> {
-    read_record(&record_file(local_dir, tree)).map(|record| record.source)
+/// Whose files were being brought into `worktree`, if that is under way or was killed.
+pub fn unfinished(local_dir: &Path, worktree: &Worktree) -> Option<String> {
+    read_record(&record_file(local_dir, worktree)).map(|record| record.source)
 }
 
 impl Checkout {
-    /// Waits for other replacements in `tree`, and clears up after one that was killed. If that had the
+    /// Waits for other replacements in `worktree`, and clears up after one that was killed. If that had the
     /// same `source`, and nothing was committed since, its files are put back so that it can start again.
     pub fn replacement(
         &self,
-        tree: &Tree,
+        worktree: &Worktree,
         source: &str,
         local_dir: &Path,
         disk: Disk,
     ) -> Result<Replacement> {
-        let record_file = record_file(local_dir, tree);
+        let record_file = record_file(local_dir, worktree);
         let lock = Lock::take(&record_file.with_added_extension("guard"), disk, lock::PATIENCE)?;
         let mut replacement = Replacement {
-            root: tree.root.clone(),
+            root: worktree.root.clone(),
             directory: self.directory.clone(),
             record: Record {
                 source: source.to_owned(),
-                head: tree.head.commit.clone(),
+                head: worktree.head.commit,
                 steps: Vec::new(),
             },
             record_file,
@@ -100,7 +100,7 @@ impl Checkout {
             _lock: lock,
         };
         if let Some(killed) = read_record(&replacement.record_file) {
-            if killed.source == source && killed.head == tree.head.commit {
+            if killed.source == source && killed.head == worktree.head.commit {
                 replacement.record = killed;
                 replacement.roll_back()?;
             }
@@ -292,8 +292,8 @@ fn remove_empty_folders(folder: &Path) -> io::Result<()> {
 }
 
 /// A separate store serves several repositories, so the path names the worktree.
-fn record_file(local_dir: &Path, tree: &Tree) -> PathBuf {
-    local_dir.join(RECORDS).join(names::encode(&tree.git_dir.to_string_lossy()))
+fn record_file(local_dir: &Path, worktree: &Worktree) -> PathBuf {
+    local_dir.join(RECORDS).join(names::encode(&worktree.git_dir.to_string_lossy()))
 }
 
 fn read_record(file: &Path) -> Option<Record> {

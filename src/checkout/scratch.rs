@@ -6,6 +6,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
@@ -15,13 +16,13 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::Checkout;
-use super::dirt::Dirt;
-use super::worktrees::Tree;
+use super::uncommitted::Uncommitted;
+use super::worktrees::Worktree;
 use crate::error::Result;
 use crate::git::disk::unless_missing;
 use crate::git::failure::At;
-use crate::git::{Git, Oid};
-use crate::model::collision::{self, Change, Clash};
+use crate::git::{Git, Oid, TreeId};
+use crate::model::collision::{self, Change, MergeConflict};
 use crate::model::uncommitted::{LeftOut, Obstacle};
 
 const NAME_START: &str = "padlog-scratch-";
@@ -33,17 +34,24 @@ const MOST_WITH_HUNKS: usize = 40;
 pub struct Scratch {
     directory: TempDir,
     /// Git runs here, and merges by its attributes.
-    pub(super) home: Tree,
+    pub(super) home: Worktree,
     hash: gix::hash::Kind,
     indexes: Cell<usize>,
 }
 
 /// A working tree's files, with the private index that they were added to.
 pub struct Snapshot {
-    pub tree: String,
+    pub tree: TreeId,
     /// The changed files that git could not read, which it has as they were.
     pub refused: Vec<LeftOut>,
     pub(super) index: PathBuf,
+}
+
+/// What git makes of two commits.
+pub struct Merge {
+    /// Files that conflict have markers in it.
+    pub tree: TreeId,
+    pub conflicts: Vec<MergeConflict>,
 }
 
 /// A file that is not the same in two trees.
@@ -77,7 +85,7 @@ impl Blob {
 }
 
 impl Checkout {
-    pub fn scratch(&self, home: &Tree) -> Result<Scratch> {
+    pub fn scratch(&self, home: &Worktree) -> Result<Scratch> {
         let mut builder = tempfile::Builder::new();
         builder.prefix(NAME_START).permissions(Permissions::from_mode(0o700));
         let directory = builder.tempdir().at(Path::new("a temporary directory"))?;
@@ -110,9 +118,9 @@ pub fn sweep(older_than: Duration) {
 }
 
 impl Scratch {
-    /// What `tree` has staged, with the files of `dirt` as they are on disk. No other file is read.
-    pub fn snapshot(&self, tree: &Tree, dirt: &Dirt) -> Result<Snapshot> {
-        let (theirs, index) = (tree.git_dir.join("index"), self.new_index());
+    /// What `worktree` has staged, with the files of `uncommitted` as they are on disk. No other file is read.
+    pub fn snapshot(&self, worktree: &Worktree, uncommitted: &Uncommitted) -> Result<Snapshot> {
+        let (theirs, index) = (worktree.git_dir.join("index"), self.new_index());
         // Git tells by the index's own time which entries it cannot trust.
         let copy = || {
             let time = fs::metadata(&theirs)?.modified()?;
@@ -123,30 +131,30 @@ impl Scratch {
 
         let mut present = Vec::new();
         let mut deleted = Vec::new();
-        for (path, entry) in &dirt.entries {
+        for (path, entry) in &uncommitted.entries {
             let list = if entry.change == Change::Deleted { &mut deleted } else { &mut present };
             list.push(path.as_path());
         }
         if !deleted.is_empty() {
-            let git = self.git_in(tree, &index).feeding(nul_terminated(&deleted))?;
+            let git = self.git_in(worktree, &index).feeding(nul_terminated(&deleted))?;
             git.run(&["update-index", "--force-remove", "-z", "--stdin"])?;
         }
         let mut refused = Vec::new();
-        self.add(tree, &index, &present, &mut refused)?;
+        self.add(worktree, &index, &present, &mut refused)?;
         Ok(Snapshot { tree: self.tree_of(&index)?, refused, index })
     }
 
     /// Git gives up on all `files` if it cannot read one, so that one is found by halving them.
     fn add(
         &self,
-        tree: &Tree,
+        worktree: &Worktree,
         index: &Path,
         files: &[&Path],
         refused: &mut Vec<LeftOut>,
     ) -> Result<()> {
         // Git LFS keeps a copy of each file that passes through its filter.
         let storage = format!("lfs.storage={}", self.path("lfs").display());
-        let git = self.git_in(tree, index).setting("core.safecrlf=false").setting(&storage);
+        let git = self.git_in(worktree, index).setting("core.safecrlf=false").setting(&storage);
         let outcome = git.feeding(nul_terminated(files))?.run(&[
             "update-index",
             "--add",
@@ -165,16 +173,22 @@ impl Scratch {
             }
             (Err(_), _) => {
                 let (first, second) = files.split_at(files.len() / 2);
-                self.add(tree, index, first, refused)?;
-                self.add(tree, index, second, refused)
+                self.add(worktree, index, first, refused)?;
+                self.add(worktree, index, second, refused)
             }
         }
     }
 
-    /// The files in which the tree or commit `new` differs from `old`.
-    pub(super) fn differences(&self, old: &str, new: &str) -> Result<Vec<Difference>> {
-        let listed =
-            self.git().run_for_bytes(&["diff-tree", "-r", "-z", "--no-renames", old, new])?;
+    /// The files in which `new` differs from `old`.
+    pub(super) fn differences(&self, old: TreeId, new: TreeId) -> Result<Vec<Difference>> {
+        let listed = self.git().run_for_bytes(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--no-renames",
+            &old.to_string(),
+            &new.to_string(),
+        ])?;
         let fields: Vec<_> = listed.split(|byte| *byte == 0).collect();
         let parse = |[about, path]: &[&[u8]; 2]| {
             let about = str::from_utf8(about).ok()?.strip_prefix(':')?;
@@ -213,94 +227,75 @@ impl Scratch {
         gix::odb::at(&folder, self.hash).at(&folder)
     }
 
-    pub fn commit(&self, tree: &str, parent: Option<&str>) -> Result<String> {
+    pub fn commit(&self, tree: TreeId, parent: Option<Oid>) -> Result<Oid> {
         let mut git = self.git();
         for who in ["AUTHOR", "COMMITTER"] {
             git = git
                 .with(&format!("GIT_{who}_NAME"), "padlog")
                 .with(&format!("GIT_{who}_EMAIL"), "padlog");
         }
-        let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
-        let arguments: Vec<_> =
-            ["commit-tree", "-m", "Snapshot", tree].into_iter().chain(parent).collect();
-        Ok(git.run(&arguments)?.trim().to_owned())
+        let tree = tree.to_string();
+        let parent = parent.map(|parent| parent.to_string());
+        let mut arguments = vec!["commit-tree", "-m", "Snapshot", &tree];
+        arguments.extend(parent.iter().flat_map(|parent| ["-p", parent]));
+        git.run_for_id(&arguments)
     }
 
-    pub fn tree_in(&self, commit: &str) -> Result<String> {
-        Ok(self.git().run(&["rev-parse", &format!("{commit}^{{tree}}")])?.trim().to_owned())
+    /// The tree of the commit that `revision` names.
+    pub fn tree_in(&self, revision: impl fmt::Display) -> Result<TreeId> {
+        self.git().run_for_id(&["rev-parse", &format!("{revision}^{{tree}}")]).map(TreeId)
     }
 
-    /// The merged tree, and what conflicts in it.
-    pub fn merge(
-        &self,
-        ours: &str,
-        theirs: &str,
-        setting: Option<&str>,
-    ) -> Result<(String, Vec<Clash>)> {
+    pub fn merge(&self, ours: Oid, theirs: Oid, settings: &[&str]) -> Result<Merge> {
+        let [ours, theirs] = [ours, theirs].map(|commit| commit.to_string());
         let git = self.git().setting("merge.conflictStyle=diff3");
-        let git = if let Some(setting) = setting { git.setting(setting) } else { git };
+        let git = settings.iter().fold(git, |git, setting| git.setting(setting));
         let (printed, outcome) =
-            git.attempt(&["merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs])?;
+            git.attempt(&["merge-tree", "--write-tree", "-z", "--no-messages", &ours, &theirs])?;
         let mut fields = printed.split_terminator('\0');
-        let Some(tree) = fields.next().filter(|tree| Oid::from_hex(tree.as_bytes()).is_some())
-        else {
+        let Some(tree) = fields.next().and_then(|tree| Oid::from_hex(tree.as_bytes())) else {
             outcome.map_err(|failure| failure.unless_too_old("2.38"))?;
             return Err(crate::git::failure::damaged("git merge-tree printed no tree"));
         };
-        let mut clashes = BTreeMap::<_, Clash>::new();
-        for (entry, path) in fields.filter_map(|field| field.split_once('\t')) {
-            // Git moves a file that is in a directory's way to a name with the commit's in it.
-            let path = [ours, theirs]
-                .iter()
-                .find_map(|label| Some(path.split_once(&format!("~{label}"))?.0))
-                .unwrap_or(path);
-            let clash = clashes
-                .entry(path)
-                .or_insert_with(|| Clash { path: path.to_owned(), ..Clash::default() });
-            if let Some((version, stage @ ("1" | "2" | "3"))) = entry.rsplit_once(' ') {
-                clash.stages[usize::from(stage.as_bytes()[0] - b'1')] = Some(version.to_owned());
-            }
+        let mut conflicts = collision::conflicts(fields, [&ours, &theirs]);
+        if !conflicts.is_empty() {
+            self.find_own_names(&mut conflicts, &ours)?;
         }
-        let mut clashes: Vec<_> = clashes.into_values().collect();
-        let our_files = if clashes.is_empty() {
-            String::new()
-        } else {
-            self.git().run(&["ls-tree", "-r", "-z", ours])?
-        };
-        let our_files: BTreeMap<_, _> = our_files
-            .split('\0')
-            .filter_map(|entry| entry.split_once('\t'))
-            .map(|(about, path)| (path, about))
-            .collect();
-        for clash in clashes.iter_mut().filter(|clash| !our_files.contains_key(&*clash.path)) {
-            let blob = clash.stages[1].as_deref().and_then(|version| version.rsplit(' ').next());
-            let found =
-                our_files.iter().find(|(_, about)| blob.is_some_and(|blob| about.ends_with(blob)));
-            clash.our_path = found.map(|(path, _)| path.to_string());
-        }
-        for clash in clashes.iter_mut().take(MOST_WITH_HUNKS) {
-            let [_, Some(our_version), Some(_)] = &clash.stages else { continue };
+        for conflict in conflicts.iter_mut().take(MOST_WITH_HUNKS) {
+            let (Some(our_blob), Some(_)) = (conflict.our_blob(), &conflict.stages[2]) else {
+                continue;
+            };
+            // A submodule has no text, and so no hunks.
             let read = |name: &str| self.git().run(&["cat-file", "blob", name]).unwrap_or_default();
-            let our_file = read(our_version.rsplit(' ').next().unwrap_or_default());
-            clash.hunks = collision::hunks(
-                &read(&format!("{tree}:{}", clash.path)),
-                [ours, theirs],
-                &our_file,
-            );
+            let merged = read(&format!("{tree}:{}", conflict.path));
+            conflict.hunks = collision::hunks(&merged, [&ours, &theirs], &read(our_blob));
         }
         // A directory that moved to several places conflicts, and has no entry.
-        if clashes.is_empty() && outcome.is_err() {
-            clashes.push(Clash { path: ".".into(), ..Clash::default() });
+        if conflicts.is_empty() && outcome.is_err() {
+            conflicts.push(MergeConflict { path: ".".into(), ..MergeConflict::default() });
         }
-        Ok((tree.to_owned(), clashes))
+        Ok(Merge { tree: TreeId(tree), conflicts })
+    }
+
+    /// Finds what the commit `ours` calls each file that the other side has moved.
+    fn find_own_names(&self, conflicts: &mut [MergeConflict], ours: &str) -> Result<()> {
+        let listed = self.git().run(&["ls-tree", "-r", "-z", ours])?;
+        let entries = listed.split('\0').filter_map(|entry| entry.split_once('\t'));
+        let files: BTreeMap<_, _> = entries.map(|(about, path)| (path, about)).collect();
+        for conflict in conflicts.iter_mut().filter(|one| !files.contains_key(&*one.path)) {
+            let Some(blob) = conflict.our_blob() else { continue };
+            let found = files.iter().find(|(_, about)| about.ends_with(blob));
+            conflict.our_path = found.map(|(path, _)| path.to_string());
+        }
+        Ok(())
     }
 
     pub(super) fn new_index(&self) -> PathBuf {
         self.path(&format!("index-{}", self.indexes.replace(self.indexes.get() + 1)))
     }
 
-    pub(super) fn tree_of(&self, index: &Path) -> Result<String> {
-        Ok(self.git_in(&self.home, index).run(&["write-tree", "--missing-ok"])?.trim().to_owned())
+    pub(super) fn tree_of(&self, index: &Path) -> Result<TreeId> {
+        self.git_in(&self.home, index).run_for_id(&["write-tree", "--missing-ok"]).map(TreeId)
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
@@ -311,8 +306,8 @@ impl Scratch {
         self.git_in(&self.home, &self.path("no-index"))
     }
 
-    pub(super) fn git_in(&self, tree: &Tree, index: &Path) -> Git {
-        let git = tree
+    pub(super) fn git_in(&self, worktree: &Worktree, index: &Path) -> Git {
+        let git = worktree
             .git()
             .with("GIT_OBJECT_DIRECTORY", self.path("objects"))
             .with("GIT_INDEX_FILE", index);

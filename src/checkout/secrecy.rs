@@ -52,7 +52,7 @@ impl Checkout {
             return Ok(Some(Secrecy::Filtered));
         }
         let is_committed =
-            || self.head_commit().and_then(|head| self.blob_in(head, path)).is_some();
+            || self.head().commit.and_then(|head| self.blob_in(head, path)).is_some();
         Ok((file.is_excluded() && !is_committed()).then_some(Secrecy::Ignored))
     }
 }

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::dirt::Dirt;
-use super::{Checkout, Head};
+use super::uncommitted::Uncommitted;
+use super::{Checkout, Head, status};
 use crate::error::{Code, Error, Result};
-use crate::git::{Git, Hooks, Oid};
+use crate::git::{Complaint, Git, Hooks, Oid};
 use crate::model::collision::{Change, Changed};
 use crate::model::digest::sha256;
 use crate::model::pattern::{Pattern, Shape};
-use crate::model::worktree::Worktree;
+use crate::model::worktree::WorktreeRef;
 
 /// Files in a git directory that mean an operation is half done.
 const OPERATIONS: [(&str, &str); 5] = [
@@ -25,7 +25,7 @@ const OPERATIONS: [(&str, &str); 5] = [
 ];
 
 #[derive(Clone, Debug)]
-pub struct Tree {
+pub struct Worktree {
     pub root: PathBuf,
     pub(super) git_dir: PathBuf,
     /// Git's name for it: `main`, or `worktrees/NAME`.
@@ -39,18 +39,18 @@ pub struct Tree {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Divergence {
     /// None if the histories are unrelated or cut off, and several after crossed merges.
-    pub forks: Vec<String>,
+    pub forks: Vec<Oid>,
     pub ours: Changed,
     pub theirs: Changed,
 }
 
 impl Checkout {
     /// The main worktree first, unless the repository is bare.
-    pub fn trees(&self) -> Vec<Tree> {
+    pub fn worktrees(&self) -> Vec<Worktree> {
         let own = self.worktree(false).id;
-        let tree = |id: String, root: PathBuf, git_dir: PathBuf, head: &str| {
+        let worktree = |id: String, root: PathBuf, git_dir: PathBuf, head: &str| {
             let is_own = own.as_ref() == Some(&id);
-            Tree {
+            Worktree {
                 head: self.resolve(head),
                 root: if is_own { self.root.clone() } else { root },
                 git_dir,
@@ -59,29 +59,34 @@ impl Checkout {
                 hooks: self.hooks(),
             }
         };
-        let mut trees = Vec::new();
+        let mut worktrees = Vec::new();
         if let Some(root) = self.main_root() {
-            trees.push(tree("main".into(), root, self.common_dir.clone(), "main-worktree/HEAD"));
+            worktrees.push(worktree(
+                "main".into(),
+                root,
+                self.common_dir.clone(),
+                "main-worktree/HEAD",
+            ));
         }
         for linked in self.repository.worktrees().unwrap_or_default() {
             let name = linked.git_dir().file_name().unwrap_or_default();
             let id = format!("worktrees/{}", name.to_string_lossy());
             let root = linked.base().map(|root| root.canonicalize().unwrap_or(root));
             let head = format!("{id}/HEAD");
-            trees.push(tree(
+            worktrees.push(worktree(
                 id,
                 root.unwrap_or_default(),
                 self.common_dir.join("worktrees").join(name),
                 &head,
             ));
         }
-        trees
+        worktrees
     }
 
-    pub fn own_tree(&self) -> Option<Tree> {
+    pub fn own_worktree(&self) -> Option<Worktree> {
         let id = self.worktree(false).id.filter(|_| self.repository.workdir().is_some())?;
         let git_dir = self.repository.git_dir().canonicalize().ok()?;
-        Some(Tree {
+        Some(Worktree {
             root: self.root.clone(),
             git_dir,
             id,
@@ -106,7 +111,7 @@ impl Checkout {
     /// The branch that work is merged into: `given`, the remote's default, or the main worktree's.
     pub fn base(&self, given: Option<&str>) -> Result<Head> {
         if let Some(name) = given {
-            let commit = self.git().run(&[
+            let commit = self.git().run_for_id(&[
                 "rev-parse",
                 "--verify",
                 "--quiet",
@@ -120,10 +125,7 @@ impl Checkout {
                     "name the branch that the work will be merged into",
                 )
             })?;
-            return Ok(Head {
-                branch: Some(name.to_owned()),
-                commit: Some(commit.trim().to_owned()),
-            });
+            return Ok(Head { branch: Some(name.to_owned()), commit: Some(commit) });
         }
         let mut remotes = self.remote_names();
         remotes.sort_by_key(|name| name != "origin");
@@ -144,7 +146,7 @@ impl Checkout {
             .unwrap_or_else(|| self.resolve("main-worktree/HEAD")))
     }
 
-    pub fn tip_of(&self, branch: &str) -> Option<String> {
+    pub fn tip_of(&self, branch: &str) -> Option<Oid> {
         self.resolve(&format!("refs/heads/{branch}")).commit
     }
 
@@ -153,39 +155,41 @@ impl Checkout {
         self.common_dir.join("shallow").metadata().and_then(|file| file.modified()).ok()
     }
 
-    pub fn divergence(&self, ours: &str, theirs: &str) -> Result<Divergence> {
-        let (forks, _) = self.git().attempt(&["merge-base", "--all", ours, theirs])?;
-        let forks: Vec<_> = forks.lines().map(str::to_owned).collect();
-        let since_fork = |tip: &str| -> Result<Changed> {
+    pub fn divergence(&self, ours: Oid, theirs: Oid) -> Result<Divergence> {
+        let tips = [ours, theirs].map(|tip| tip.to_string());
+        let (forks, outcome) = self.git().attempt(&["merge-base", "--all", &tips[0], &tips[1]])?;
+        if let Err(failure) = outcome
+            && failure.complaint != Complaint::Silence
+        {
+            return Err(failure.into());
+        }
+        let forks: Vec<_> = forks.lines().filter_map(|id| Oid::from_hex(id.as_bytes())).collect();
+        let since_forks = |tip: Oid| -> Result<Changed> {
             let mut changed = Changed::new();
-            for fork in forks.iter().filter(|fork| *fork != tip) {
+            for fork in forks.iter().filter(|fork| **fork != tip) {
+                let [fork, tip] = [*fork, tip].map(|commit| commit.to_string());
                 let listed = self.git().run(&[
                     "diff-tree",
                     "-r",
                     "-z",
                     "--name-status",
-                    "--no-renames",
-                    fork,
-                    tip,
+                    &fork,
+                    &tip,
                     "--",
                 ])?;
                 let fields: Vec<_> = listed.split_terminator('\0').collect();
-                changed.extend(
-                    fields
-                        .as_chunks()
-                        .0
-                        .iter()
-                        .map(|[status, path]| (path.to_string(), change(status))),
-                );
+                for [status, path] in fields.as_chunks().0 {
+                    changed.insert(path.to_string(), change(status));
+                }
             }
             Ok(changed)
         };
-        Ok(Divergence { ours: since_fork(ours)?, theirs: since_fork(theirs)?, forks })
+        Ok(Divergence { ours: since_forks(ours)?, theirs: since_forks(theirs)?, forks })
     }
 
     /// The last commits of `tip` that `other` lacks, newest first, each as its id and subject.
-    pub fn commits_beyond(&self, other: Option<&str>, tip: &str) -> Option<Vec<String>> {
-        let range = other.map_or(tip.to_owned(), |other| format!("{other}..{tip}"));
+    pub fn commits_beyond(&self, other: Option<Oid>, tip: Oid) -> Option<Vec<String>> {
+        let range = other.map_or(tip.to_string(), |other| format!("{other}..{tip}"));
         let listed = self.git().run(&[
             "log",
             "--no-show-signature",
@@ -197,16 +201,16 @@ impl Checkout {
         Some(listed.ok()?.lines().map(str::to_owned).collect())
     }
 
-    /// The uncommitted changes of `tree` in `paths`. Git is not started if those are files that
+    /// The uncommitted changes of `worktree` in `paths`. Git is not started if those are files that
     /// are as they were committed, which is what a hook nearly always finds.
-    pub fn dirt_in(
+    pub fn uncommitted_in(
         &self,
-        tree: &Tree,
+        worktree: &Worktree,
         paths: &[Pattern],
         committed: impl Fn(Oid, &str) -> Option<Oid>,
-    ) -> Result<Dirt> {
+    ) -> Result<Uncommitted> {
         let is_as_committed = |path: &Pattern| {
-            let file = tree.root.join(&path.text);
+            let file = worktree.root.join(&path.text);
             let hash = |bytes: Vec<u8>| {
                 gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes)
                     .ok()
@@ -214,7 +218,7 @@ impl Checkout {
             };
             match (
                 fs::symlink_metadata(&file),
-                tree.commit().and_then(|head| committed(head, &path.text)),
+                worktree.head.commit.and_then(|head| committed(head, &path.text)),
             ) {
                 (Err(_), blob) => blob.is_none(),
                 (Ok(found), blob @ Some(_)) if found.is_file() && found.len() < 1_000_000 => {
@@ -225,20 +229,16 @@ impl Checkout {
         };
         let is_quick = paths.len() <= 20 && paths.iter().all(|path| path.shape == Shape::File);
         if is_quick && paths.iter().all(is_as_committed) {
-            Ok(Dirt::default())
+            Ok(Uncommitted::default())
         } else {
-            tree.dirt()
+            worktree.uncommitted()
         }
     }
 }
 
-impl Tree {
-    pub fn commit(&self) -> Option<Oid> {
-        Oid::from_hex(self.head.commit.as_ref()?.as_bytes())
-    }
-
+impl Worktree {
     /// Whether a session's record means this worktree. In a separate store, its id also names the repository.
-    pub fn is(&self, worktree: &Worktree, own: &Worktree) -> bool {
+    pub fn is(&self, worktree: &WorktreeRef, own: &WorktreeRef) -> bool {
         let prefix = own
             .id
             .as_deref()
@@ -246,7 +246,7 @@ impl Tree {
             .split_once('/')
             .filter(|(inode, _)| inode.parse::<u64>().is_ok());
         let id = prefix.map_or(self.id.clone(), |(inode, _)| format!("{inode}/{}", self.id));
-        worktree.is(&Worktree { path: self.root.to_string_lossy().into_owned(), id: Some(id) })
+        worktree.is(&WorktreeRef { path: self.root.to_string_lossy().into_owned(), id: Some(id) })
     }
 
     pub fn exists(&self) -> bool {
@@ -269,16 +269,9 @@ impl Tree {
         marks.into_iter().find(|(file, _)| self.git_dir.join(file).exists()).map(|(_, word)| word)
     }
 
-    pub fn dirt(&self) -> Result<Dirt> {
-        let status = [
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "--untracked-files=all",
-            "--ignore-submodules=dirty",
-        ];
-        Ok(Dirt::read(&self.root, &self.git().run_for_bytes(&status)?))
+    pub fn uncommitted(&self) -> Result<Uncommitted> {
+        let status = status::read(self.git(), &["--no-renames", "--ignore-submodules=dirty"])?;
+        Ok(Uncommitted::of(&self.root, status))
     }
 
     /// The size of its file `path`, and when that was written, in microseconds. Both are 0 if there is none.
@@ -290,9 +283,9 @@ impl Tree {
     }
 
     /// The same for the same work, committed or not.
-    pub fn fingerprint(&self, dirt: &Dirt) -> String {
-        let mut state = self.head.commit.clone().unwrap_or_default();
-        for path in dirt.entries.keys() {
+    pub fn fingerprint(&self, uncommitted: &Uncommitted) -> String {
+        let mut state = self.head.commit.map(|id| id.to_string()).unwrap_or_default();
+        for path in uncommitted.entries.keys() {
             state += &format!("{path:?} {}\n", content_of(&self.root.join(path)));
         }
         sha256(state.as_bytes())

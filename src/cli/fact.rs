@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use super::input::{Secrets, Words};
 use super::{Call, positive, prose};
-use crate::api::Notice;
-use crate::api::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest, ShowRequest};
 use crate::error::{Code, Error, Result};
+use crate::facts::{ConfirmRequest, FactRequest, FactsRequest, ForgetRequest, ShowRequest};
 use crate::model::ids::ItemId;
 use crate::model::limits;
+use crate::workspace::Notice;
 
 /// These would otherwise become a permanent fact, or the start of one.
 const GUESSED_SUBCOMMANDS: [&str; 7] = ["add", "list", "ls", "show", "search", "rm", "help"];

@@ -4,10 +4,10 @@ use std::process::ExitCode;
 
 use super::Call;
 use super::input::{Secrets, Words};
-use crate::api::collisions::CollisionsRequest;
-use crate::api::handover::{OfferRequest, TakeoverRequest};
+use crate::collisions::CollisionsRequest;
 use crate::error::Result;
 use crate::model::limits;
+use crate::work::{OfferRequest, TakeoverRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

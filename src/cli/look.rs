@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use super::{Call, follow, positive, prose};
-use crate::api::activity::ActivityRequest;
-use crate::api::journal::Whose;
-use crate::api::status::StatusRequest;
 use crate::error::Result;
+use crate::journals::Whose;
 use crate::model::activity::Kind;
+use crate::sessions::ActivityRequest;
+use crate::views::StatusRequest;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  padlog status")]

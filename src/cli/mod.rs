@@ -37,10 +37,12 @@ use std::sync::OnceLock;
 use clap::{ColorChoice, Parser, Subcommand};
 
 use self::ui::Ui;
-use crate::api::{Api, Listing, Notice};
+use crate::api::Api;
+use crate::bounds::Listing;
 use crate::error::{Code, Error, Result};
 use crate::host;
 use crate::model::identity::HarnessSession;
+use crate::workspace::Notice;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -6,8 +6,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Call;
 use super::response::Response;
-use crate::api::{Api, Progress};
+use crate::api::Api;
 use crate::error::Result;
+use crate::workspace::Progress;
 
 /// The line shows only on a terminal, and is gone before the answer. It never redraws by itself,
 /// because git may be asking for a password.

@@ -2,10 +2,12 @@
 
 use serde::Serialize;
 
-use crate::api::{Listing, audit, claims, facts, journal, pad, resume, session, status, transfer};
+use crate::bounds::Listing;
 use crate::model::audit::Handoff;
 use crate::model::journal::Entry;
 use crate::render::Render;
+use crate::{audits, collisions, doctor, facts, journals, pads, sessions, views};
+use crate::{transfer, work};
 
 pub trait Response: Render + Serialize {
     fn json(&self) -> serde_json::Result<String> {
@@ -26,31 +28,31 @@ pub trait Response: Render + Serialize {
 impl Response for Entry {}
 impl Response for Handoff {}
 impl Response for crate::api::Packed {}
-impl Response for crate::api::about::About {}
-impl Response for audit::Appended {}
-impl Response for audit::AreaChanged {}
-impl Response for audit::Checklist {}
-impl Response for audit::Leased {}
-impl Response for audit::NoteView {}
-impl Response for audit::Refreshed {}
-impl Response for audit::Report {}
-impl Response for audit::RunStatus {}
-impl Response for claims::Released {}
+impl Response for views::About {}
+impl Response for audits::Appended {}
+impl Response for audits::AreaChanged {}
+impl Response for audits::Checklist {}
+impl Response for audits::Leased {}
+impl Response for audits::NoteView {}
+impl Response for audits::Refreshed {}
+impl Response for audits::Report {}
+impl Response for audits::RunStatus {}
+impl Response for sessions::Released {}
 impl Response for facts::FactInFull {}
 impl Response for facts::FactView {}
-impl Response for journal::Added {}
-impl Response for journal::Archived {}
-impl Response for journal::Cleared {}
-impl Response for journal::RecoveryCue {}
-impl Response for journal::Swept {}
-impl Response for pad::Attached {}
-impl Response for pad::Diff {}
-impl Response for pad::Reading {}
-impl Response for pad::Written {}
-impl Response for resume::Resume {}
-impl Response for session::Finished {}
-impl Response for session::SessionView {}
-impl Response for status::Status {}
+impl Response for journals::Added {}
+impl Response for journals::Archived {}
+impl Response for journals::Cleared {}
+impl Response for work::RecoveryCue {}
+impl Response for journals::Swept {}
+impl Response for pads::Attached {}
+impl Response for pads::Diff {}
+impl Response for pads::Reading {}
+impl Response for pads::Written {}
+impl Response for views::Resume {}
+impl Response for work::Finished {}
+impl Response for sessions::SessionView {}
+impl Response for views::Status {}
 
 /// A list is a bare array. What was left out is counted on stderr.
 impl<T: Render + Serialize> Response for Listing<T> {
@@ -59,7 +61,7 @@ impl<T: Render + Serialize> Response for Listing<T> {
     }
 }
 
-impl Response for journal::JournalReading {
+impl Response for journals::JournalReading {
     fn json(&self) -> serde_json::Result<String> {
         self.entries.json()
     }
@@ -69,16 +71,16 @@ impl Response for journal::JournalReading {
     }
 }
 
-impl Response for claims::Clearance {
+impl Response for views::Clearance {
     fn is_no(&self) -> bool {
         !self.clear
     }
 }
 
-impl Response for crate::api::handover::Offered {}
-impl Response for crate::api::handover::TakenOver {}
+impl Response for work::Offered {}
+impl Response for views::TakenOver {}
 
-impl Response for crate::api::collisions::Collisions {
+impl Response for collisions::Collisions {
     fn json(&self) -> serde_json::Result<String> {
         self.found.json()
     }
@@ -88,13 +90,13 @@ impl Response for crate::api::collisions::Collisions {
     }
 }
 
-impl Response for crate::api::wait::Waited {
+impl Response for views::Waited {
     fn is_no(&self) -> bool {
-        self.reason == crate::api::wait::Reason::Timeout
+        self.reason == views::Reason::Timeout
     }
 }
 
-impl Response for journal::Lint {
+impl Response for journals::Lint {
     fn is_no(&self) -> bool {
         self.total_issues > 0
     }
@@ -118,7 +120,7 @@ impl Response for transfer::Saved {
     }
 }
 
-impl Response for crate::api::doctor::Diagnosis {
+impl Response for doctor::Diagnosis {
     fn is_no(&self) -> bool {
         self.problems > 0
     }

@@ -3,10 +3,9 @@
 use std::process::ExitCode;
 
 use super::{Call, positive, prose};
-use crate::api::about::AboutRequest;
-use crate::api::search::SearchRequest;
 use crate::error::Result;
-use crate::model::search::ItemKind;
+use crate::search::ItemKind;
+use crate::views::{AboutRequest, SearchRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

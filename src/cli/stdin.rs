@@ -5,7 +5,7 @@ use std::io;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::ui::Ui;
-use crate::api::Notice;
+use crate::workspace::Notice;
 
 const PROMPTLY: Timespec = Timespec { tv_sec: 0, tv_nsec: 250_000_000 };
 const A_WHILE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use super::input::Secrets;
 use super::{Call, progress};
-use crate::api::transfer::{ImportRequest, SyncRequest};
 use crate::error::Result;
+use crate::transfer::{ImportRequest, SyncRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

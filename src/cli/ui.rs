@@ -7,11 +7,12 @@ use clap::ColorChoice;
 use jiff::Timestamp;
 
 use super::response::Response;
-use crate::api::{Api, Notice};
+use crate::api::Api;
 use crate::error::{Code, Error, Result, Voice};
 use crate::host;
 use crate::model::text::inert_json;
 use crate::render::{self, Page, Render};
+use crate::workspace::Notice;
 
 #[derive(Clone)]
 pub struct Ui {

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::{Call, progress};
 use crate::api::Packing;
-use crate::api::doctor::Diagnosis;
+use crate::doctor::Diagnosis;
 use crate::error::Result;
 use crate::setup::{self, Scope};
 

@@ -24,6 +24,10 @@ pub fn report(error: clap::Error, arguments: &[OsString]) -> ExitCode {
         let hint = "put the text in quotes, or leave it out to see the help";
         return Ui::new(json, ColorChoice::Auto).fail(&Error::new(Code::Usage, message, hint));
     }
+    if error.kind() == ErrorKind::DisplayVersion {
+        let _ = error.print();
+        return ExitCode::SUCCESS;
+    }
     let is_help = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (is_help && !json) {
         let grouped = overview::grouped(Cli::command()).try_get_matches_from(arguments);

@@ -3,11 +3,12 @@
 use std::process::ExitCode;
 
 use super::Call;
-use crate::api::{Api, Notice};
+use crate::api::Api;
 use crate::error::Result;
 use crate::host;
 use crate::web::browser::{self, Opener};
 use crate::web::owner::{self, Role};
+use crate::workspace::Notice;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::{Call, prose};
-use crate::api::claims::{
-    Changes, CheckRequest, ClaimRequest, Delivery, PreflightRequest, ReleaseRequest,
-};
-use crate::api::session::{DoneRequest, TaskRequest};
+use crate::api::Changes;
 use crate::error::Result;
 use crate::model::duration;
+use crate::sessions::{ClaimRequest, ReleaseRequest};
+use crate::views::{CheckRequest, Delivery, PreflightRequest};
+use crate::work::{DoneRequest, TaskRequest};
 
 #[derive(clap::Args)]
 #[command(
@@ -181,7 +181,7 @@ impl Wait {
             // Each look is a heartbeat, so the caller's own claims last while it waits.
             let (api, waited) = call.ask(|api| api.look_while_waiting(&self.paths))?;
             let left = self.timeout.saturating_sub(started.elapsed());
-            if waited.reason != crate::api::wait::Reason::Timeout || left.is_zero() {
+            if waited.reason != crate::views::Reason::Timeout || left.is_zero() {
                 return call.ui.show(&api, &waited);
             }
             std::thread::sleep(left.min(PAUSE));

@@ -1,5 +1,6 @@
 //! The system's git, for what gix cannot do.
 
+use super::ids::Oid;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{Seek, Write};
@@ -136,6 +137,12 @@ impl Git {
         let (printed, outcome) = self.execute(arguments)?;
         outcome?;
         Ok(printed)
+    }
+
+    /// Like [`Self::run`], for a command that prints one object id.
+    pub fn run_for_id(self, arguments: &[&str]) -> Result<Oid> {
+        Oid::from_hex(self.run(arguments)?.trim().as_bytes())
+            .ok_or_else(|| super::failure::damaged("git printed no object id"))
     }
 
     /// The output of a run, and whether it succeeded.

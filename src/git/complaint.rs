@@ -19,6 +19,8 @@ pub enum Complaint {
     UnknownOption,
     /// A file could not be written, here or at the other end of a transfer.
     NoAccess,
+    /// It said nothing, which is how some commands answer "no".
+    Silence,
     Other,
 }
 
@@ -35,7 +37,8 @@ impl Failure {
             stderr.trim().lines().filter(|line| !is_about_our_options(line)).collect();
         // Messages are cut to fit, so the cause must come first.
         said.sort_by_key(|line| line.starts_with("warning:") || line.starts_with("hint:"));
-        let complaint = complaint_in(&said);
+        let is_no = said.is_empty() && status.code() == Some(1);
+        let complaint = if is_no { Complaint::Silence } else { complaint_in(&said) };
         let cause = format!("git {name}: {}", said.join("\n"));
         let error = if status.code().is_none() {
             let cause = format!("git {name} was killed ({status})");

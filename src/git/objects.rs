@@ -5,7 +5,6 @@
 //! temporary files that `git gc` does not know.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,6 +15,7 @@ use tempfile::NamedTempFile;
 
 use super::disk::{self, Disk, Unflushed};
 use super::failure::{self, At};
+use super::ids::Oid;
 use crate::error::Result;
 
 /// An object moves from a loose file to a pack, or between packs, while `git gc` runs.
@@ -24,21 +24,6 @@ const READ_ATTEMPTS: u32 = 4;
 pub const TEMPORARY: &str = "tmp_obj_padlog_";
 /// The least that a file takes on the disk.
 pub const BLOCK: u64 = 4_096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Oid(pub gix::ObjectId);
-
-impl Oid {
-    pub fn from_hex(hex: &[u8]) -> Option<Self> {
-        gix::ObjectId::from_hex(hex).ok().map(Self)
-    }
-}
-
-impl fmt::Display for Oid {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// A path in a tree with its new content, or `None` to remove it.
 pub type FileEdit = (String, Option<Vec<u8>>);

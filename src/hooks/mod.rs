@@ -8,21 +8,24 @@ mod tools;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-pub use reply::silence;
-
 use self::payload::Payload;
-use crate::api::agent::Agent;
-use crate::api::{Api, Context};
+use crate::api::Api;
 use crate::error::{Result, Voice};
 use crate::host;
-use crate::model::agent::Event;
+use crate::model::agent::{Agent, Event};
+use crate::model::duration;
 use crate::model::identity::{Caller, Harness, HarnessSession};
 use crate::render::{self, Page};
+use crate::workspace::Context;
+
+pub use self::reply::silence;
 
 /// The agent is waiting, and a session's end has a second in all.
 const PATIENCE: Duration = Duration::from_millis(250);
 /// Under the three seconds after which the installed hooks are killed, with a warning to the user.
 const BUDGET: Duration = Duration::from_millis(2_500);
+const PROJECT_VARIABLES: [&str; 3] =
+    ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
 
 /// Handles the harness's JSON, and returns what to print. If that takes too long, another thread
 /// calls `give_up`.
@@ -39,7 +42,11 @@ pub fn respond(
     let name = host::named_caller(session)
         .and_then(|caller| if let Caller::Named(name) = caller { Some(name) } else { None });
     // Saving work at the end is worth whatever time there is.
-    let budget = if payload.event == Event::End { Duration::MAX } else { BUDGET };
+    let budget = match host::variable("PADLOG_HOOK_BUDGET") {
+        _ if payload.event == Event::End => Duration::MAX,
+        Some(given) => duration::parse(&given)?,
+        None => BUDGET,
+    };
     let (_dropped_on_return, returned) = mpsc::channel::<()>();
     std::thread::spawn(move || {
         if returned.recv_timeout(budget) == Err(RecvTimeoutError::Timeout) {
@@ -57,22 +64,28 @@ fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<S
         payload.subagent.clone().map(|id| HarnessSession { harness, id, name: None });
     // Gemini CLI's sub-agents have no id. While one runs, the process's calls are its own.
     let is_in_turn =
-        matches!(payload.event, Event::Before(_) | Event::After(_) | Event::Compacting { .. });
+        matches!(payload.event, Event::Before(_) | Event::After(_) | Event::Compacting(_));
     if harness == Harness::Gemini && subagent.is_none() && is_in_turn {
         let own = Api::open(&context(payload, &main)?)?;
         subagent = process.as_ref().and_then(|process| own.delegate_in(process));
         api = subagent.is_none().then_some(own);
     }
-    let agent = match subagent {
-        Some(session) => Agent {
-            session,
-            parent: Some(main),
-            process: process.filter(|_| harness == Harness::Gemini),
-            summary: None,
-        },
-        None => Agent { session: main, parent: None, process, summary: payload.summary() },
+    let is_subagent = subagent.is_some();
+    let agent = Agent {
+        parent: is_subagent.then(|| main.clone()),
+        session: subagent.unwrap_or(main),
+        process: process.filter(|_| !is_subagent || harness == Harness::Gemini),
+        summary: if is_subagent { None } else { payload.summary() },
+        shares_process: matches!(harness, Harness::Cursor | Harness::OpenCode | Harness::Gemini),
+        shares_environment: matches!(harness, Harness::Claude | Harness::Gemini),
     };
-    let api = api.map_or_else(|| Api::open(&context(payload, &agent.session)?), Ok)?;
+    let api = api.map_or_else(|| Api::open(&context(payload, &agent.session)?), Ok);
+    // The agent's shell may be in another repository, or in none, while its work is in the project's.
+    if let Some(project) = project_besides(api.as_ref().ok(), &agent.session) {
+        let event = if payload.event == Event::End { Event::End } else { Event::Alive };
+        project.handle(&agent, &event)?;
+    }
+    let api = api?;
     let text =
         render::text(&api.handle(&agent, &payload.event)?, Page::new(Voice::Shell, api.now()));
     if text.is_empty() {
@@ -93,4 +106,19 @@ fn context(payload: &Payload, session: &HarnessSession) -> Result<Context> {
     }
     context.store.patience = Some(PATIENCE);
     Ok(context)
+}
+
+/// The repository that the client was started in, unless that is `current`.
+fn project_besides(current: Option<&Api>, session: &HarnessSession) -> Option<Api> {
+    let mut context = host::context_of(session.clone().into()).ok()?;
+    if let Some(project) = PROJECT_VARIABLES.into_iter().find_map(host::variable) {
+        context.directory = project.into();
+    }
+    // Nearly always the shell is in the project, and opening that again would be wasted.
+    if current.is_some_and(|current| current.root() == context.directory) {
+        return None;
+    }
+    context.store.patience = Some(PATIENCE);
+    let project = Api::open(&context).ok()?;
+    current.is_none_or(|current| current.local_dir() != project.local_dir()).then_some(project)
 }

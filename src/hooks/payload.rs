@@ -2,7 +2,7 @@
 
 use super::tools::{self, Fields, OwnCall};
 use crate::error::{Code, Error, Result};
-use crate::model::agent::{Event, ToolCall};
+use crate::model::agent::{Compaction, Event, ToolCall};
 use crate::model::identity::Harness;
 
 /// Gemini CLI starts the summary of a compressed conversation so.
@@ -76,7 +76,16 @@ impl Payload {
             },
             "subagentstart" => Event::SubagentStart,
             "subagentstop" => Event::SubagentStop,
-            "precompact" | "precompress" => Event::Compacting { manual: says("trigger", "manual") },
+            "precompact" | "precompress" => match harness {
+                // Gemini CLI fires this before each request, whether or not it then compresses.
+                Harness::Gemini if !says("trigger", "manual") => {
+                    Event::Compacting(Compaction::Possible)
+                }
+                Harness::Gemini | Harness::Cursor => Event::Compacting(Compaction::Certain),
+                _ if payload.text("agent_id").is_some() => Event::Compacting(Compaction::Certain),
+                // The others start the session again afterwards, and are briefed then.
+                _ => Event::Alive,
+            },
             "sessionend" => Event::End,
             _ => return Ok(None),
         };

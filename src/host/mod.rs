@@ -4,18 +4,17 @@ mod caller;
 mod log_file;
 mod processes;
 
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub use log_file::start_log;
-
-pub use caller::named_caller;
-pub use processes::{agent_process, agent_processes};
-
-use crate::api::{Context, StoreOptions};
+use crate::api::StoreOptions;
 use crate::error::{Code, Error, Result, Voice};
 use crate::model::clock::Clock;
 use crate::model::identity::Caller;
+use crate::workspace::Context;
+
+pub use self::caller::named_caller;
+pub use self::log_file::start_log;
+pub use self::processes::{agent_process, agent_processes};
 
 /// The context of a call from the current directory. `session` is an explicit session name.
 pub fn context(session: Option<&str>) -> Result<Context> {
@@ -46,12 +45,7 @@ pub fn context_of(caller: Caller) -> Result<Context> {
         directory,
         has_git_parameters: variable("GIT_CONFIG_PARAMETERS").is_some(),
         voice: Voice::Shell,
-        store: StoreOptions {
-            separate: separate.map(PathBuf::from),
-            patience: None,
-            build: build_of(program.as_deref()),
-            program,
-        },
+        store: StoreOptions { separate: separate.map(PathBuf::from), patience: None, program },
         caller,
         processes: Vec::new(),
         displaced: None,
@@ -63,12 +57,6 @@ pub fn context_of(caller: Caller) -> Result<Context> {
 pub fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?.to_string_lossy().into_owned();
     (!value.trim().is_empty()).then_some(value)
-}
-
-/// A number that changes whenever the binary does.
-fn build_of(program: Option<&Path>) -> u32 {
-    let file = program.and_then(|path| path.metadata().ok()).map(|file| (file.len(), file.mtime()));
-    crc32fast::hash(format!("{} {file:?}", env!("CARGO_PKG_VERSION")).as_bytes())
 }
 
 fn clock() -> Result<Clock> {

@@ -17,11 +17,11 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use crate::api::Context;
 use crate::error::{Code, Error, Result, Voice};
 use crate::host;
 use crate::model::identity::{Caller, Harness};
 use crate::operations::{self, Answer, Form, OF_EVERY_TOOL, Operation};
+use crate::workspace::Context;
 
 const INSTRUCTIONS: &str = "padlog is the shared working memory of the agents in this git repository. \
     The loop is status, task, claim, done; resume gives your plan back after a compaction. The pad_ tools are \

@@ -37,4 +37,7 @@ pub struct Event {
     /// For an edit, what the session was working on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<String>,
+    /// For the end of a session, the blocker that it left open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blocker: Option<String>,
 }

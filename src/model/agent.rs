@@ -2,12 +2,28 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::identity::HarnessSession;
 use super::keyword::keywords;
 use super::shell::Invocations;
 
 const MOST_KEPT: usize = 2_000;
+
+pub struct Agent {
+    pub session: HarnessSession,
+    pub parent: Option<HarnessSession>,
+    /// Its process, if it is the one that this process's calls come from.
+    pub process: Option<String>,
+    /// For a harness with no hook after a compaction: a checksum of the last summary in its
+    /// transcript, or 0 if there is none yet.
+    pub summary: Option<u32>,
+    /// One process serves many sessions, and the last to act is the best guess at who is calling.
+    pub shares_process: bool,
+    /// The shells of its sub-agents have their parent's environment.
+    pub shares_environment: bool,
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Event {
@@ -23,10 +39,17 @@ pub enum Event {
     },
     SubagentStart,
     SubagentStop,
-    Compacting {
-        manual: bool,
-    },
+    Compacting(Compaction),
+    /// It is still there, and does nothing here.
+    Alive,
     End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Compaction {
+    Certain,
+    /// The client may or may not compact now. That is worth a brief at a prompt, and not at every tool.
+    Possible,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -89,6 +112,11 @@ pub struct Told {
     pub pad: Option<String>,
     /// A checksum of the last summary in its transcript when it was briefed.
     pub summary: u32,
+    /// It lost its context, and has not been briefed since.
+    pub brief_owed: Option<Compaction>,
+    pub rebriefed_at: Option<Timestamp>,
+    /// The id of the session whose work it was last shown, with the steps to take that up.
+    pub shown_work_of: Option<String>,
 }
 
 /// The size and time of each uncommitted file of a worktree, when a hook last looked.

@@ -9,6 +9,11 @@ pub enum Clock {
 }
 
 impl Clock {
+    /// The time as the file system stamps it, which no setting moves.
+    pub fn file_time(self) -> Timestamp {
+        Timestamp::now()
+    }
+
     /// The time in whole milliseconds, which is the precision that the store keeps.
     pub fn now(self) -> Timestamp {
         let now = match self {

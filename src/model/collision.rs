@@ -18,6 +18,17 @@ pub enum Change {
 /// By path. A rename is a deletion and an addition.
 pub type Changed = BTreeMap<String, Change>;
 
+/// What the changes `first` and `then` amount to. A file that was added and then changed is still new.
+pub fn followed_by(mut first: Changed, then: Changed) -> Changed {
+    for (path, change) in then {
+        let known = first.entry(path).or_insert(change);
+        if change == Change::Deleted {
+            *known = change;
+        }
+    }
+    first
+}
+
 /// False only if git is sure to merge the two without a conflict.
 pub fn may_conflict(ours: &Changed, theirs: &Changed) -> bool {
     let reaches_into = |one: &Changed, other: &Changed| {
@@ -38,7 +49,7 @@ pub fn may_conflict(ours: &Changed, theirs: &Changed) -> bool {
 
 /// One path that git cannot merge.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Clash {
+pub struct MergeConflict {
     pub path: String,
     /// What our file is called, if the other side has moved it to `path`.
     pub our_path: Option<String>,
@@ -57,7 +68,11 @@ pub struct Hunk {
     pub theirs: String,
 }
 
-impl Clash {
+impl MergeConflict {
+    pub fn our_blob(&self) -> Option<&str> {
+        self.stages[1].as_deref()?.rsplit(' ').next()
+    }
+
     /// What is left of it without the conflicts that `others` have too.
     pub fn without(mut self, others: &[Self]) -> Option<Self> {
         let Some(other) = others.iter().find(|other| other.path == self.path) else {
@@ -85,6 +100,29 @@ impl Clash {
             _ => "the two disagree on a name, or on a file or directory that moved",
         }
     }
+}
+
+/// Reads the `entries` that `git merge-tree` prints for a merge of the commits `labels`.
+pub fn conflicts<'e>(
+    entries: impl Iterator<Item = &'e str>,
+    labels: [&str; 2],
+) -> Vec<MergeConflict> {
+    let mut by_path = BTreeMap::<_, [Option<String>; 3]>::new();
+    for (entry, path) in entries.filter_map(|entry| entry.split_once('\t')) {
+        // Git moves a file that is in a directory's way to a name with the commit's in it.
+        let unmoved =
+            labels.iter().find_map(|label| Some(path.split_once(&format!("~{label}"))?.0));
+        let stages = by_path.entry(unmoved.unwrap_or(path)).or_default();
+        if let Some((version, stage @ ("1" | "2" | "3"))) = entry.rsplit_once(' ') {
+            stages[usize::from(stage.as_bytes()[0] - b'1')] = Some(version.to_owned());
+        }
+    }
+    let conflict = |(path, stages): (&str, _)| MergeConflict {
+        path: path.into(),
+        stages,
+        ..Default::default()
+    };
+    by_path.into_iter().map(conflict).collect()
 }
 
 /// The conflicts in `merged`, which has diff3 markers that end in these `labels`, ours and theirs.

@@ -58,7 +58,7 @@ pub enum Caller {
     User(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Identity {
     /// Stable for the session's life, and case-folded.
     pub id: String,

@@ -54,6 +54,12 @@ pub struct Journal {
 }
 
 impl Entry {
+    /// Whether it is open until a `done`, as a note or a decision is not.
+    pub fn can_be_closed(&self) -> bool {
+        use Category::{Blocker, Handoff, Plan, Question};
+        !self.is_ping() && matches!(self.category, Plan | Blocker | Question | Handoff)
+    }
+
     pub fn is_ping(&self) -> bool {
         self.from.is_some()
     }
@@ -80,13 +86,9 @@ pub fn open(entries: &[Entry]) -> impl Iterator<Item = &Entry> {
 
 /// The places of the plans, blockers, questions and handoffs that a later `done` has closed.
 pub fn closed(entries: &[Entry]) -> Vec<usize> {
-    let can_close = |entry: &Entry| {
-        use Category::{Blocker, Handoff, Plan, Question};
-        !entry.is_ping() && matches!(entry.category, Plan | Blocker | Question | Handoff)
-    };
     let before_done =
         entries.iter().enumerate().skip_while(|(_, entry)| entry.category != Category::Done);
-    before_done.filter(|(_, entry)| can_close(entry)).map(|(place, _)| place).collect()
+    before_done.filter(|(_, entry)| entry.can_be_closed()).map(|(place, _)| place).collect()
 }
 
 /// The owner's own decisions, newest first. A `done` entry closes none.

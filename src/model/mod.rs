@@ -19,7 +19,6 @@ pub mod keyword;
 pub mod limits;
 pub mod pad;
 pub mod pattern;
-pub mod search;
 pub mod secrets;
 pub mod session;
 pub mod shell;

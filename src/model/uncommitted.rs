@@ -82,7 +82,7 @@ impl Obstacle {
             Self::LinkOutside => "a link to a folder outside the worktree".into(),
             Self::Refused => "git could not read it".into(),
             Self::PastLimit => format!("past the limit of {}", limits.described()),
-            Self::Superseded => "their branch has that, or something else there, by now".into(),
+            Self::Superseded => "their branch has that by now".into(),
             Self::InTheWay => "a link, where a file that git does not watch is".into(),
         }
     }

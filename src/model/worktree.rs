@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Worktree {
+pub struct WorktreeRef {
     /// Its root, as the writer reached it. A move or a mount gives one worktree another.
     #[serde(rename = "worktree", default)]
     pub path: String,
@@ -12,7 +12,7 @@ pub struct Worktree {
     pub id: Option<String>,
 }
 
-impl Worktree {
+impl WorktreeRef {
     pub fn is(&self, other: &Self) -> bool {
         match (&self.id, &other.id) {
             (Some(ours), Some(theirs)) => ours == theirs,

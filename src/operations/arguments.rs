@@ -8,9 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Object;
-use crate::api::Notice;
 use crate::error::{Code, Error, Result, Voice};
 use crate::model::text::abbreviate;
+use crate::workspace::Notice;
 
 /// Gemini CLI adds this to every call, for its own use.
 const OF_THE_CLIENT: &str = "wait_for_previous";

@@ -7,18 +7,19 @@ mod table;
 #[cfg(test)]
 mod ui_types;
 
-pub use arguments::{OF_EVERY_TOOL, bad_arguments};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-pub use table::all;
 
 use self::arguments::Decoder;
-use crate::api::{Api, Context, Notice};
+pub use self::arguments::{OF_EVERY_TOOL, bad_arguments};
+pub use self::table::all;
+use crate::api::Api;
 use crate::error::{Result, Voice};
 use crate::render::{self, Page, Render};
+use crate::workspace::{Context, Notice};
 
 pub type Object = Map<String, Value>;
 type Run = Box<dyn Fn(&Api, Decoder<'_>, Form) -> Result<Value> + Send + Sync>;

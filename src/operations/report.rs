@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::api::Api;
-use crate::api::audit::{Report, ReportRequest};
+use crate::audits::{Report, ReportRequest};
 use crate::error::Result;
 use crate::render::audit::{report, sarif};
 use crate::render::{Page, Render};

@@ -31,7 +31,7 @@ fn routes_schema() -> Value {
             json!({ "request": request(&mut requests), "response": response(&mut responses) });
         routes.insert(format!("{method} {}", route.path), object_of(sides));
     }
-    routes.insert("notice".into(), responses.subschema_for::<crate::api::Notice>().into());
+    routes.insert("notice".into(), responses.subschema_for::<crate::workspace::Notice>().into());
     let mut definitions = requests.take_definitions(true);
     definitions.extend(responses.take_definitions(true));
     let mut schema = object_of(routes.into());

@@ -22,6 +22,7 @@ pub use saved::{Origin, Save, SavedWork};
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -142,12 +143,12 @@ impl Presence {
         }
     }
 
-    pub fn sightings<T: serde::de::DeserializeOwned>(&self, worktree: &str) -> Vec<T> {
+    pub fn last_collisions<T: serde::de::DeserializeOwned>(&self, worktree: &str) -> Vec<T> {
         self.read(SIGHTINGS, worktree)
     }
 
     /// A best effort without the lock.
-    pub fn keep_sightings<T: serde::Serialize>(&self, worktree: &str, sightings: &[T]) {
+    pub fn keep_collisions<T: serde::Serialize>(&self, worktree: &str, sightings: &[T]) {
         let path = self.presence_file(SIGHTINGS, worktree);
         let _ = match sightings {
             [] => fs::remove_file(path),
@@ -190,7 +191,9 @@ impl Presence {
 
     pub fn save_session(&self, _: &Lock, session: &Session) -> Result<()> {
         let mark = self.presence_file(FIRM, &session.id);
-        if session.ended || !session.claims.iter().any(|claim| claim.is_firm && !claim.lapsed) {
+        if session.progress.has_ended()
+            || !session.claims.iter().any(|claim| claim.is_firm && !claim.lapsed)
+        {
             let _ = fs::remove_file(mark);
         } else if !mark.exists() {
             self.disk.replace(&mark, |_| Ok(())).at(&mark)?;
@@ -249,11 +252,13 @@ fn set_heartbeat(file: &File, session: &Session) -> io::Result<()> {
 
 fn read_session(path: &Path) -> Option<Session> {
     let mut file = File::open(path).ok()?;
-    let last_seen = file.metadata().ok()?.modified().ok()?.try_into().ok()?;
+    let times = file.metadata().ok()?;
+    let last_seen = times.modified().ok()?.try_into().ok()?;
+    let touched_at = Timestamp::new(times.ctime(), times.ctime_nsec() as i32).ok()?;
     let mut bytes = Vec::new();
     file.read_to_end(&mut bytes).ok()?;
     let session: Session = serde_json::from_slice(&bytes).ok()?;
-    (!session.id.is_empty()).then_some(Session { last_seen, ..session })
+    (!session.id.is_empty()).then_some(Session { last_seen, touched_at, ..session })
 }
 
 fn dated_files(folder: &Path) -> Vec<(Timestamp, PathBuf)> {

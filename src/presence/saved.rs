@@ -18,10 +18,10 @@ use crate::error::{Code, Error, Result};
 use crate::git::disk::{self, Unflushed, unless_missing};
 use crate::git::failure::At;
 use crate::git::lock::{self, Lock};
-use crate::git::names;
+use crate::git::{Oid, names};
 use crate::model::session::Moment;
 use crate::model::uncommitted::{LeftOut, Manifest};
-use crate::model::worktree::Worktree;
+use crate::model::worktree::WorktreeRef;
 
 const FOLDER: &str = "saved";
 const LOCK: &str = "saving-lock";
@@ -34,7 +34,7 @@ pub struct SavedWork {
     pub saved_at: Timestamp,
     /// Padlog 0.2.0 did not record where the work came from.
     pub origin: Option<Origin>,
-    pub head: Option<String>,
+    pub head: Option<Oid>,
     /// Those of its branch that the base lacked.
     pub commits: Vec<String>,
     pub files: Vec<String>,
@@ -50,7 +50,7 @@ pub struct SavedWork {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
     #[serde(flatten)]
-    pub worktree: Worktree,
+    pub worktree: WorktreeRef,
     pub branch: Option<String>,
     /// The same for the same work.
     pub fingerprint: String,

@@ -2,7 +2,7 @@
 //! arrive this way for an injection.
 
 use super::{Page, Render};
-use crate::api::agent::{Briefing, News, Remarks};
+use crate::advisor::{Briefing, News, Remarks};
 use crate::model::text::shell_word;
 
 impl Render for Briefing {

@@ -1,12 +1,12 @@
 //! Collisions as text.
 
 use super::{Page, Render, Style};
-use crate::api::collisions::{Collision, CollisionKind, Collisions, Side, Unmerged};
+use crate::collisions::{Collision, CollisionKind, Collisions, SideView, Unmerged};
 use crate::model::text::counted;
 
 /// `fare-cap in ../other (bob: cap the fare, #3)`.
-pub(super) fn described(side: &Side) -> String {
-    let worker = |worker: &crate::api::collisions::Worker| {
+pub(super) fn described(side: &SideView) -> String {
+    let worker = |worker: &crate::collisions::Worker| {
         let task = worker.intent.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
         let pad = worker.scratchpad_id.map(|pad| format!(", pad #{pad}")).unwrap_or_default();
         format!("{}{}{task}{pad}", if worker.live { "" } else { "last " }, worker.name)
@@ -71,9 +71,9 @@ impl Render for Collisions {
 }
 
 /// One that was seen earlier, in a line.
-pub(super) struct Sighted<'c>(pub &'c Collision);
+pub(super) struct LastSeen<'c>(pub &'c Collision);
 
-impl Render for Sighted<'_> {
+impl Render for LastSeen<'_> {
     fn render(&self, page: &mut Page) {
         page.styled(Style::Strong, self.0.place())
             .text(format_args!(" with {}  ", described(&self.0.other)))

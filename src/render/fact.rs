@@ -1,11 +1,11 @@
 //! Facts and their evidence as text.
 
 use super::{Page, Render, Style};
-use crate::api::evidence::Checked;
-use crate::api::facts::{FactEvent, FactInFull, FactView};
-use crate::api::resume::BriefFact;
+use crate::evidence::Checked;
+use crate::facts::{FactEvent, FactInFull, FactView};
 use crate::model::evidence::Freshness;
 use crate::model::text::abbreviate;
+use crate::views::BriefFact;
 
 /// `#12 the body`, marked first of all if it may no longer hold.
 fn statement(label: &str, freshness: Freshness, body: &str, page: &mut Page) {

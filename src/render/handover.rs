@@ -1,8 +1,9 @@
 //! Handoffs, unfinished work and takeovers as text.
 
 use super::{Page, Render, Style};
-use crate::api::handover::{Brought, Leftover, Offered, TakenOver};
 use crate::model::text::{counted, squeeze};
+use crate::views::TakenOver;
+use crate::work::{Brought, Leftover, Offered};
 
 /// `3 files: a, b and 1 more`.
 fn files<'p>(first: &[String], total: usize, page: &'p mut Page) -> &'p mut Page {

@@ -1,11 +1,10 @@
 //! Journals as text.
 
 use super::{Page, Render, Style};
-use crate::api::journal::{
-    Added, Archived, Cleared, JournalReading, JournalRow, Lint, RecoveryCue, Swept,
-};
+use crate::journals::{Added, Archived, Cleared, JournalReading, JournalRow, Lint, Swept};
 use crate::model::journal::Entry;
 use crate::model::text::counted;
+use crate::work::RecoveryCue;
 
 impl Render for Entry {
     fn render(&self, page: &mut Page) {

@@ -14,10 +14,10 @@ mod search;
 mod transfer;
 mod upkeep;
 
-pub use page::{Page, Style, inert};
-
-use crate::api::{Listing, Notice};
+pub use self::page::{Page, Style, inert};
+use crate::bounds::Listing;
 use crate::error::Error;
+use crate::workspace::Notice;
 
 pub trait Render {
     fn render(&self, page: &mut Page);

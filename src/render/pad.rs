@@ -1,7 +1,7 @@
 //! Pads as text.
 
 use super::{Page, Render, Style};
-use crate::api::pad::{Attached, Diff, Found, HistoryEntry, Mode, Reading, Summary, Written};
+use crate::pads::{Attached, Diff, Found, HistoryEntry, Mode, Reading, Summary, Written};
 
 /// `#7 Title  [active] r12`, with the line left open.
 pub(super) fn heading<'p>(pad: &Summary, page: &'p mut Page) -> &'p mut Page {

@@ -1,11 +1,10 @@
 //! Sessions, claims, activity and the status as text.
 
 use super::{Page, Render, Style};
-use crate::api::activity::ActivityView;
-use crate::api::claims::{ClaimView, Clearance, Conflict, Released};
-use crate::api::session::{Finished, SessionView};
-use crate::api::status::{PadInUse, Status};
 use crate::model::text::{counted, squeeze};
+use crate::sessions::{ActivityView, ClaimView, Conflict, Released, SessionView};
+use crate::views::{Clearance, PadInUse, Reason, Status};
+use crate::work::Finished;
 
 impl Render for SessionView {
     fn render(&self, page: &mut Page) {
@@ -92,7 +91,7 @@ impl Render for Clearance {
     }
 }
 
-impl Render for crate::api::audit::FindingView {
+impl Render for crate::audits::FindingView {
     fn render(&self, page: &mut Page) {
         page.text(format_args!("{}: ", self.run_id));
         self.note.render(page);
@@ -135,12 +134,16 @@ impl Render for ActivityView {
         page.ago(self.created_at)
             .text("  ")
             .styled(Style::Name, &self.by)
-            .text(format_args!("  {}", self.kind));
+            .text("  ")
+            .text(if self.blocker.is_some() { "stopped" } else { self.kind.as_str() });
         if let Some(target) = &self.target {
             page.text(" ").styled(Style::Strong, target);
         }
         if !self.summary.is_empty() {
             page.text(": ").text(&self.summary);
+        }
+        if let Some(blocker) = &self.blocker {
+            page.styled(Style::Warning, " [blocker] ").text(blocker);
         }
         page.end();
     }
@@ -178,7 +181,7 @@ impl Render for Status {
             .section("Unfinished work", &self.unfinished)
             .section(
                 "Collisions, as last seen",
-                &self.collisions.iter().map(super::collisions::Sighted).collect::<Vec<_>>(),
+                &self.collisions.iter().map(super::collisions::LastSeen).collect::<Vec<_>>(),
             )
             .section("Claims", &self.claims)
             .section("Pads", &self.scratchpads)
@@ -188,9 +191,8 @@ impl Render for Status {
     }
 }
 
-impl Render for crate::api::wait::Waited {
+impl Render for crate::views::Waited {
     fn render(&self, page: &mut Page) {
-        use crate::api::wait::Reason;
         match self.reason {
             Reason::Ping => page.section("Pings for you", &self.pings),
             Reason::Free => page.styled(Style::Good, "free").end(),

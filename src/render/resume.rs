@@ -1,9 +1,9 @@
 //! The brief as text.
 
 use super::{Page, Render, Style};
-use crate::api::resume::{AttachedPad, MOST_CHARACTERS, OwnClaim, Resume};
 use crate::error::{advice, command};
 use crate::model::text::{counted, shell_word, squeeze};
+use crate::views::{AttachedPad, MOST_CHARACTERS, OwnClaim, Resume};
 
 impl Render for Resume {
     fn render(&self, page: &mut Page) {

@@ -1,8 +1,7 @@
 //! Hits, and what is known about a path, as text.
 
 use super::{Page, Render, Style};
-use crate::api::about::{About, RecentChange};
-use crate::api::search::Hit;
+use crate::views::{About, Hit, RecentChange};
 
 impl Render for Hit {
     fn render(&self, page: &mut Page) {

@@ -2,7 +2,7 @@
 
 use super::{Page, Render, Style};
 use crate::api::Packed;
-use crate::api::doctor::{Diagnosis, Finding, Health};
+use crate::doctor::{Diagnosis, Finding, Health};
 use crate::model::limits::grouped;
 use crate::model::text::counted;
 

@@ -7,7 +7,7 @@ use super::part::Part;
 use super::targets::{self, Purpose, Scope};
 use super::{PURPOSES, Target, file, reach};
 use crate::api::Api;
-use crate::api::doctor::{Finding, Health};
+use crate::doctor::{Finding, Health};
 use crate::host;
 
 pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {

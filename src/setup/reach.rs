@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::file;
 use super::targets::{self, Purpose, Scope};
 use crate::api::Api;
-use crate::api::doctor::{Finding, Health};
+use crate::doctor::{Finding, Health};
 use crate::host;
 use crate::model::identity::Harness;
 use crate::model::text::shell_word;

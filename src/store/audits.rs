@@ -155,7 +155,10 @@ impl Store {
             };
             let cache = format!("findings-{:x}", crc32fast::hash(name.as_bytes()));
             found.extend(
-                self.look_up((&cache, tip), derive, has_key, usize::MAX).unwrap_or_default().0,
+                self.cache()
+                    .look_up((&cache, tip), derive, has_key, usize::MAX)
+                    .unwrap_or_default()
+                    .0,
             );
         }
         Ok(found)

@@ -50,17 +50,21 @@ impl Store {
             Kind::Facts => Ok(vec![(FACTS.to_owned(), joined(facts::LOG.lines(self, &snapshot)?))]),
             Kind::Audit => self.run_files(name, &snapshot),
             Kind::Journal => {
-                let shelf = journals::Shelf { key: document.uid.clone(), snapshot: Some(snapshot) };
+                let journal_ref =
+                    journals::JournalRef { key: document.uid.clone(), snapshot: Some(snapshot) };
                 let mut volumes = Vec::from_iter(
-                    self.live_journal(&shelf)?.map(|live| (format!("{name}.md"), live)),
+                    self.live_journal(&journal_ref)?.map(|live| (format!("{name}.md"), live)),
                 );
-                for archive in self.archives(&shelf)? {
+                for archive in self.archives(&journal_ref)? {
                     let path =
                         format!("{}/{}/{}", journals::FOLDER, journals::ARCHIVED, archive.basename);
                     volumes.push((path, self.archived_journal(&archive)?));
                 }
                 let file = |(path, volume)| {
-                    Ok((path, format::write(&self.whole_journal(&shelf, volume)?).into_bytes()))
+                    Ok((
+                        path,
+                        format::write(&self.whole_journal(&journal_ref, volume)?).into_bytes(),
+                    ))
                 };
                 volumes.into_iter().map(file).collect()
             }

@@ -96,7 +96,7 @@ impl Store {
             subject.shape = shape;
             is_wanted(&subject)
         };
-        self.look_up(("fact-subjects", tip), derive, has_key, most)
+        self.cache().look_up(("fact-subjects", tip), derive, has_key, most)
     }
 
     pub(super) fn facts_at(&self, snapshot: Option<Snapshot>) -> Result<StoredFacts> {

@@ -177,7 +177,9 @@ impl Log {
             read(&derive(open)?);
         }
         let failures =
-            store.cached(&format!("{}-numbers", self.0), &blobs, derive, |_, bytes| read(bytes));
+            store
+                .cache()
+                .by_object(&format!("{}-numbers", self.0), &blobs, derive, |_, bytes| read(bytes));
         failures.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
     }
 
@@ -189,7 +191,7 @@ impl Log {
         let mut contents = vec![None; blobs.len()];
         if blobs.len() >= CACHED_FROM {
             let name = format!("{}-{:.12}", self.0, blobs[0].to_string());
-            store.cached(
+            store.cache().by_object(
                 &name,
                 &blobs,
                 |blob| store.blob(blob),

@@ -62,7 +62,7 @@ pub fn compose(
         ("Pad", change.pad.as_deref()),
         ("Time", Some(&change.time.to_string())),
         ("Branch", head.branch.as_deref()),
-        ("Head", head.commit.as_deref()),
+        ("Head", head.commit.map(|id| id.to_string()).as_deref()),
         ("Nonce", nonce),
     ] {
         if let Some(value) = value {

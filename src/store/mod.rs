@@ -6,8 +6,6 @@
 mod ancestry;
 mod arrivals;
 pub mod audits;
-mod cache;
-mod catalog;
 pub mod exchange;
 mod export;
 pub mod facts;
@@ -21,7 +19,7 @@ pub mod pad_index;
 pub mod pads;
 mod purge;
 mod quotations;
-pub mod search;
+mod search;
 mod transaction;
 mod upkeep;
 
@@ -30,17 +28,17 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use cache::FileSet;
-pub use history::Snapshot;
-pub use kind::Kind;
-pub use message::Change;
-pub use transaction::Transaction;
-
+use crate::cache::Cache;
 use crate::checkout::{Checkout, settings};
 use crate::error::{Code, Error, Result};
 use crate::git::database::Database;
 use crate::git::{Oid, disk, failure, lock, separate};
 use crate::model::digest;
+
+pub use history::Snapshot;
+pub use kind::Kind;
+pub use message::Change;
+pub use transaction::Transaction;
 
 pub struct Store {
     /// For its settings and remotes, and the HEAD that a revision records.
@@ -63,8 +61,6 @@ pub struct Options {
     pub patience: Option<Duration>,
     /// The padlog binary. Without it, there is no upkeep in the background.
     pub program: Option<PathBuf>,
-    /// Tells this build of padlog from another, whose caches may have another shape.
-    pub build: u32,
 }
 
 impl Store {
@@ -91,6 +87,10 @@ impl Store {
     /// Where the lock, the caches and other files without history live.
     pub fn local_dir(&self) -> PathBuf {
         self.directory.join("padlog")
+    }
+
+    pub fn cache(&self) -> Cache {
+        Cache { folder: self.local_dir().join("cache"), disk: self.disk() }
     }
 
     /// The git directory that holds the refs.

@@ -69,7 +69,7 @@ impl Store {
             ))
             .map_err(|error| failure::damaged(error.to_string()))
         };
-        let failures = self.cached("pad-headers", &tips, derive, |place, value| {
+        let failures = self.cache().by_object("pad-headers", &tips, derive, |place, value| {
             if let Ok(Cached(
                 uid,
                 title,
@@ -111,7 +111,7 @@ impl Store {
             let (pad, _) = self.parse_pad(self.pad_file(&self.snapshot(tip)?)?)?;
             Ok(fold(&format!("{}\n{}", pad.header.title, pad.body)).into_bytes())
         };
-        let failures = self.cached("pad-words", &tips, derive, visit);
+        let failures = self.cache().by_object("pad-words", &tips, derive, visit);
         failures.into_iter().map(|(place, error)| pads::about(&pads[place].id, error)).collect()
     }
 

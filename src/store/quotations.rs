@@ -69,5 +69,5 @@ impl Store {
 
 fn has_text(citation: &Citation) -> bool {
     citation.text.is_some()
-        || citation.imprint.as_ref().is_some_and(|imprint| imprint.name.is_some())
+        || citation.fingerprint.as_ref().is_some_and(|fingerprint| fingerprint.name.is_some())
 }

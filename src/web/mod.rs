@@ -12,9 +12,10 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use self::guard::Guard;
 use self::owner::Ownership;
-use crate::api::{self, Context};
+use crate::api;
 use crate::error::{Code, Error, Result};
 use crate::model::identity::{Caller, DASHBOARD};
+use crate::workspace::Context;
 
 /// Serves until a signal or `deinit --purge` stops it. `ready` gets the URL.
 pub fn serve(

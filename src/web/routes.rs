@@ -12,10 +12,11 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{self, MethodRouter};
 use serde_json::{Value, json};
 
-use crate::api::{Api, Context};
+use crate::api::Api;
 use crate::error::{Error, Voice};
 use crate::model::json;
 use crate::operations::{self, Answer, Form, Object, Operation};
+use crate::workspace::Context;
 
 pub fn api(context: Context) -> Router {
     let mut router = Router::new();

@@ -90,16 +90,21 @@ fn the_log_says_who_and_where_and_holds_no_stored_text() {
 }
 
 #[test]
-fn another_build_s_cache_is_not_believed() {
+fn copies_and_releases_of_padlog_keep_each_other_s_caches() {
     let repo = Sandbox::with_plan();
-    let cache = || std::fs::read(repo.dir.join(".git/padlog/cache/pad-headers")).unwrap();
-    repo.ok("pad list");
-    let before = cache();
-    repo.shell(
-        "cp \"$(command -v padlog)\" ../other; touch -t 200101010000 ../other; ../other pad list",
-    )
-    .ok();
-    assert_ne!(cache(), before);
-    assert_has(&repo.ok("pad list"), &["OAuth rollout"]);
-    assert_eq!(cache(), before);
+    let inodes = || repo.shell("ls -i .git/padlog/cache").ok();
+    repo.shell("padlog pad list; padlog search rollout").ok();
+    let before = inodes();
+    repo.shell("cp \"$(command -v padlog)\" ../other; ../other pad list; ../other search rollout")
+        .ok();
+    assert_eq!(inodes(), before);
+
+    // SQLite keeps `user_version` at this place in the file.
+    let index = repo.dir.join(".git/padlog/cache/search.sqlite");
+    let mut foreign = std::fs::read(&index).unwrap();
+    foreign[60..64].copy_from_slice(&[0, 0, 0, 7]);
+    std::fs::write(&index, &foreign).unwrap();
+    assert_has(&repo.ok("search rollout"), &["OAuth rollout"]);
+    assert_eq!(std::fs::read(&index).unwrap(), foreign);
+    assert_has(&inodes(), &["search-"]);
 }

@@ -230,8 +230,11 @@ fn a_hook_that_git_keeps_waiting_ends_in_silence() {
     repo.script(&tools.join("git"), "while kill -0 $PPID; do sleep 0.1; done");
     let path = format!("{}:/usr/bin:/bin", tools.display());
     let shell = json!({"hook_event_name": "AfterTool", "session_id": "s", "tool_name": "run_shell_command", "tool_input": {"command": "make"}});
-    let outcome =
-        repo.with("PATH", path).with("PADLOG_LOG", "-").pipe("hook gemini", shell.to_string());
+    let outcome = repo
+        .with("PADLOG_HOOK_BUDGET", "200ms")
+        .with("PATH", path)
+        .with("PADLOG_LOG", "-")
+        .pipe("hook gemini", shell.to_string());
     assert_has(&outcome.stderr, &["its time ran out"]);
     assert_eq!(outcome.ok(), "{}\n");
 }

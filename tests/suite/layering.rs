@@ -1,30 +1,18 @@
 //! What each module may not know, as `docs/architecture.md` states it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 /// A module may import only from those before it.
-const LAYERS: [&str; 17] = [
-    "error",
-    "model",
-    "markdown",
-    "git",
-    "import",
-    "presence",
-    "checkout",
-    "store",
-    "api",
-    "render",
-    "operations",
-    "host",
-    "setup",
-    "hooks",
-    "mcp",
-    "web",
-    "cli",
-];
-/// These do I/O for the api, and only it may use them.
-const ROOMS: [&str; 4] = ["git", "presence", "checkout", "store"];
+const LAYERS: &str = "error model markdown bounds git import cache presence checkout \
+    search evidence branches store workspace citations sessions journals pads facts audits \
+    transfer doctor collisions work views advisor api \
+    render operations host setup hooks mcp web cli";
+/// These do the I/O, and no front end may use them.
+const ROOMS: [&str; 6] = ["git", "cache", "presence", "checkout", "search", "store"];
+/// These know no session and no document.
+const ENGINES: [&str; 3] = ["search", "evidence", "branches"];
 
 /// Each source file's module, path and text, without its tests.
 fn sources() -> Vec<(String, String, String)> {
@@ -43,28 +31,63 @@ fn sources() -> Vec<(String, String, String)> {
     }
     found.retain(|(module, ..)| !["lib", "main"].contains(&&**module));
     found.retain(|(_, path, _)| path != "operations/ui_types.rs");
-    assert!(found.len() > LAYERS.len());
+    assert!(found.len() > rank("cli"));
     found
 }
 
 fn rank(module: &str) -> usize {
     LAYERS
-        .iter()
-        .position(|layer| *layer == module)
+        .split(' ')
+        .position(|layer| layer == module)
         .unwrap_or_else(|| panic!("{module:?} has no layer"))
+}
+
+/// The names that follow `root` in `text`: `a` and `b` for `crate::a::X` and `crate::{b, …}`.
+fn names_after<'t>(root: &str, text: &'t str) -> Vec<&'t str> {
+    let name = |path: &'t str| path.trim().split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    let mut names = Vec::new();
+    for rest in text.split(root).skip(1) {
+        match rest.strip_prefix('{') {
+            Some(group) => {
+                names.extend(group.split('}').next().unwrap().split(',').filter_map(name))
+            }
+            None => names.extend(name(rest)),
+        }
+    }
+    names.retain(|name| !name.is_empty());
+    names
 }
 
 #[test]
 fn imports_run_one_way() {
     for (module, path, text) in sources() {
-        for import in text.split("crate::").skip(1) {
-            let imported = import.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+        let depth = path.trim_end_matches("/mod.rs").split('/').count();
+        assert!(!text.contains(&"super::".repeat(depth)), "{path} leaves its module by super");
+        for imported in names_after("crate::", &text) {
             assert!(rank(imported) <= rank(&module), "{path} imports {imported}");
+            let is_front_end = rank(&module) > rank("api");
+            let is_io = ROOMS.contains(&imported) && imported != "search";
+            assert!(!(is_front_end && is_io), "{path} goes around the api");
+            let is_sessionless =
+                ENGINES.contains(&&*module) || ["checkout", "store"].contains(&&*module);
+            assert!(!(is_sessionless && imported == "presence"), "{path} knows sessions");
+        }
+    }
+}
+
+#[test]
+fn no_type_is_extended_from_another_module() {
+    for (module, path, text) in sources() {
+        for (name, home) in [
+            ("Api", "api"),
+            ("Workspace", "workspace"),
+            ("Store", "store"),
+            ("Checkout", "checkout"),
+        ] {
             assert!(
-                !ROOMS.contains(&imported) || ROOMS.contains(&&*module) || module == "api",
-                "{path} goes around the api"
+                module == home || !text.contains(&format!("impl {name} ")),
+                "{path} extends {name}"
             );
-            assert!(imported != "presence" || ["presence", "api"].contains(&&*module), "{path}");
         }
     }
 }
@@ -78,6 +101,11 @@ fn each_layer_keeps_to_its_own_tools() {
             }
         };
         let is_room = ROOMS.contains(&&*module);
+        forbid(rank(&module) > rank("api"), &["Workspace"]);
+        forbid(
+            rank(&module) > rank("model") && rank(&module) <= rank("api"),
+            &["Harness::", "Clock::"],
+        );
         forbid(!is_room || module == "presence", &["gix::"]);
         forbid(module != "git", &["gix_fs::", "fd_lock::"]);
         forbid(module == "checkout" || module == "presence", &["refs/padlog", "PREFIX"]);
@@ -96,24 +124,22 @@ fn each_layer_keeps_to_its_own_tools() {
 }
 
 #[test]
-fn no_two_files_import_each_other() {
-    let all = sources();
-    let imports = |text: &str, name: &str| {
-        let uses = text.split("use super::").skip(1).map(|rest| rest.split(';').next().unwrap());
-        let mut words = uses.flat_map(|names| names.split(['{', '}', ',', ' ', '\n']));
-        words.any(|word| word.split("::").next() == Some(name))
-            || text.contains(&format!("super::{name}::"))
-    };
-    for (_, path, text) in &all {
-        for (_, other, other_text) in &all {
-            let [path, other] = [path, other].map(Path::new);
-            let [name, other_name] =
-                [path, other].map(|path| path.file_stem().unwrap().to_str().unwrap());
-            let is_circle = imports(text, other_name) && imports(other_text, name);
-            assert!(
-                path == other || path.parent() != other.parent() || !is_circle,
-                "{path:?} and {other:?}"
-            );
-        }
+fn no_files_import_each_other_in_a_circle() {
+    let mut imports = BTreeMap::new();
+    for (_, path, text) in sources() {
+        let file = path.trim_end_matches(".rs").trim_end_matches("/mod").to_owned();
+        let Some((folder, _)) = file.rsplit_once('/') else { continue };
+        let whole = format!("crate::{}::", folder.replace('/', "::"));
+        let names = names_after("super::", &text).into_iter().chain(names_after(&whole, &text));
+        let siblings = names.map(|name| format!("{folder}/{name}")).filter(|other| *other != file);
+        imports.insert(file.clone(), siblings.collect::<Vec<_>>());
     }
+    // Only a circle, and what leads into one, is never free of imports.
+    loop {
+        let is_free =
+            |siblings: &Vec<String>| !siblings.iter().any(|one| imports.contains_key(one));
+        let Some(free) = imports.iter().find(|(_, siblings)| is_free(siblings)) else { break };
+        imports.remove(&free.0.clone());
+    }
+    assert!(imports.is_empty(), "{imports:#?}");
 }

@@ -53,6 +53,7 @@ mod sync;
 mod sync_convergence;
 mod sync_remotes;
 mod two_agents;
+mod undone;
 mod web;
 mod wrong_answers;
 

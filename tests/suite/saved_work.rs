@@ -63,20 +63,24 @@ fn a_later_save_leaves_the_earlier_one_to_be_had() {
 
 #[test]
 fn a_draft_that_its_branch_has_moved_on_from_says_so() {
-    let [anna, bob, _] = two_worktrees();
-    bob.write("hack.py", "draft\n");
-    edit(&bob, 20, "draft");
-    bob.ok("handoff 'back soon'");
-    bob.shell("rm hack.py").ok();
-    edit(&bob, 20, "final");
-    bob.commit("README.md", "another approach\n");
-    anna.git(&["merge", "-q", "bob"]);
+    for committed in ["draft", "final"] {
+        let [anna, bob, _] = two_worktrees();
+        bob.write("hack.py", "draft\n");
+        edit(&bob, 20, "draft");
+        bob.ok("handoff 'back soon'");
+        bob.shell("rm hack.py").ok();
+        edit(&bob, 20, committed);
+        bob.commit("README.md", "another approach\n");
+        bob.git(&["checkout", "-q", "--detach"]);
+        anna.git(&["merge", "-q", "bob"]);
 
-    let shown = anna.minute(90).run("--json takeover bob --changes");
-    assert_has(&shown.stderr, &["saved 1h ago", "moved on since", "left out 1 file: src/fare.rs"]);
-    let changes = &serde_json::from_str::<serde_json::Value>(&shown.ok()).unwrap()["changes"];
-    assert_eq!((&changes["branch_moved"], &changes["files"]), (&json!(true), &json!(["hack.py"])));
-    assert_has(&read(&anna, "src/fare.rs"), &["final"]);
+        let shown = anna.minute(90).run("takeover bob --changes");
+        assert_has(&shown.stderr, &["saved 1h ago", "moved on since"]);
+        // Half of a draft is worse than none, so one that conflicts does not come at all.
+        assert_eq!(shown.code, if committed == "draft" { 0 } else { 3 });
+        assert_eq!(anna.dir.join("hack.py").exists(), committed == "draft");
+        assert_has(&read(&anna, "src/fare.rs"), &[committed]);
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 use std::time::Duration;
 
-use crate::api::audit::{AddAreaRequest, AssignRequest, NextRequest, SetAreaRequest};
+use crate::audits::{AddAreaRequest, AssignRequest, NextRequest, SetAreaRequest};
 use crate::cli::Call;
 use crate::cli::input::Secrets;
 use crate::error::Result;

@@ -8,7 +8,7 @@ mod tracks;
 use std::process::ExitCode;
 
 use super::{Call, positive};
-use crate::api::audit::{FilesRequest, RunHistoryRequest, RunRequest, RunsRequest};
+use crate::audits::{FilesRequest, RunHistoryRequest, RunRequest, RunsRequest};
 use crate::error::Result;
 
 #[derive(clap::Args)]

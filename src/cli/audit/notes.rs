@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use crate::api::audit::{AppendRequest, ListNotesRequest, NoteInput, VerifyRequest};
+use crate::audits::{AppendRequest, ListNotesRequest, NoteInput, VerifyRequest};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, positive};
 use crate::error::{Code, Error, Result};

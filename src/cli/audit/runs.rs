@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::api::audit::{InitRequest, JoinRequest, ReportRequest, RunStatusRequest, Template};
+use crate::audits::{InitRequest, JoinRequest, ReportRequest, RunStatusRequest, Template};
 use crate::cli::Call;
 use crate::cli::input::{self, Secrets};
 use crate::error::{Code, Error, Result};

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use crate::api::Api;
-use crate::api::audit::{
+use crate::audits::{
     CheckItemsRequest, HandoffRequest, HandoffsRequest, RunRequest, WriteChecklistRequest,
 };
 use crate::cli::input::{Secrets, TextInput, Words};

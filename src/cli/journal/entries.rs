@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use super::Peer;
-use crate::api::journal::{EntryRequest, JournalsRequest, PingRequest, ReadJournalRequest};
 use crate::cli::input::{Secrets, Words};
 use crate::cli::{Call, follow, positive};
 use crate::error::Result;
+use crate::journals::{EntryRequest, JournalsRequest, PingRequest, ReadJournalRequest};
 use crate::model::journal::Category;
 use crate::model::limits;
 

@@ -5,11 +5,10 @@ mod upkeep;
 
 use std::process::ExitCode;
 
-pub use entries::Ping;
-
+pub use self::entries::Ping;
 use super::Call;
-use crate::api::journal::Whose;
 use crate::error::Result;
+use crate::journals::Whose;
 
 #[derive(clap::Args)]
 #[command(

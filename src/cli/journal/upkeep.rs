@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::Peer;
-use crate::api::journal::{self, LintTarget};
 use crate::cli::{Call, input};
 use crate::error::Result;
+use crate::journals::{self, LintTarget};
 use crate::model::limits;
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ impl Lint {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         if let Some(path) = self.file {
             let text = input::read_text(call, &path, limits::JOURNAL_FILE)?;
-            return call.ui.show_alone(&journal::Lint::of_file(&path.to_string_lossy(), &text));
+            return call.ui.show_alone(&journals::Lint::of_file(&path.to_string_lossy(), &text));
         }
         call.answer(|api| {
             api.lint_journals(&if self.all {

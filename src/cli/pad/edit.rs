@@ -4,8 +4,6 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use super::Mergeable;
-use crate::api::Notice;
-use crate::api::pad::TextRequest;
 use crate::cli::editor::Editor;
 use crate::cli::input::{self, Secrets};
 use crate::cli::{Call, draft};
@@ -13,6 +11,8 @@ use crate::error::{Code, Error, Result};
 use crate::model::ids::Revision;
 use crate::model::limits;
 use crate::model::text::shell_word;
+use crate::pads::TextRequest;
+use crate::workspace::Notice;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

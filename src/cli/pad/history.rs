@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use super::Mergeable;
-use crate::api::pad::{DiffRequest, HistoryRequest, RevertRequest};
 use crate::cli::{Call, positive};
 use crate::error::Result;
 use crate::model::ids::{ItemId, Revision};
+use crate::pads::{DiffRequest, HistoryRequest, RevertRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  padlog pad history 7 --limit 5 --patch")]

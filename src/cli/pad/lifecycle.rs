@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use super::Seen;
-use crate::api::pad::TransitionRequest;
 use crate::cli::Call;
 use crate::cli::input::Secrets;
 use crate::error::Result;
 use crate::model::ids::ItemId;
 use crate::model::pad::Transition;
+use crate::pads::TransitionRequest;
 
 #[derive(clap::Args)]
 pub struct Move {

@@ -10,10 +10,10 @@ mod write;
 use std::process::ExitCode;
 
 use super::Call;
-use crate::api::pad::{Target, UseRequest};
 use crate::error::Result;
 use crate::model::ids::{ItemId, Revision};
 use crate::model::pad::Transition;
+use crate::pads::{Target, UseRequest};
 
 #[derive(clap::Args)]
 #[command(

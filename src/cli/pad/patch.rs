@@ -3,10 +3,10 @@
 use std::process::ExitCode;
 
 use super::Which;
-use crate::api::pad::{PatchRequest, TickRequest};
 use crate::cli::input::Secrets;
 use crate::cli::{Call, prose};
 use crate::error::Result;
+use crate::pads::{PatchRequest, TickRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

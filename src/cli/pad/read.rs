@@ -2,11 +2,11 @@
 
 use std::process::ExitCode;
 
-use crate::api::pad::{ListRequest, ReadRequest};
 use crate::cli::{Call, positive};
 use crate::error::Result;
 use crate::model::ids::Revision;
 use crate::model::pad::StateFilter;
+use crate::pads::{ListRequest, ReadRequest};
 
 #[derive(clap::Args)]
 struct Filter {

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use super::{Mergeable, Named, Which};
 use crate::api::Api;
-use crate::api::pad::{CreateRequest, RenameRequest, TextRequest, Written};
 use crate::cli::input::{Secrets, TextInput};
 use crate::cli::{Call, prose};
 use crate::error::Result;
 use crate::model::ids::ItemId;
 use crate::model::limits;
+use crate::pads::{CreateRequest, RenameRequest, TextRequest, Written};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

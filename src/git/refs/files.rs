@@ -20,9 +20,9 @@ use tempfile::{NamedTempFile, TempPath};
 
 use super::Swap;
 use crate::error::{Code, Error, Result};
+use crate::git::Oid;
 use crate::git::disk::{self, Disk, Unflushed, unless_missing};
 use crate::git::failure::{self, At};
-use crate::git::objects::Oid;
 
 /// Git passes over any `.lock`, and no ref of ours starts with a plus.
 const PENDING: &str = "+pending.lock";

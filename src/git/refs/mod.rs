@@ -9,8 +9,8 @@ mod reftable;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::Oid;
 use super::disk::Disk;
-use super::objects::Oid;
 use super::{Git, Hooks};
 use crate::error::Result;
 

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::Swap;
 use crate::error::{Code, Result};
+use crate::git::Oid;
 use crate::git::disk::Unflushed;
 use crate::git::failure::{self, At};
-use crate::git::objects::Oid;
 use crate::git::{Git, Hooks};
 
 pub struct Reftable {

@@ -50,7 +50,7 @@ mod tests {
     use super::Edition;
     use crate::model::code::{Code, Language};
     use crate::model::digest::sha256;
-    use crate::model::evidence::{Lines, Place, Sighting, Source};
+    use crate::model::evidence::{Lines, Match, Place, Source};
 
     macro_rules! files {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../../", $path)))),*] };
@@ -143,7 +143,7 @@ mod tests {
         let citation = source.cite(Place { file: path.into(), lines: Some(lines) }).unwrap();
         let mut changed = text.as_bytes().to_vec();
         changed[at] = if changed[at] == b'7' { b'8' } else { b'7' };
-        matches!(Source::new(path, &changed).sight(&citation), Sighting::Same(_))
+        matches!(Source::new(path, &changed).find_match(&citation), Match::Same(_))
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Citation, Imprint, Lines, Source};
+use super::{Citation, Fingerprint, Lines, Source};
 use crate::model::code::{Block, Role};
 
 /// Lines that may be what the cited ones have become.
@@ -39,14 +39,14 @@ impl Resemblance {
 impl Source {
     /// The lines that are most like the cited ones, other than those that overlap `taken`, which is in order.
     pub fn edited(&self, citation: &Citation, taken: &[Lines]) -> Option<Resemblance> {
-        let (source, imprint) = self.reading(citation)?;
-        source.most_alike(citation, imprint, taken)
+        let (source, fingerprint) = self.reading(citation)?;
+        source.most_alike(citation, fingerprint, taken)
     }
 
     fn most_alike(
         &self,
         citation: &Citation,
-        imprint: &Imprint,
+        fingerprint: &Fingerprint,
         taken: &[Lines],
     ) -> Option<Resemblance> {
         let cited = citation.place.lines?;
@@ -54,15 +54,15 @@ impl Source {
         let words = Words::of(text);
         let resemblance = |lines: Lines, has_its_name: bool| {
             let likeness = Words::of(&self.shown(Some(lines))).likeness(&words);
-            let neighbours = self.shared_neighbours(lines, imprint);
-            let is_in_scope = self.scope_at(self.first_token_on(lines.from)) == imprint.scope;
-            let is_original = match imprint.name {
+            let neighbours = self.shared_neighbours(lines, fingerprint);
+            let is_in_scope = self.scope_at(self.first_token_on(lines.from)) == fingerprint.scope;
+            let is_original = match fingerprint.name {
                 Some(_) => has_its_name && is_in_scope,
                 None => {
                     neighbours == 2
                         || (is_in_scope
                             && likeness >= 0.5
-                            && (neighbours == 1 || imprint.scope != 0))
+                            && (neighbours == 1 || fingerprint.scope != 0))
                 }
             };
             Resemblance {
@@ -73,7 +73,7 @@ impl Source {
                 has_its_name,
             }
         };
-        let mut candidates: Vec<_> = match &imprint.name {
+        let mut candidates: Vec<_> = match &fingerprint.name {
             Some(name) => {
                 let has_preface = text.trim_start().starts_with(['@', '#', '/', '*']);
                 let definition = |block: &Block| {
@@ -90,7 +90,7 @@ impl Source {
             }
             None => {
                 let windows = self.likeliest_windows(&words, cited.to - cited.from + 1);
-                self.between_neighbours(imprint, cited)
+                self.between_neighbours(fingerprint, cited)
                     .into_iter()
                     .chain(windows)
                     .map(|lines| (lines, false))
@@ -125,12 +125,12 @@ impl Source {
     }
 
     /// What stands between the lines that stood around the cited ones, if only one place fits.
-    fn between_neighbours(&self, imprint: &Imprint, cited: Lines) -> Option<Lines> {
+    fn between_neighbours(&self, fingerprint: &Fingerprint, cited: Lines) -> Option<Lines> {
         let written = self.written_lines().iter().copied();
         // The edges of the file count as lines with the checksum 0.
         let lines: Vec<_> = [(0, 0)].into_iter().chain(written).chain([(0, 0)]).collect();
         let reach = 2 * (cited.to - cited.from) + 6;
-        let [above, below] = imprint.neighbours;
+        let [above, below] = fingerprint.neighbours;
         let places_of = |wanted| {
             lines
                 .iter()

@@ -3,13 +3,13 @@
 //! All here is a function of text. Which files to look in is the api's to decide.
 
 mod edited;
-mod imprint;
+mod fingerprint;
 
 use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
-pub use imprint::{Imprint, Sighting};
+pub use fingerprint::{Fingerprint, Match};
 use jiff::Timestamp;
 
 use super::code::{Code, Edition, Language};
@@ -67,8 +67,8 @@ pub struct Citation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Absent for blank lines, for lines that their file repeats endlessly, and in a citation that 0.1.0 made.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub imprint: Option<Imprint>,
+    #[serde(rename = "imprint", default, skip_serializing_if = "Option::is_none")]
+    pub fingerprint: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
 }
@@ -93,7 +93,8 @@ impl Place {
 impl Citation {
     /// Whether both pin the same lines in the same place, whenever that was.
     pub fn pins_the_same(&self, other: &Self) -> bool {
-        (&self.place, &self.sha256, &self.imprint) == (&other.place, &other.sha256, &other.imprint)
+        (&self.place, &self.sha256, &self.fingerprint)
+            == (&other.place, &other.sha256, &other.fingerprint)
     }
 }
 
@@ -140,17 +141,17 @@ impl Source {
         self.code.get_or_init(|| Code::read(&self.bytes, self.language, self.edition))
     }
 
-    /// The citation's imprint, with this file as the edition that made it reads it. The imprint of
+    /// The citation's fingerprint, with this file as the edition that made it reads it. The fingerprint of
     /// a later release cannot be read, which leaves the exact text to go by.
-    fn reading<'c>(&self, citation: &'c Citation) -> Option<(&Self, &'c Imprint)> {
-        let imprint = citation.imprint.as_ref()?;
-        let edition = Edition::numbered(imprint.edition)?;
+    fn reading<'c>(&self, citation: &'c Citation) -> Option<(&Self, &'c Fingerprint)> {
+        let fingerprint = citation.fingerprint.as_ref()?;
+        let edition = Edition::numbered(fingerprint.edition)?;
         if edition == self.edition {
-            return Some((self, imprint));
+            return Some((self, fingerprint));
         }
         let read_anew =
             || Self::unread(self.bytes.clone(), self.starts.clone(), self.language, edition);
-        Some((self.first_edition.get_or_init(|| Box::new(read_anew())), imprint))
+        Some((self.first_edition.get_or_init(|| Box::new(read_anew())), fingerprint))
     }
 
     fn written_lines(&self) -> &[(usize, u32)] {
@@ -221,7 +222,7 @@ impl Source {
             checksum,
             twins: 0,
             text: Some(self.shown(place.lines)),
-            imprint: self.imprint(place.lines),
+            fingerprint: self.fingerprint(place.lines),
             origin: None,
             place,
         };
@@ -302,31 +303,31 @@ mod tests {
     fn a_citation_of_the_first_edition_keeps_its_meaning() {
         let citation =
             cited_by_first_edition(b"x = <p a='b'>See https://a.b in {30} days</p>;\n", 1);
-        let sight = |text: &[u8]| Source::new("a.jsx", text).sight(&citation);
+        let sight = |text: &[u8]| Source::new("a.jsx", text).find_match(&citation);
         let second = Some(Lines { from: 2, to: 2 });
         assert_eq!(
             sight(b"y;\nx=<p a=\"b\">See https://a.b in {30} days</p>\n"),
-            Sighting::Same(second)
+            Match::Same(second)
         );
         assert_eq!(
             sight(b"y;\nx = <p a='b'>See https://a.b in {7} days</p>;\n"),
-            Sighting::Edited(second)
+            Match::Edited(second)
         );
 
         let citation = cited_by_first_edition(b"y;\nx = '\xa3';\n", 2);
         assert_eq!(
-            Source::new("a.jsx", b"y;\nx = '\xa5';\n").sight(&citation),
-            Sighting::Edited(second)
+            Source::new("a.jsx", b"y;\nx = '\xa5';\n").find_match(&citation),
+            Match::Edited(second)
         );
     }
 
     #[test]
     fn a_citation_of_a_later_edition_goes_by_its_text() {
         let mut citation = cited_by_first_edition(b"f(1);\n", 1);
-        citation.imprint.as_mut().unwrap().edition = 99;
-        let sight = |text: &[u8]| Source::new("a.jsx", text).sight(&citation);
-        assert_eq!(sight(b"\nf(1);\n"), Sighting::Same(Some(Lines { from: 2, to: 2 })));
-        assert_eq!(sight(b"f( 1 );\n"), Sighting::Unclear);
+        citation.fingerprint.as_mut().unwrap().edition = 99;
+        let sight = |text: &[u8]| Source::new("a.jsx", text).find_match(&citation);
+        assert_eq!(sight(b"\nf(1);\n"), Match::Same(Some(Lines { from: 2, to: 2 })));
+        assert_eq!(sight(b"f( 1 );\n"), Match::Unclear);
     }
 
     proptest! {

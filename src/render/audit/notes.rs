@@ -1,6 +1,6 @@
 //! Notes and handoffs as text.
 
-use crate::api::audit::{Appended, NoteView};
+use crate::audits::{Appended, NoteView};
 use crate::model::audit::{Handoff, NoteKind};
 use crate::model::text::counted;
 use crate::render::{Page, Render, Style};

@@ -1,6 +1,6 @@
 //! The report as Markdown.
 
-use crate::api::audit::{Finding, Report};
+use crate::audits::{Finding, Report};
 use crate::markdown::escape::{code, fenced, prose};
 use crate::model::text::{abbreviate, counted};
 use crate::render::{Page, Render};

@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::report::{headline, title};
-use crate::api::audit::{Finding, Report};
+use crate::audits::{Finding, Report};
 use crate::model::audit::Severity;
 use crate::model::text::escape;
 

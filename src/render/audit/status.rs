@@ -1,8 +1,9 @@
 //! A run's progress, areas and workers as text.
 
-use crate::api::audit::{
+use crate::audits::{
     AreaChanged, AreaView, Checklist, Leased, Refreshed, RunRevision, RunStatus, RunSummary,
 };
+use crate::bounds::left_out;
 use crate::error::{Advice, advice, command};
 use crate::model::text::{abbreviate, counted, squeeze};
 use crate::render::{Page, Render, Style};
@@ -131,7 +132,7 @@ fn table(status: &RunStatus, page: &mut Page) {
         .end();
     }
     if shown.len() < total {
-        page.advise(&advice![counted(total - shown.len(), "area"), " left out; ", lists_all()]);
+        page.advise(&left_out(counted(total - shown.len(), "area"), lists_all()));
     }
 }
 

@@ -55,7 +55,7 @@ impl Store {
                 facts::LOG.append_lines(self, Some(sides.theirs), only_ours)
             }
             Kind::Audit => self.join_runs(sides, received),
-            Kind::Journal => self.join_shelves(sides, now, received),
+            Kind::Journal => self.join_journal_refs(sides, now, received),
         }
     }
 
@@ -135,7 +135,7 @@ impl Store {
     }
 
     /// A session has one live journal. If both sides wrote to it, the other becomes an archive.
-    fn join_shelves(
+    fn join_journal_refs(
         &self,
         sides: Sides<'_>,
         now: Timestamp,

@@ -27,7 +27,7 @@ pub(super) const FETCHED: &str = "fetched/";
 #[derive(Clone, Debug)]
 pub struct Document {
     pub kind: Kind,
-    /// The same in every clone. It is empty for the facts, and a journal's is its shelf's key.
+    /// The same in every clone. It is empty for the facts, and a journal's is its journal ref's key.
     pub uid: String,
     /// A pad's number or a run's id.
     pub id: String,

@@ -10,17 +10,15 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{Document, FETCHED, Offer, parse_name};
-use crate::checkout::{Checkout, settings};
+use crate::checkout::settings;
 use crate::error::{Code, Error, Result};
 use crate::git::disk::{self, Unflushed};
 use crate::git::failure::{At, WAIT_FOR_GIT, damaged};
 use crate::git::refs::PREFIX;
-use crate::git::{Git, Oid, names};
+use crate::git::{Complaint, Failure, Git, Oid, names};
 use crate::model::ids;
 use crate::model::text::abbreviate;
 use crate::store::{Kind, Store, pads};
-
-use crate::git::{Complaint, Failure};
 
 const SHARED: &str = "refs/padlog/shared/";
 /// Keeps a command line within every system's limit.
@@ -61,11 +59,11 @@ pub struct Fetched {
     pub refused: Vec<(String, Error)>,
 }
 
-impl Checkout {
+impl Store {
     /// The remote that was `typed`, or else `padlog.remote`. There is no other default.
     pub fn remote(&self, typed: Option<&str>) -> Result<Remote> {
-        let setting = self.setting(settings::REMOTE).filter(|name| !name.is_empty());
-        let known = self.remote_names();
+        let setting = self.checkout.setting(settings::REMOTE).filter(|name| !name.is_empty());
+        let known = self.checkout.remote_names();
         let refuse = |code, problem: String| {
             let example = known.first().map_or("REMOTE", String::as_str);
             let hint = format!(
@@ -83,7 +81,8 @@ impl Checkout {
         let (address, folder) = if known.iter().any(|known| known == name) {
             (name.to_owned(), names::encode(name))
         } else if name.contains([':', '/']) {
-            let start = if typed.is_some() { &self.directory } else { &self.root };
+            let start =
+                if typed.is_some() { &self.checkout.directory } else { &self.checkout.root };
             let path = start.join(name).canonicalize().map(|path| path.display().to_string());
             let address = path.unwrap_or_else(|_| name.to_owned());
             // A URL may hold a password, which must not end up in a ref's name.

@@ -42,7 +42,8 @@ impl Store {
         ours.extend(refs::own_locks(gits.iter().rev().cloned()));
         ours.extend(self.locks_of_killed_fetch());
         gits.retain(|lock| !ours.contains(lock));
-        Leftovers { ours, gits, unreadable: Vec::from_iter(self.obstacle_to_caching()) }
+        let in_the_way = Some(self.cache().folder).filter(|path| path.exists() && !path.is_dir());
+        Leftovers { ours, gits, unreadable: Vec::from_iter(in_the_way) }
     }
 
     /// Whether one process keeps the writers' lock for longer than a write would wait.

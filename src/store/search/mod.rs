@@ -1,73 +1,78 @@
-//! The search index: a cache in SQLite, brought up to date from the refs' tips by whoever asks.
-//!
-//! Writers never touch it. If it cannot be read it is made anew, and if it cannot be written, or is
-//! busy, the same index is built in memory for this one question.
+//! Each document as the items that a search finds.
 
-mod index;
-mod items;
 mod passages;
 
-use std::fs;
-use std::path::Path;
-use std::time::Duration;
+use std::collections::HashMap;
 
-pub use index::{Filter, Index};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
-
-use super::Store;
-use crate::error::{Code, Error, Result};
-
-pub(super) const FILE: &str = "search.sqlite";
-const PATIENCE: Duration = Duration::from_secs(2);
-
-/// The outcome of a question to the index.
-pub type Asked<T> = rusqlite::Result<T>;
+use crate::error::{Error, Result};
+use crate::git::Oid;
+use crate::search::{self, Asked, Index, Indexed, Item};
+use crate::store::journals::JournalRef;
+use crate::store::kind::Naming;
+use crate::store::{Kind, Store, pads};
 
 impl Store {
-    /// Calls `ask` with an index of what is stored now, and again if that turns out to be damaged.
-    /// Also returns an error for each document that cannot be read.
-    pub fn with_index<T>(
-        &self,
-        mut ask: impl FnMut(&Index) -> Asked<T>,
-    ) -> Result<(T, Vec<Error>)> {
-        let documents = self.documents()?;
-        let mut attempt = |connection: rusqlite::Result<Connection>| {
-            let mut index = Index::open(connection?, self.options.build)?;
-            let failures =
-                index.update(&documents, |document, indexed| self.items(document, indexed))?;
-            Ok((ask(&index)?, failures))
-        };
-        let path = self.cache_file(FILE);
-        let is_damage = |error: &rusqlite::Error| {
-            !matches!(
-                error.sqlite_error_code(),
-                Some(ErrorCode::DatabaseBusy | ErrorCode::ReadOnly | ErrorCode::CannotOpen)
-            )
-        };
-        let mut outcome = attempt(self.connect(&path));
-        if outcome.as_ref().is_err_and(is_damage) && fs::remove_file(&path).is_ok() {
-            let _ = fs::remove_file(path.with_extension("sqlite-journal"));
-            outcome = attempt(self.connect(&path));
+    /// Calls `ask` with an index of what is stored now. Also returns an error for each document
+    /// that cannot be read.
+    pub fn with_index<T>(&self, ask: impl FnMut(&Index) -> Asked<T>) -> Result<(T, Vec<Error>)> {
+        let mut documents = HashMap::new();
+        for kind in Kind::ALL.iter().copied() {
+            let tips = match kind.naming() {
+                Naming::Single => Vec::from_iter(
+                    self.tip(kind.folder()).transpose().map(|tip| (String::new(), tip)),
+                ),
+                Naming::ById | Naming::BySession => self.tips(kind.folder())?,
+            };
+            for (name, tip) in tips {
+                documents.extend(tip.map(|tip| (format!("{kind}/{name}"), (kind, name, tip))));
+            }
         }
-        outcome.or_else(|_| attempt(Connection::open_in_memory())).map_err(|error| {
-            Error::new(
-                Code::Io,
-                format!("the search failed: {error}"),
-                "ask in fewer words, or look with `padlog pad find`",
-            )
+        let tips = documents.iter().map(|(key, (.., tip))| (key.clone(), *tip)).collect();
+        let items = |key: &str, indexed: Option<&Indexed>| self.items(&documents[key], indexed);
+        search::with_index(&self.cache(), self.options.patience, &tips, items, ask)
+    }
+
+    fn items(
+        &self,
+        (kind, name, tip): &(Kind, String, Oid),
+        indexed: Option<&Indexed>,
+    ) -> Result<Vec<Item>> {
+        Ok(match kind {
+            Kind::Pad => {
+                let Some(id) = pads::id_of(name) else { return Ok(Vec::new()) };
+                let pad = self.snapshot(*tip).and_then(|snapshot| self.pad_at(&id, snapshot));
+                let pad = pad.map_err(|error| pads::about(&id, error))?;
+                self.passages(&pad, indexed).into_iter().map(Item::Passage).collect()
+            }
+            Kind::Facts => {
+                let facts = self.facts_at(Some(self.snapshot(*tip)?))?.facts.all;
+                facts.into_iter().map(|fact| Item::Fact(fact.into())).collect()
+            }
+            Kind::Audit => self
+                .findings(name, *tip)?
+                .into_iter()
+                .map(|one| Item::Finding(one.into()))
+                .collect(),
+            Kind::Journal => self
+                .entries(&JournalRef { key: name.clone(), snapshot: Some(self.snapshot(*tip)?) })?,
         })
     }
 
-    fn connect(&self, path: &Path) -> rusqlite::Result<Connection> {
-        // The file is made here, so that it has the repository's permissions.
-        if self.local_dir().exists() && !path.exists() {
-            let create = || fs::File::create_new(path).and_then(|_| self.disk().share(path));
-            let _ =
-                self.disk().within(path.parent().unwrap_or(path), &mut Default::default(), create);
+    fn entries(&self, journal_ref: &JournalRef) -> Result<Vec<Item>> {
+        let mut volumes = Vec::from_iter(self.live_journal(journal_ref)?.map(|live| (None, live)));
+        for archive in self.archives(journal_ref)? {
+            volumes.push((Some(archive.basename.clone()), self.archived_journal(&archive)?));
         }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(path, flags)?;
-        connection.busy_timeout(self.options.patience.unwrap_or(PATIENCE))?;
-        Ok(connection)
+        let mut items = Vec::new();
+        for (archive, volume) in volumes {
+            let journal = self.whole_journal(journal_ref, volume)?;
+            let item = |entry| Item::Entry {
+                entry,
+                owner: journal.name.clone(),
+                archive: archive.clone(),
+            };
+            items.extend(journal.entries.iter().cloned().map(item));
+        }
+        Ok(items)
     }
 }

@@ -5,11 +5,10 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::error::Result;
-use crate::git::Oid;
 use crate::markdown::lines;
 use crate::markdown::selector::Sections;
 use crate::model::ids;
-use crate::model::search::Passage;
+use crate::search::{Indexed, Passage};
 use crate::store::pads::StoredPad;
 use crate::store::{Snapshot, Store};
 
@@ -18,12 +17,6 @@ const LONGEST_PASSAGE: usize = 4_000;
 /// How much of a pad's history is read to find who wrote what.
 const MOST_BYTES_READ: usize = 20_000_000;
 const UNKNOWN_WRITER: &str = "an earlier writer";
-
-/// A pad's passages when it was last indexed, which spares reading its history again.
-pub struct Indexed {
-    pub tip: Oid,
-    pub passages: Vec<Passage>,
-}
 
 /// A section's selector and heading, and one part of its text.
 type Piece = (Option<(String, String)>, String);

@@ -68,6 +68,7 @@ impl Sandbox {
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_CEILING_DIRECTORIES", dir.parent().unwrap().display().to_string()),
             ("PADLOG_SESSION", "anna".into()),
+            ("PADLOG_HOOK_BUDGET", "1m".into()),
         ];
         let env = env.map(|(name, value)| (name.to_owned(), value)).into();
         Self { root: Arc::new(Root(root)), dir, env, outsider: None }

@@ -357,6 +357,10 @@ export interface ActivityView {
    */
   target: string | null;
   summary: string;
+  /**
+   * For a `done` that left a blocker open, its text.
+   */
+  blocker?: string | null;
   worktree: string;
   scratchpad_id: number | null;
   scratchpad_key: string | null;
@@ -443,9 +447,6 @@ export interface Checked {
    */
   diff?: string | null;
 }
-/**
- * What the inventory alone says of a run.
- */
 export interface RunSummary {
   run_id: string;
   key: string;
@@ -1288,9 +1289,6 @@ export interface AreaDraft {
   path: string;
   notes?: string | null;
 }
-/**
- * What the inventory alone says of a run.
- */
 export interface RunStatus {
   run_id: string;
   key: string;

@@ -1,0 +1,86 @@
+//! What an agent is told when it starts, or has lost its context.
+
+use super::{DAY, enclosing};
+use crate::bounds::{Bounds, Listing};
+use crate::error::Result;
+use crate::journals::Whose;
+use crate::model::text::{abbreviate, shorten};
+use crate::sessions::{self, ClaimView};
+use crate::views::{self, Resume};
+use crate::work::{self, RecoveryCue};
+use crate::workspace::Workspace;
+
+const CLAIMS_SHOWN: usize = 12;
+
+#[derive(Debug)]
+pub struct Briefing {
+    /// The caller's own work, or that of the session which it replaces.
+    pub resume: Resume,
+    pub parent: Option<Parent>,
+    pub cue: RecoveryCue,
+    pub claims: Vec<ClaimView>,
+    pub claims_omitted: usize,
+}
+
+/// What a sub-agent needs to know of the session that started it.
+#[derive(Debug)]
+pub struct Parent {
+    pub name: String,
+    pub intent: Option<String>,
+    pub pad: Option<u64>,
+}
+
+/// `predecessor` is the id of the session that the caller replaces, as after `/clear`.
+pub fn briefing_for(ws: &Workspace, predecessor: Option<String>) -> Result<Briefing> {
+    let inherited = predecessor
+        .and_then(|id| views::resume(ws, &Whose { owner: Some(id), name: None }).ok())
+        .filter(|resume| resume.takeover.is_some());
+    let mut resume = inherited
+        .filter(Resume::has_work)
+        .map_or_else(|| views::resume(ws, &Whose::default()), Ok)?;
+    // An agent that has gone into a nested repository has its plan in the outer one.
+    if !resume.has_work()
+        && let Some(outer) = enclosing(ws)
+            .and_then(|outer| views::resume(&outer, &Whose::default()).ok())
+            .filter(Resume::has_work)
+    {
+        resume = outer;
+    }
+    let parent = ws.session.as_ref().and_then(|own| ws.presence.session(own.parent.as_ref()?));
+    if parent.is_some() {
+        (resume.unfinished, resume.unfinished_elsewhere, resume.unfinished_audits) =
+            Default::default();
+    }
+    let has_news = resume.has_work()
+        || !resume.unfinished.is_empty()
+        || !resume.unfinished_elsewhere.is_empty();
+    let cue = if has_news || parent.is_some() {
+        RecoveryCue { cue: None }
+    } else {
+        work::recovery_cue(ws, DAY)?
+    };
+    let (moment, mut claims) = (ws.moment()?, Vec::new());
+    let is_family = |id: &String| {
+        *id == ws.identity.id || parent.as_ref().is_some_and(|parent| parent.id == *id)
+    };
+    for holder in ws.presence.claim_holders(moment).iter().filter(|holder| !is_family(&holder.id)) {
+        claims.extend(
+            holder
+                .held_claims(moment)
+                .map(|claim| sessions::claim_view(ws, holder, claim, moment, Bounds::Kept)),
+        );
+    }
+    claims.sort_by_key(|claim| !claim.same_worktree);
+    let Listing { items: mut claims, omitted: claims_omitted } =
+        Listing::first(claims, CLAIMS_SHOWN);
+    claims
+        .iter_mut()
+        .filter_map(|claim| claim.reason.as_mut())
+        .for_each(|reason| *reason = shorten(reason, 80));
+    let parent = parent.map(|parent| Parent {
+        intent: parent.progress.intent().map(|intent| abbreviate(intent, 200)),
+        pad: parent.attached_pad(&parent.worktree).map(|pad| pad.id),
+        name: parent.name,
+    });
+    Ok(Briefing { resume, parent, cue, claims, claims_omitted })
+}

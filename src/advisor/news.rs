@@ -1,0 +1,124 @@
+//! What others did that concerns the caller, wherever it is: pings, changes to its pad, lapsed claims.
+
+use super::remarks::{Remark, byline, choose, ledger};
+use crate::error::command;
+use crate::git::Oid;
+use crate::model::agent::{Told, Topic};
+use crate::model::journal::Entry;
+use crate::model::session::{Claim, Session};
+use crate::model::text::{abbreviate, counted, shell_word};
+use crate::store::journals::journal_key;
+use crate::workspace::Workspace;
+use crate::{journals, pads};
+
+const MOST_WALKED: usize = 50;
+
+/// Adds the news to the notices of a command or a tool, after it has run.
+pub fn add_news(ws: &Workspace) {
+    if ws.store.is_rehearsing {
+        return;
+    }
+    let chosen = choose(ws, news_for(ws, &ledger(ws)));
+    chosen.lines.into_iter().for_each(|line| ws.warn(line));
+    if let Some((count, more)) = chosen.rest {
+        ws.hint_at_rest(count, "more message", format!("see `{more}`"));
+    }
+}
+
+pub fn news_for(ws: &Workspace, told: &Told) -> Vec<Remark> {
+    let mut remarks = new_pings(ws, told);
+    // The call that is ending may have changed the record.
+    let own = ws.session.as_ref().and_then(|own| ws.presence.session(&own.id));
+    if let Some(own) = own.filter(|own| !own.progress.has_ended()) {
+        remarks.extend(lapsed_claims(ws, &own, told));
+        remarks.extend(pad_change(ws, &own, told));
+    }
+    remarks
+}
+
+/// The journal is read only if it has moved since it last held none.
+pub fn new_pings(ws: &Workspace, told: &Told) -> Vec<Remark> {
+    let tip = ws.store.journal_tip(&journal_key(&ws.identity.id)).map(|tip| tip.to_string());
+    if tip.is_none() || tip == told.journal {
+        return Vec::new();
+    }
+    let is_own_entry = || {
+        let newest = journals::own_journal_ref(ws).ok()?.snapshot?;
+        Some(
+            newest.action == "add"
+                && newest.session.as_ref() == Some(&ws.identity.id)
+                && newest.parents.first().map(Oid::to_string) == told.journal,
+        )
+    };
+    let unread = if is_own_entry() == Some(true) { Vec::new() } else { journals::unread_pings(ws) };
+    if unread.is_empty() {
+        ws.presence.tell(&ws.identity.id, |told| told.journal = tip);
+    }
+    let remark = |ping: &Entry| {
+        let lead = format!(
+            "a ping from {}",
+            byline(ws, ping.from.as_deref().unwrap_or_default(), ping.created_at)
+        );
+        Remark::new(
+            Topic::Pings,
+            journals::key(ping),
+            lead,
+            ws.typed(command("journal read", "journal_read")),
+        )
+        .quoting(&ping.text)
+        .lasting()
+    };
+    unread.iter().map(remark).collect()
+}
+
+fn lapsed_claims(ws: &Workspace, own: &Session, told: &Told) -> Vec<Remark> {
+    let Ok(moment) = ws.moment() else { return Vec::new() };
+    let lapsed: Vec<&Claim> = own.claims.iter().filter(|claim| !own.holds(claim, moment)).collect();
+    let Some(newest) = lapsed.iter().max_by_key(|claim| claim.created_at) else {
+        return Vec::new();
+    };
+    let patterns: Vec<_> = lapsed.iter().map(|claim| shell_word(&claim.pattern.text)).collect();
+    let lead = format!(
+        "your claim on {} lapsed while you were idle, and holds again only if you claim it anew",
+        abbreviate(&patterns.join(" "), 150)
+    );
+    let key = format!("lapsed {} {}", newest.created_at, newest.pattern);
+    let remark =
+        Remark::new(Topic::Claims, key, lead, ws.typed(command("resume", "resume"))).lasting();
+    if remark.is_in(told) { Vec::new() } else { vec![remark] }
+}
+
+fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
+    let link = own.attached_pad(&ws.worktree)?;
+    let read = ws.presence.read_mark(&own.id, &link.uid)?;
+    let known = [Some(read), told.pad.as_ref().and_then(|hex| Oid::from_hex(hex.as_bytes()))];
+    if known.contains(&ws.store.pad_tip(link.id).or(Some(read))) {
+        return None;
+    }
+    let tip = ws.store.pad(&link.item_id()).ok()?;
+    let since = ws.store.history(&tip.snapshot).take(MOST_WALKED).map_while(Result::ok);
+    let mut changes: Vec<_> =
+        since.take_while(|revision| !known.contains(&Some(revision.commit))).collect();
+    changes.retain(|revision| revision.session.as_ref() != Some(&own.id));
+    let Some(newest) = changes.first() else {
+        pads::mark_pad_told(ws, Some(&tip.snapshot.commit.to_string()));
+        return None;
+    };
+    let key = format!("revision {}", newest.commit);
+    if told.ever.has(&key) {
+        pads::mark_pad_told(ws, Some(&tip.snapshot.commit.to_string()));
+        return None;
+    }
+    let (id, from) = (&tip.id, changes.last()?.revision.saturating_sub(1).max(1));
+    let diff = ws.typed(command(format!("pad diff {id} r{from}"), format!("pad_read(id: {id})")));
+    let lead = format!(
+        "your pad #{id} has {} by others (`{diff}`), the last by {}",
+        counted(changes.len(), "change"),
+        byline(ws, &newest.actor, newest.time)
+    );
+    Some(
+        Remark::new(Topic::Pads, key, lead, diff)
+            .quoting(&format!("{} {}", newest.action, newest.summary))
+            .lasting(),
+    )
+}

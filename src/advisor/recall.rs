@@ -1,0 +1,64 @@
+//! The one or two stored things that clearly answer a prompt or an error. Nearly always there is none.
+
+use super::files::fact_key;
+use super::remarks::{Remark, byline, is_muted};
+use crate::model::agent::Topic;
+use crate::model::journal::Category;
+use crate::search::{Asked, Filter, Index};
+use crate::search::{Inquiry, Item, ItemKind};
+use crate::views::{self, Hit};
+use crate::workspace::Workspace;
+
+const MOST_HITS: usize = 2;
+const CANDIDATES: usize = 4;
+
+pub fn clear_answers(ws: &Workspace, text: &str) -> Vec<Remark> {
+    let inquiries = Inquiry::all_in(text);
+    if inquiries.is_empty() || is_muted(ws, Topic::Recall) || !ws.local_dir().exists() {
+        return Vec::new();
+    }
+    let ask = |index: &Index| {
+        inquiries.iter().map(|inquiry| answers_to(ws, inquiry, index)).collect::<Asked<Vec<_>>>()
+    };
+    let mut hits: Vec<_> =
+        views::with_index(ws, ask).unwrap_or_default().into_iter().flatten().collect();
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    hits.dedup_by(|a, b| (&a.read, &a.snippet) == (&b.read, &b.snippet));
+    let remark = |hit: Hit| {
+        let key = match hit.kind {
+            ItemKind::Fact | ItemKind::Finding => fact_key(&hit.key, hit.freshness),
+            ItemKind::Pad | ItemKind::Journal => format!("{} {}", hit.read, hit.snippet),
+        };
+        let name = if hit.kind == ItemKind::Pad {
+            format!("pad #{} (`{}`)", hit.label, hit.read)
+        } else {
+            hit.name()
+        };
+        let stale = if hit.freshness.is_stale() { " [stale]" } else { "" };
+        let lead =
+            format!("perhaps related: {name}{stale}, by {}", byline(ws, &hit.by, hit.created_at));
+        Remark::new(Topic::Recall, key, lead, hit.read).quoting(&hit.snippet)
+    };
+    hits.into_iter().take(MOST_HITS).map(remark).collect()
+}
+
+fn answers_to(ws: &Workspace, inquiry: &Inquiry, index: &Index) -> Asked<Vec<Hit>> {
+    let Some(weighed) = inquiry.weighed(index) else { return Ok(Vec::new()) };
+    let (mut hits, mut checker) = (Vec::new(), ws.checker());
+    for (id, score) in
+        index.ranked(&weighed.expression(), Filter::default())?.into_iter().take(CANDIDATES)
+    {
+        let item = index.item(id)?;
+        // Passing thoughts are no answers, and the caller knows its own.
+        let is_passing = matches!(&item, Item::Entry { entry, owner, .. } if *owner == ws.identity.name || entry.category != Category::Decision);
+        let fields = item.fields();
+        let shown = format!("{}\n{}", fields.title, inquiry.question.snippet(&fields.body, 300));
+        if !is_passing && weighed.is_answered_by(&shown, |term| index.item_has(id, term)) {
+            hits.push(views::hit_of(ws, &item, score, &inquiry.question, &mut checker));
+        }
+    }
+    // One that is far behind the best is no clear answer.
+    let best = hits.first().map_or(0.0, |hit| hit.score);
+    hits.retain(|hit| hit.score >= 0.8 * best);
+    Ok(hits)
+}

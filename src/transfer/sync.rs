@@ -1,0 +1,181 @@
+//! Sharing pads, facts and audit runs through a git remote.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use super::intake::take_fetched;
+use super::{Moved, Transfer};
+use crate::citations;
+use crate::error::{Code, Error, Result};
+use crate::git::Oid;
+use crate::model::text::shell_word;
+use crate::store::exchange::{Catalogue, Fetched};
+use crate::store::{Kind, random_id};
+use crate::workspace::{Progress, Workspace};
+
+/// How often a push that lost a race is merged and tried again.
+const ROUNDS: u32 = 20;
+/// A ref that is refused this often while nobody moves it was not lost to a race.
+const REFUSALS: usize = 3;
+/// Under this name the clone keeps which warnings it has given, as a session keeps what it was told.
+const WARNINGS: &str = "sync warnings";
+
+#[derive(Debug)]
+pub struct SyncRequest {
+    /// By default, `padlog.remote`.
+    pub remote: Option<String>,
+    pub dry_run: bool,
+    pub pull_only: bool,
+}
+
+/// A ref to move on the remote.
+struct Update {
+    name: String,
+    old: Option<Oid>,
+    new: Oid,
+    moved: Moved,
+    /// What it would publish of files that git does not.
+    exposed: Option<String>,
+}
+
+pub fn sync(ws: &Workspace, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
+    let remote = ws.store.remote(request.remote.as_deref())?;
+    let _alone = ws.store.begin_transfer()?;
+    let mut transfer =
+        Transfer::from(request.remote.as_ref().unwrap_or(&remote.address), request.dry_run);
+    let address = shell_word(&transfer.source);
+    let advice = |name: &str| {
+        format!(
+            "if `padlog doctor` finds nothing here, repair it in the clone that sent it, or delete it with `git push {address} :{name}` and sync again"
+        )
+    };
+    let mut refusals: HashMap<(String, Option<Oid>), usize> = HashMap::new();
+    let warned = ws.presence.told(WARNINGS).ever;
+    let mut held_back = Vec::new();
+    for round in 1..=ROUNDS {
+        progress("fetching", 0, 0);
+        let fetched = ws.store.fetch(&remote)?;
+        let mut here = ws.store.catalogue()?;
+        let known = take_fetched(ws, &fetched, &mut here, &advice, &mut transfer, progress)?;
+        if known < fetched.offers.len() && !request.dry_run {
+            here = ws.store.catalogue()?;
+        }
+        let mut updates = if request.pull_only {
+            Vec::new()
+        } else {
+            updates_for(ws, &here, &fetched, &mut transfer)?
+        };
+        updates.retain(|update| {
+            let Some(exposed) = &update.exposed else { return true };
+            let warning = format!("{} {exposed}", remote.address);
+            if warned.has(&warning) {
+                ws.warn(exposed.clone());
+                return true;
+            }
+            ws.warn(format!(
+                "{} is not sent this time: {exposed}; sync again to send it all the same",
+                update.name
+            ));
+            held_back.push(warning);
+            false
+        });
+        let mut refused = HashMap::new();
+        if !request.dry_run && !updates.is_empty() {
+            progress("pushing", 0, 0);
+            let refs: Vec<_> =
+                updates.iter().map(|update| (update.name.clone(), update.new)).collect();
+            refused = ws.store.push(&remote, &refs)?;
+        }
+        let mut is_settled = true;
+        for Update { name, old, moved, .. } in updates {
+            let Some(reason) = refused.get(&name) else {
+                transfer.sent.push(moved);
+                continue;
+            };
+            let count = refusals.entry((name.clone(), old)).or_default();
+            *count += 1;
+            if *count < REFUSALS && round < ROUNDS {
+                is_settled = false;
+            } else {
+                let hint = "check that you may push refs below refs/padlog/, and sync again";
+                transfer.skip(
+                    &name,
+                    &Error::new(Code::PushRefused, format!("the push failed: {reason}"), hint),
+                );
+            }
+        }
+        if is_settled {
+            let held: HashSet<_> = held_back.iter().collect();
+            transfer.unchanged = untouched(&here, &transfer).saturating_sub(held.len());
+            break;
+        }
+        // A random pause keeps two clones from colliding in step.
+        let draw = u64::from_str_radix(&random_id()?[..2], 16).unwrap_or(0);
+        std::thread::sleep(Duration::from_micros(draw * 200) * round);
+    }
+    if !request.dry_run && !held_back.is_empty() {
+        ws.presence
+            .tell(WARNINGS, |told| held_back.iter().for_each(|warning| told.ever.add(warning)));
+    }
+    Ok(transfer)
+}
+
+/// What the remote lacks, as far as another clone would accept it.
+fn updates_for(
+    ws: &Workspace,
+    here: &Catalogue,
+    fetched: &Fetched,
+    transfer: &mut Transfer,
+) -> Result<Vec<Update>> {
+    let is_shared = |name: &str| Kind::of_ref(name).is_some_and(Kind::is_shared);
+    for (name, error) in here.damaged.iter().filter(|(name, _)| is_shared(name)) {
+        transfer.skip(name, error);
+    }
+    let there: HashMap<_, _> =
+        fetched.offers.iter().map(|offer| ((offer.kind, offer.uid.as_deref()), offer)).collect();
+    let (mut updates, mut met) = (Vec::new(), HashSet::new());
+    for document in &here.documents {
+        let offer = there.get(&(document.kind, Some(&*document.uid)));
+        let old = offer.map(|offer| offer.tip);
+        if old == Some(document.tip) || !met.insert((document.kind, &document.uid)) {
+            continue;
+        }
+        let Some(name) = offer.map(|offer| offer.source.clone()).or_else(|| document.shared_name())
+        else {
+            continue;
+        };
+        if transfer.skipped.iter().any(|skipped| skipped.name == name) {
+            continue;
+        }
+        let revisions = ws.store.check_document(document).and_then(|()| {
+            let tip = ws.store.snapshot(document.tip)?;
+            let outgoing: Vec<_> = match old {
+                Some(old) => {
+                    ws.store.since(&tip, &ws.store.snapshot(old)?).collect::<Result<_>>()?
+                }
+                None => ws.store.history(&tip).collect::<Result<_>>()?,
+            };
+            // One missing object would fail the push of everything.
+            ws.store.check_trees(&outgoing).map(|()| outgoing.len() as u64)
+        });
+        match revisions {
+            Ok(0) => {}
+            Ok(revisions) => {
+                let moved = Moved::of(document, old.is_none(), revisions);
+                let exposed = citations::exposed_text(ws, document, old)?;
+                updates.push(Update { name, old, new: document.tip, moved, exposed });
+            }
+            Err(error) => transfer
+                .skip(&document.name, &Error { hint: "see `padlog doctor`".into(), ..error }),
+        }
+    }
+    Ok(updates)
+}
+
+fn untouched(here: &Catalogue, transfer: &Transfer) -> usize {
+    let lists = [&transfer.received, &transfer.merged, &transfer.conflicted, &transfer.sent];
+    let touched: HashSet<_> =
+        lists.into_iter().flatten().map(|moved| (moved.kind, &moved.uid)).collect();
+    let shared = here.documents.iter().filter(|document| document.kind.is_shared());
+    shared.filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
+}

@@ -1,0 +1,19 @@
+//! What is going on: tasks and their ends, unfinished work, saves and takeovers.
+
+mod changes;
+mod decisions;
+mod handoff;
+mod left;
+mod recovery;
+mod saving;
+mod takeover;
+mod task;
+mod unfinished;
+
+pub use self::changes::Brought;
+pub use self::handoff::{OfferRequest, Offered, offer_work, takeover};
+pub use self::recovery::{RecoveryCue, recovery_cue, unfinished_here};
+pub use self::saving::{Occasion, save_work};
+pub use self::takeover::{TakeoverRequest, take_over_from};
+pub use self::task::{DoneRequest, Finished, TaskRequest, announce_task, done, finish};
+pub use self::unfinished::{Leftover, unfinished};

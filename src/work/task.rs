@@ -1,0 +1,171 @@
+//! Starting and ending a task.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::decisions::{decisions_to_show, keep_decisions, own_decisions};
+use super::unfinished::is_at_work;
+use crate::error::{Code, Error, Result, advice, command, option};
+use crate::journals;
+use crate::model::activity::{Kind, LONGEST_SUMMARY};
+use crate::model::journal::{self, Category, Entry};
+use crate::model::session::{Ending, Session};
+use crate::model::{limits, text};
+use crate::sessions::{self, SessionView};
+use crate::workspace::{Turn, Workspace, check_session_name};
+
+const MOST_PINGS: usize = 10;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Finished {
+    pub name: String,
+    /// The patterns of the claims that it released.
+    pub released: Vec<String>,
+    /// The ids of the pads that it left.
+    pub detached: Vec<u64>,
+    /// Whether there was a journal to archive, and the archive's name.
+    pub archived: bool,
+    pub basename: Option<String>,
+    /// The journal's decisions, oldest first.
+    pub decisions: Vec<Entry>,
+    /// Where they were kept, if that was asked for.
+    pub kept_in: Option<String>,
+    /// Those that had not been read, oldest first.
+    pub pings: Vec<Entry>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+pub struct DoneRequest {
+    /// Keeps the journal's decisions in the attached pad, or as facts.
+    #[serde(default)]
+    pub keep: bool,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub struct TaskRequest {
+    pub intent: String,
+    pub name: Option<String>,
+}
+
+pub fn announce_task(ws: &Workspace, request: &TaskRequest) -> Result<SessionView> {
+    let intent = text::required("intent", &request.intent, limits::INTENT)?;
+    let name = request.name.as_deref();
+    let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
+    name.as_deref().map(check_session_name).transpose()?;
+    ws.act(|turn| {
+        if let Some(name) = &name {
+            rename(turn, name)?;
+            journals::collect_pings(ws, turn, name)?;
+        }
+        turn.session.progress.announce(intent.clone(), turn.moment.now);
+        turn.session.last_pad = None;
+        turn.log(Kind::Task, None, &intent);
+        take_up_by_hand(ws, turn, &intent)?;
+        Ok(sessions::session_view(ws, &turn.session))
+    })
+}
+
+/// Releases the caller's claims, detaches it, and archives its journal.
+pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
+    let decisions = own_decisions(ws);
+    let decisions = if request.keep { decisions? } else { ws.or_warn(decisions) };
+    // They are kept first, so that a failure leaves the session as it was.
+    let kept_in = (request.keep && !decisions.is_empty())
+        .then(|| keep_decisions(ws, &decisions))
+        .transpose()?;
+    let mut pings = journals::unread_pings(ws);
+    let finished = finish(ws, Ending::SaidDone)?;
+    pings.truncate(MOST_PINGS);
+    journals::mark_delivered(ws, &pings);
+    pings.iter_mut().for_each(|ping| ping.text = text::shorten(&ping.text, 2_000));
+    let decisions = decisions_to_show(ws, decisions, kept_in.is_some());
+    Ok(Finished { decisions, kept_in, pings, ..finished })
+}
+
+pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
+    let name = ws.identity.name.clone();
+    let is_over = |own: &Session| own.progress.has_ended() && ending == Ending::ClosedByClient;
+    if ws.session.as_ref().is_none_or(is_over)
+        && ws.store.live_journal(&journals::own_journal_ref(ws)?)?.is_none()
+    {
+        return Ok(Finished { name, ..Finished::default() });
+    }
+    ws.act(|turn| {
+        let own = journals::peer_of(ws, turn.session.clone())?;
+        let entries = journals::history_of(ws, &own)?.entries;
+        let blocker =
+            journal::headline(&entries).filter(|entry| entry.category == Category::Blocker);
+        let archived = journals::archive_live(ws, turn.transaction, &own.journal_ref, None)?;
+        let intent = turn.session.progress.intent().cloned();
+        if intent.is_some() || archived.is_some() {
+            let event = turn.log(Kind::Done, None, &intent.unwrap_or_default());
+            event.blocker = blocker.map(|entry| text::abbreviate(&entry.text, LONGEST_SUMMARY));
+        }
+        let session = &mut turn.session;
+        let held = session.claims.iter().filter(|claim| !claim.lapsed);
+        let finished = Finished {
+            name: name.clone(),
+            released: held.map(|claim| claim.pattern.text.clone()).collect(),
+            detached: session.attachments.iter().map(|attachment| attachment.pad.id).collect(),
+            archived: archived.is_some(),
+            basename: archived.clone(),
+            ..Finished::default()
+        };
+        match ending {
+            Ending::SaidDone => {
+                let earlier = ws.store.archives(&own.journal_ref)?.into_iter().next();
+                let newest = archived.or(earlier.map(|archive| archive.basename));
+                session.progress.finish(blocker.is_some(), newest);
+                session.last_pad = session.pad().cloned();
+                session.claims.clear();
+                session.attachments.clear();
+            }
+            Ending::ClosedByClient => {
+                session.progress.close();
+                // The client ends it from where it was started, which need not be where it worked.
+                if let Some(stored) =
+                    ws.session.as_ref().filter(|own| !own.worktree.is(&ws.worktree))
+                {
+                    session.worktree.clone_from(&stored.worktree);
+                    session.branch.clone_from(&stored.branch);
+                }
+                session.arrived_at = ws.session.as_ref().and_then(|stored| stored.arrived_at);
+            }
+        }
+        Ok(finished)
+    })
+}
+
+fn rename(turn: &mut Turn<'_>, name: &str) -> Result<()> {
+    let holder = turn.presence.session_named(name).filter(|holder| holder.id != turn.session.id);
+    if let Some(holder) = holder.filter(|holder| holder.is_live(turn.moment)) {
+        let message =
+            format!("the name {name} belongs to a live session in {}", holder.worktree.path);
+        return Err(Error::new(
+            Code::NameTaken,
+            message,
+            advice![
+                "choose another ",
+                option("name"),
+                "; ",
+                command("status", "status"),
+                " lists those in use"
+            ],
+        ));
+    }
+    name.clone_into(&mut turn.session.name);
+    Ok(())
+}
+
+/// The steps that `resume --name` prints are a takeover too. The same words from anyone who has not
+/// read those, or in another worktree, are only a coincidence.
+fn take_up_by_hand(ws: &Workspace, turn: &Turn<'_>, intent: &String) -> Result<()> {
+    let shown = ws.presence.told(&turn.session.id).shown_work_of;
+    let Some(mut theirs) = shown.and_then(|id| ws.presence.session(&id)) else { return Ok(()) };
+    let is_same = theirs.progress.open_task() == Some(intent) && theirs.worktree.is(&ws.worktree);
+    if !is_same || is_at_work(&theirs, turn.moment) {
+        return Ok(());
+    }
+    theirs.progress.give_way_to(turn.session.identity());
+    turn.save_session(&theirs)
+}
