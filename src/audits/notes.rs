@@ -120,10 +120,11 @@ pub fn append_notes(ws: &Workspace, request: &AppendRequest) -> Result<Appended>
                 )?;
                 let note = stamper.stamp(note)?;
                 limits::NOTE.check(&serde_json::to_string(&note).unwrap_or_default())?;
-                let reworded =
-                    old.map(|old| &notes.all[old]).filter(|old| rewords(&draft, &note, old));
+                let reworded = old.map(|old| &notes.all[old]).filter(|old| rewords(&note, old));
                 let note = match reworded {
-                    Some(old) => with_evidence_of(ws, old, note, &mut checker)?,
+                    Some(old) => {
+                        with_evidence_of(ws, old, note, names_a_line(&draft), &mut checker)?
+                    }
                     None => with_evidence(ws, note, &mut checker)?,
                 };
                 let note = without_secret_quote(ws, note, &mut checker);
@@ -328,10 +329,10 @@ fn warn_of_oddities(ws: &Workspace, inventory: &Inventory, added: &[Note]) {
     }
 }
 
-/// Whether `note` is the finding `old` in other words, with no place of its own.
-fn rewords(draft: &Draft, note: &Note, old: &Note) -> bool {
-    let are_findings = old.kind == NoteKind::Finding && note.kind == NoteKind::Finding;
-    let names_a_line =
-        draft.line.is_some() || draft.file.as_ref().is_some_and(|file| file.contains([':', '#']));
-    are_findings && !names_a_line && note.place() == old.place()
+fn rewords(note: &Note, old: &Note) -> bool {
+    old.kind == NoteKind::Finding && note.kind == NoteKind::Finding
+}
+
+fn names_a_line(draft: &Draft) -> bool {
+    draft.line.is_some() || draft.file.as_ref().is_some_and(|file| file.contains([':', '#']))
 }

@@ -93,17 +93,27 @@ pub fn with_evidence(ws: &Workspace, note: Note, checker: &mut Checker<'_>) -> R
     }))
 }
 
-/// `note` rewords the finding `old` and names no line, so it is about the same code, wherever that is now.
+/// `note` rewords the finding `old`. Unless it points to other code, it is about the same, wherever that is now.
 pub fn with_evidence_of(
     ws: &Workspace,
     old: &Note,
     mut note: Note,
+    names_a_line: bool,
     checker: &mut Checker<'_>,
 ) -> Result<Note> {
+    let checked = old.citation.as_ref().map(|citation| checker.check(citation));
+    // A line that is given again is the old one, if the old code is still whole, there or elsewhere.
+    let whole = checked.as_ref().filter(|checked| checked.freshness == Freshness::Current);
+    let is_as_before =
+        note.place() == old.place() && (!names_a_line || (whole.is_some() && note.quote.is_none()));
+    if !is_as_before && whole.is_none_or(|whole| note.place() != Some(whole.place())) {
+        return with_evidence(ws, note, checker);
+    }
     let has_own_quote = note.quote.is_some();
     note.quote = note.quote.or_else(|| old.quote.clone());
-    let Some(citation) = &old.citation else { return with_evidence(ws, note, checker) };
-    let checked = checker.check(citation);
+    let Some((citation, checked)) = old.citation.as_ref().zip(checked) else {
+        return with_evidence(ws, note, checker);
+    };
     if checked.placed {
         note.move_to(checked.place());
     }

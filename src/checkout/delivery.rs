@@ -12,7 +12,7 @@ use gix::objs::FindExt;
 
 use super::replace::Replacement;
 use super::scratch::{Blob, Difference, Merge, Scratch, Snapshot};
-use super::work_pack::WorkPack;
+use super::work_pack::{WorkPack, privacy};
 use crate::error::Result;
 use crate::git::failure::{self, At, Output};
 use crate::git::{Oid, TreeId, disk};
@@ -45,7 +45,7 @@ impl Delivery {
         if merged.is_link() || sent.get(path)?.id != merged.id {
             return None;
         }
-        match verbatim.get(&path.display().to_string()) {
+        match verbatim.get(&Manifest::key(path)) {
             Some(id) => Oid::from_hex(id.as_bytes()),
             None => Some(merged.id),
         }
@@ -95,6 +95,7 @@ impl Scratch {
 
         let Merge { tree: after, conflicts } = self.merge_into(before.tree, &sent)?;
         let changes = self.differences(before.tree, after)?;
+        left_out.extend(self.overruled(&sent, &changes, before.tree)?);
         let in_the_way = self.in_the_way(&changes, &unwatched);
         let manifest = work.manifest.clone();
         Ok(Delivery { before, after, changes, sent, manifest, conflicts, in_the_way, left_out })
@@ -131,16 +132,20 @@ impl Scratch {
             &after.to_string(),
         ])?;
 
-        let sent =
+        let sent: HashMap<_, _> =
             delivery.sent.iter().filter_map(|change| Some((&*change.path, change.new?))).collect();
         let written: Vec<_> =
             changes.iter().filter_map(|change| Some((&*change.path, change.new?))).collect();
+        let paths: Vec<_> = written.iter().map(|(path, _)| *path).collect();
+        let encoded = self.attribute("working-tree-encoding", &paths)?;
         let folder = replacement.new_files();
         let objects = self.objects()?;
         let mut merged = Vec::new();
         let mut buffer = Vec::new();
         for (path, blob) in written.iter().copied() {
-            let Some(id) = delivery.verbatim(&sent, path, blob) else {
+            // Where only this side converts a file, the sender's bytes are not what belongs on disk.
+            let is_fit = |id: &Oid| *id != blob.id || !encoded.contains_key(path);
+            let Some(id) = delivery.verbatim(&sent, path, blob).filter(is_fit) else {
                 merged.push((path, blob));
                 continue;
             };
@@ -156,10 +161,22 @@ impl Scratch {
             );
             self.git_in(&self.home, &index).run(&["checkout-index", "--all", &prefix])?;
         }
+        // A file that has moved is known by another name, so it is as private as any that it may be.
+        let written_paths: HashSet<_> = paths.into_iter().collect();
+        let gone = changes.iter().filter(|change| change.new.is_none());
+        let if_moved = gone.filter_map(|change| privacy(&self.home.root, &change.path));
+        let unplaced = sent
+            .keys()
+            .filter(|path| !self.home.root.join(path).exists() && !written_paths.contains(*path));
+        let if_moved = if_moved
+            .chain(unplaced.filter_map(|path| manifest.private.get(&Manifest::key(path)).copied()));
+        let if_moved = if_moved.reduce(|one, other| one & other);
         for (path, _) in written.iter().filter(|(_, blob)| !blob.is_link()) {
-            let allowed = manifest.private.get(&path.display().to_string());
             let target = self.home.root.join(path);
-            restrict(&folder.join(path), &target, allowed.copied()).writing(&target)?;
+            let may_have_moved = !target.exists() || !sent.contains_key(path);
+            let allowed = manifest.private.get(&Manifest::key(path)).copied();
+            let allowed = allowed.or(if_moved.filter(|_| may_have_moved));
+            restrict(&folder.join(path), &target, allowed).writing(&target)?;
         }
         Ok(())
     }
@@ -184,6 +201,28 @@ impl Scratch {
         // A change that lands on another path has followed a rename, and is not held yet.
         let is_plain = merge.conflicts.is_empty() && news.is_subset(&sent);
         Ok(if is_plain { &sent - &news } else { HashSet::new() })
+    }
+
+    /// The sent changes that a merge driver of the user's, such as `ours`, has made nothing of.
+    fn overruled(
+        &self,
+        sent: &[Difference],
+        changes: &[Difference],
+        ours: TreeId,
+    ) -> Result<Vec<LeftOut>> {
+        let changed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
+        let unchanged: HashMap<_, _> = sent
+            .iter()
+            .filter(|change| !changed.contains(&change.path))
+            .map(|change| (&*change.path, change.new))
+            .collect();
+        let mut drivers = self.attribute("merge", &Vec::from_iter(unchanged.keys().copied()))?;
+        drivers.retain(|path, driver| {
+            let own = self.git().run_for_id(&["rev-parse", &format!("{ours}:{}", path.display())]);
+            !matches!(&driver[..], b"text" | b"union")
+                && own.ok() != unchanged[&**path].map(|blob| blob.id)
+        });
+        Ok(drivers.keys().map(|path| LeftOut::new(path, Obstacle::MergeDriver)).collect())
     }
 
     /// The tracked files that git assumes unchanged, or skips.
@@ -215,7 +254,9 @@ impl Scratch {
             let file = root.join(path);
             match fs::symlink_metadata(&file) {
                 Ok(_) if unwatched.contains(path) => true,
-                _ if old.is_some() => false,
+                _ if old.is_some() || file.ancestors().any(|above| replaced.contains(above)) => {
+                    false
+                }
                 Ok(found) if found.is_dir() => {
                     disk::files_below(&file).iter().any(|inner| is_other_file(inner))
                 }

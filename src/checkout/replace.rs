@@ -4,9 +4,10 @@
 //! each is renamed into place, so none is ever half written. A record says what was under way, and
 //! after a kill the next run puts the old files back.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
@@ -122,7 +123,10 @@ impl Replacement {
             self.make_folder()?;
         }
         let target = self.root.join(path);
-        let old = Stamp::of(&target);
+        // What lies beyond a link is not this path's file.
+        let is_beyond_link =
+            path.ancestors().skip(1).any(|above| self.root.join(above).is_symlink());
+        let old = Stamp::of(&target).filter(|_| !is_beyond_link);
         if old.is_some() {
             let backup = self.backup(self.record.steps.len());
             // Some file systems have no hard links.
@@ -167,14 +171,15 @@ impl Replacement {
 
     /// Deletions come last, so a moved file is never in neither place. Only those in a new file's way come first.
     fn order(&self) -> Vec<&Step> {
-        let folder = self.new_files();
-        let is_in_the_way = |step: &Step| {
-            let staged = fs::symlink_metadata(folder.join(&step.path));
-            !matches!(staged, Err(error) if error.kind() == ErrorKind::NotFound)
+        let written = self.record.steps.iter().filter(|step| step.is_written);
+        let files: HashSet<_> = written.map(|step| Path::new(&step.path)).collect();
+        let folders: HashSet<_> = files.iter().flat_map(|file| file.ancestors()).collect();
+        let is_in_the_way = |path: &Path| {
+            folders.contains(path) || path.ancestors().any(|above| files.contains(above))
         };
         let mut steps: Vec<_> = self.record.steps.iter().collect();
         steps.sort_by_cached_key(|step| match step.is_written {
-            false if is_in_the_way(step) => 0,
+            false if is_in_the_way(Path::new(&step.path)) => 0,
             true => 1,
             false => 2,
         });

@@ -4,7 +4,7 @@
 //! alternate. So it reads all that the user has, and writes nothing of theirs.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsStr;
 use std::fmt;
 use std::fs::{self, File, Permissions};
@@ -130,7 +130,8 @@ impl Scratch {
         unless_missing(copy()).at(&theirs)?;
 
         let mut present = Vec::new();
-        let mut deleted = Vec::new();
+        // An index that has a conflict makes no tree.
+        let mut deleted: Vec<_> = uncommitted.unmerged.iter().map(PathBuf::as_path).collect();
         for (path, entry) in &uncommitted.entries {
             let list = if entry.change == Change::Deleted { &mut deleted } else { &mut present };
             list.push(path.as_path());
@@ -219,6 +220,23 @@ impl Scratch {
         let git = self.git_in(&self.home, &index).feeding(entries)?;
         git.run(&["update-index", "--add", "-z", "--index-info"])?;
         Ok(index)
+    }
+
+    /// Those of `paths` for which the attribute `name` has a value here, each with that value.
+    pub(super) fn attribute(
+        &self,
+        name: &str,
+        paths: &[&Path],
+    ) -> Result<HashMap<PathBuf, Vec<u8>>> {
+        let git = self.home.git().feeding(nul_terminated(paths))?;
+        let listed = git.run_for_bytes(&["check-attr", "-z", "--stdin", name])?;
+        let fields: Vec<_> = listed.split(|byte| *byte == 0).collect();
+        let answers = fields.as_chunks().0.iter();
+        let valued =
+            answers.filter(|[_, _, value]| !matches!(*value, b"unspecified" | b"set" | b"unset"));
+        Ok(valued
+            .map(|[path, _, value]| (OsStr::from_bytes(path).into(), value.to_vec()))
+            .collect())
     }
 
     /// Those of the scratch and of the repository. New ones go into the scratch.

@@ -12,6 +12,9 @@ pub struct Entry {
     pub path: PathBuf,
     pub change: Change,
     pub is_tracked: bool,
+    pub is_unmerged: bool,
+    /// The index has a version of its own, which is neither HEAD's nor the one on disk.
+    pub is_staged_otherwise: bool,
     pub renamed_from: Option<PathBuf>,
 }
 
@@ -36,7 +39,14 @@ fn parse(printed: &[u8]) -> Vec<Entry> {
             _ => Change::Modified,
         };
         let renamed_from = source.filter(|_| has(b'R')).map(path_of);
-        entries.push(Entry { path: path_of(name), change, is_tracked: !has(b'?'), renamed_from });
+        entries.push(Entry {
+            path: path_of(name),
+            change,
+            is_tracked: !has(b'?'),
+            is_unmerged: has(b'U') || matches!(code, b"AA " | b"DD "),
+            is_staged_otherwise: matches!(code, [b'M' | b'A', b'M' | b'D', _]),
+            renamed_from,
+        });
     }
     entries
 }

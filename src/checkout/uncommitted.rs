@@ -14,12 +14,15 @@ use crate::model::uncommitted::{LeftOut, Limits, Obstacle};
 pub struct Uncommitted {
     pub(super) entries: BTreeMap<PathBuf, Entry>,
     pub left_out: Vec<LeftOut>,
+    /// Those in conflict, whether or not they are left out.
+    pub(super) unmerged: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub change: Change,
     pub is_tracked: bool,
+    pub is_staged_otherwise: bool,
     pub size: u64,
 }
 
@@ -28,6 +31,7 @@ impl Uncommitted {
     pub(super) fn of(root: &Path, status: Vec<status::Entry>) -> Self {
         let mut uncommitted = Self::default();
         for listed in status {
+            uncommitted.unmerged.extend(listed.is_unmerged.then(|| listed.path.clone()));
             match Entry::of(root, &listed) {
                 Ok(entry) => drop(uncommitted.entries.insert(listed.path, entry)),
                 Err(obstacle) => uncommitted.left_out.push(LeftOut::new(&listed.path, obstacle)),
@@ -84,13 +88,13 @@ impl Uncommitted {
                 self.left_out.push(LeftOut::new(path, Obstacle::PastLimit));
             }
         }
-        Self { entries: kept, left_out: self.left_out }
+        Self { entries: kept, ..self }
     }
 }
 
 impl Entry {
     fn of(root: &Path, listed: &status::Entry) -> Result<Self, Obstacle> {
-        let status::Entry { ref path, change, is_tracked, .. } = *listed;
+        let status::Entry { ref path, change, is_tracked, is_staged_otherwise, .. } = *listed;
         let file = root.join(path);
         let size = match fs::symlink_metadata(&file) {
             _ if change == Change::Deleted => 0,
@@ -110,7 +114,7 @@ impl Entry {
             }
             Ok(found) => found.len(),
         };
-        Ok(Self { change, is_tracked, size })
+        Ok(Self { change, is_tracked, is_staged_otherwise, size })
     }
 }
 

@@ -3,7 +3,7 @@
 //! It travels as a pack of two commits that hold only the changed files, before and after. So it
 //! needs nothing of the repository, and outlives its worktree, its branch and any pruning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -43,6 +43,12 @@ impl Scratch {
         // The snapshot also has the staged version of each file that was left out.
         let mut changes = self.differences(head, snapshot.tree)?;
         changes.retain(|change| uncommitted.entries.contains_key(&change.path));
+        let differing: HashSet<_> = changes.iter().map(|change| &change.path).collect();
+        for (path, entry) in &uncommitted.entries {
+            if entry.is_staged_otherwise && !differing.contains(path) {
+                left_out.push(LeftOut::new(path, Obstacle::OnlyStaged));
+            }
+        }
         let is_submodule = |change: &mut Difference| {
             change.old.into_iter().chain(change.new).any(Blob::is_submodule)
         };
@@ -57,8 +63,9 @@ impl Scratch {
         blobs.extend(verbatim.values().cloned());
 
         let name = |change: &Difference| change.path.display().to_string();
-        let private =
-            |change: &Difference| Some((name(change), privacy(&worktree.root, &change.path)?));
+        let private = |change: &Difference| {
+            Some((Manifest::key(&change.path), privacy(&worktree.root, &change.path)?))
+        };
         let private = changes.iter().filter_map(private).collect();
         let pack = self.pack(&commit, &blobs)?;
         let manifest = Manifest { commit, verbatim: Some(verbatim), private };
@@ -91,8 +98,7 @@ impl Scratch {
             let hashed = gix::objs::compute_hash(stored.id.0.kind(), Kind::Blob, &bytes);
             if hashed.ok().map(Oid) != Some(stored.id) {
                 let id = objects.write_buf(Kind::Blob, &bytes).map_err(std::io::Error::other);
-                verbatim
-                    .insert(path.display().to_string(), id.at(&self.path("objects"))?.to_string());
+                verbatim.insert(Manifest::key(path), id.at(&self.path("objects"))?.to_string());
             }
         }
         Ok(verbatim)
@@ -132,7 +138,7 @@ impl Scratch {
 }
 
 /// What the group and others may do with the file at `path`, unless both may read it.
-fn privacy(root: &Path, path: &Path) -> Option<u32> {
+pub(super) fn privacy(root: &Path, path: &Path) -> Option<u32> {
     let mode = |path: &Path| Some(fs::symlink_metadata(root.join(path)).ok()?.mode());
     let mut allowed = mode(path)? & 0o077;
     let folders = path.ancestors().skip(1).filter(|folder| *folder != Path::new(""));

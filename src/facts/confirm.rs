@@ -78,7 +78,7 @@ fn with_good_ones(
         }
         if is_good(checked) && !is_all_new {
             citations.push(citation.clone());
-        } else if old.len() > 1 {
+        } else if old.len() > 1 || is_good(checked) {
             ws.hint(format!("{} is no longer cited", checked.place()));
         }
     }

@@ -50,6 +50,8 @@ pub enum Obstacle {
     PastLimit,
     Superseded,
     InTheWay,
+    OnlyStaged,
+    MergeDriver,
 }
 
 impl LeftOut {
@@ -83,6 +85,8 @@ impl Obstacle {
             Self::Refused => "git could not read it".into(),
             Self::PastLimit => format!("past the limit of {}", limits.described()),
             Self::Superseded => "their branch has that by now".into(),
+            Self::OnlyStaged => "its change is in the index, and not on disk".into(),
+            Self::MergeDriver => "its merge driver kept your version".into(),
             Self::InTheWay => "a link, where a file that git does not watch is".into(),
         }
     }
@@ -99,4 +103,11 @@ pub struct Manifest {
     /// The permissions of the group and of others, for each file that not everyone could read.
     #[serde(default)]
     pub private: BTreeMap<String, u32>,
+}
+
+impl Manifest {
+    /// Two names that are not UTF-8 may display alike, and must not share a key.
+    pub fn key(path: &Path) -> String {
+        path.to_str().map_or_else(|| format!("{path:?}"), str::to_owned)
+    }
 }

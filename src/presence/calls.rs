@@ -25,6 +25,8 @@ struct Call {
     arguments: Arguments,
     may_repeat: bool,
     announced_at: Timestamp,
+    /// Whose like announcement was taken while this one stood, perhaps by this one's call.
+    taken_instead: Option<HarnessSession>,
 }
 
 impl Call {
@@ -58,6 +60,7 @@ impl Presence {
                 arguments,
                 may_repeat,
                 announced_at: Timestamp::now(),
+                taken_instead: None,
             });
             true
         };
@@ -78,11 +81,14 @@ impl Presence {
         let seen = known[closest(&known)?].by.clone();
         let take = |calls: &mut Vec<Call>| {
             let place = closest(calls)?;
-            Some(if calls[place].may_repeat {
-                calls[place].by.clone()
-            } else {
-                calls.remove(place).by
-            })
+            if calls[place].may_repeat {
+                return Some(calls[place].by.clone());
+            }
+            let taken = calls.remove(place);
+            for rival in calls.iter_mut().filter(|call| call.arguments == taken.arguments) {
+                rival.taken_instead = Some(taken.by.clone());
+            }
+            Some(taken.by)
         };
         // A sandbox may let the call read the store, and not write it.
         self.update(CALLS, family, take).unwrap_or(Some(seen))
@@ -92,8 +98,15 @@ impl Presence {
     pub fn withdraw_calls(&self, family: &str, by: &HarnessSession, arguments: Option<&Arguments>) {
         let is_over =
             |call: &Call| call.by == *by && arguments.is_none_or(|over| call.arguments == *over);
+        let withdraw = |calls: &mut Vec<Call>| {
+            // Its command has run, and this is still here. So it took the other's, who is owed it back.
+            for call in calls.iter_mut().filter(|call| arguments.is_some() && is_over(call)) {
+                call.by = call.taken_instead.take().unwrap_or(call.by.clone());
+            }
+            calls.retain(|call| !is_over(call));
+        };
         if self.has_calls(family) {
-            self.update(CALLS, family, |calls: &mut Vec<Call>| calls.retain(|call| !is_over(call)));
+            self.update(CALLS, family, withdraw);
         }
     }
 }

@@ -35,6 +35,7 @@ use crate::git::database::Database;
 use crate::git::{Oid, disk, failure, lock, separate};
 use crate::model::digest;
 
+pub use self::quotations::Quotation;
 pub use history::Snapshot;
 pub use kind::Kind;
 pub use message::Change;

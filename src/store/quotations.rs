@@ -17,6 +17,8 @@ pub struct Quotation {
     /// `fact 3`, or `note-001 of the run r`.
     pub holder: String,
     pub file: String,
+    /// The commit that it was cited at.
+    pub commit: Option<Oid>,
 }
 
 impl Store {
@@ -44,6 +46,7 @@ impl Store {
                         found.push(Quotation {
                             uid: uid.clone(),
                             holder: holder.clone(),
+                            commit: commit_of(&citation),
                             file: citation.place.file,
                         });
                     }
@@ -58,6 +61,7 @@ impl Store {
                         uid: note.uid,
                         holder,
                         file,
+                        commit: note.citation.as_deref().and_then(commit_of),
                     }));
                 }
             }
@@ -70,4 +74,8 @@ impl Store {
 fn has_text(citation: &Citation) -> bool {
     citation.text.is_some()
         || citation.fingerprint.as_ref().is_some_and(|fingerprint| fingerprint.name.is_some())
+}
+
+fn commit_of(citation: &Citation) -> Option<Oid> {
+    Oid::from_hex(citation.origin.as_ref()?.commit.as_ref()?.as_bytes())
 }

@@ -400,3 +400,17 @@ fn a_file_that_repeats_itself_is_cited_by_its_text() {
     repo.write("rep.py", format!("def f():\n{}", lines.replace('1', "2")));
     assert!(standing(&repo).starts_with("changed"));
 }
+
+#[test]
+fn a_reworded_finding_that_repeats_its_line_stays_with_its_code_too() {
+    for line in [7, 9] {
+        let repo = cited();
+        repo.ok("audit init --run r --area all=.");
+        repo.ok("audit append --area all --kind finding --claim first --file src/fare.py:7 --quote surcharge");
+        repo.write("src/fare.py", format!("\n\n{TOP}{FARE}{OTHER}"));
+        let note = repo.json(&format!(
+            "audit append --kind finding --supersedes 1 --claim again --line {line}"
+        ));
+        assert_eq!(json!([note["line"], note["quote"]]), json!([9, "surcharge"]));
+    }
+}

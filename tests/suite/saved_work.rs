@@ -241,3 +241,67 @@ fn a_deleted_journal_leaves_the_caches_too() {
         assert_eq!(repo.shell("grep -rla zebrafishquux .git/padlog").stdout, "");
     }
 }
+
+#[test]
+fn folders_and_links_change_places() {
+    let to_link = "rm -r d; ln -s src d";
+    let to_folder = "rm -f d; mkdir d; echo new >d/fare.rs";
+    for (before, after) in [(to_folder, to_link), ("ln -s src d", to_folder)] {
+        let [anna, bob, _] = two_worktrees();
+        bob.shell(before).ok();
+        bob.commit("note", "x\n");
+        anna.git(&["merge", "-q", "bob"]);
+        bob.shell(after).ok();
+        bob.ok("handoff x");
+        anna.ok("takeover bob --changes");
+        assert_eq!(anna.git(&["status", "-suall"]), bob.git(&["status", "-suall"]));
+        assert_eq!(read(&anna, "d/fare.rs"), read(&bob, "d/fare.rs"));
+    }
+}
+
+#[test]
+fn what_does_not_travel_is_named() {
+    let [anna, bob, repo] = two_worktrees();
+    repo.shell(
+        "echo 'README.md merge=mine' >.git/info/attributes; git config merge.mine.driver true",
+    )
+    .ok();
+    bob.shell("echo x >staged; git add staged; rm staged; echo bob >README.md; echo y >kept").ok();
+    anna.write("README.md", "anna\n");
+    assert_has(&bob.run("handoff x").stderr, &["staged (its change is in the index"]);
+    assert_has(&anna.run("takeover bob --changes").stderr, &["README.md (its merge driver"]);
+    assert_eq!(read(&anna, "kept"), "y\n");
+}
+
+#[test]
+fn a_conflict_that_is_left_out_does_not_cost_the_rest() {
+    let [anna, bob, _] = two_worktrees();
+    anna.commit("both", "anna\n");
+    bob.commit("both", "bob\n");
+    bob.shell(
+        "git -c user.name=b -c user.email=b@b merge anna || truncate -s 11M both; echo y >kept",
+    )
+    .ok();
+    assert_has(&bob.ok("handoff x"), &["saved 1 file: kept"]);
+}
+
+#[test]
+fn a_private_file_stays_private_through_a_rename() {
+    let [anna, bob, _] = two_worktrees();
+    anna.shell("chmod 600 src/fare.rs").ok();
+    bob.shell("mv src/fare.rs src/price.rs; padlog handoff x").ok();
+    anna.ok("takeover bob --changes");
+    assert_eq!(mode(&anna, "src/price.rs"), 0o600);
+}
+
+#[test]
+fn an_earlier_draft_never_goes_over_later_work() {
+    let [anna, bob, _] = two_worktrees();
+    bob.shell("echo 1 >draft; padlog handoff one; rm draft; padlog handoff two").ok();
+    assert_has(&anna.run("takeover bob --changes").stderr, &["--saved 2"]);
+    assert!(!anna.dir.join("draft").exists());
+
+    bob.session("carl").shell("echo 1 >draft; padlog handoff one; echo 2 >draft").ok();
+    bob.session("dora").ok("takeover carl --changes");
+    assert_eq!(read(&bob, "draft"), "2\n");
+}

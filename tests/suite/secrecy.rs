@@ -76,3 +76,22 @@ fn what_was_stored_before_is_listed_and_not_sent_unwarned() {
     repo.ok("fact 'Another' --cite README.md:1");
     assert_eq!(repo.run("sync origin").stderr, "");
 }
+
+#[test]
+fn rules_count_that_only_a_commit_or_a_submodule_has() {
+    let repo = with_secret();
+    repo.commit(".gitattributes", "conf.py filter=crypt\n");
+    repo.shell("git update-index --skip-worktree .gitattributes; rm .gitattributes").ok();
+    repo.shell(
+        "git init -q sub; cp conf.py sub/inner.py; echo '* filter=crypt' >sub/.git/info/attributes",
+    )
+    .ok();
+    repo.git(&["-C", "sub", "commit", "-q", "--allow-empty", "-m", "x"]);
+    repo.git(&["submodule", "add", "./sub"]);
+    repo.ok("fact 'It is set here' --cite conf.py:3 --cite sub/inner.py:3");
+    assert!(!everything_in(&repo).contains(SECRET));
+
+    // Emptying the rules lets the text in, as 0.2.0 did, and then the file goes.
+    repo.shell(": >.gitattributes; padlog fact again --cite conf.py:3; mv conf.py other").ok();
+    assert_has(&repo.ok("doctor"), &["conf.py is in fact 2"]);
+}

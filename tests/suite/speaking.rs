@@ -189,6 +189,8 @@ fn a_sub_agent_s_calls_are_its_own_however_they_are_written() {
         "cat <<E\nit's a note\nE\npadlog done",
         "verb=done; for n in 1 2; do padlog $verb; done",
         "echo \"$(padlog done)\"",
+        "P=padlog; $P done",
+        "find . -maxdepth 0 -exec padlog done ';'",
         "cd src && sh -c 'timeout 60 padlog --json done 2>&1' | cat",
     ] {
         run_as(&anna, Some("a1"), command);
@@ -261,4 +263,19 @@ fn a_tool_call_with_a_cut_emoji_keeps_its_arguments() {
     let [anna, _] = started();
     let call = r#"{"hook_event_name":"PreToolUse","session_id":"s-1","tool_name":"mcp__padlog__fact","tool_input":{"text":"cut \ud83d"}}"#;
     assert_has(&anna.pipe("hook claude", call).ok(), &["\"text\":\"cut \u{fffd}\""]);
+}
+
+#[test]
+fn like_calls_that_start_late_never_fall_to_the_parent() {
+    let [anna, _] = started();
+    anna.ok("task parent");
+    let call = |agent| json!({"agent_id": agent, "tool_name": "Bash", "tool_input": {"command": "sleep 9; padlog done"}});
+    for agent in ["a1", "a2"] {
+        reply(&anna, "claude", "PreToolUse", call(agent));
+    }
+    for agent in ["a1", "a2"] {
+        anna.ok("done");
+        reply(&anna, "claude", "PostToolUse", call(agent));
+    }
+    assert_eq!(anna.json("resume")["intent"], "parent");
 }

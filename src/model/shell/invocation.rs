@@ -57,7 +57,15 @@ pub fn invocations(line: &str) -> Invocations {
     let script = Script::of(line);
     let is_ours = |command: &&Command| command.program.as_deref().map(file_name) == Some("padlog");
     let mut all: Vec<_> = script.commands.iter().filter(is_ours).map(invocation).collect();
-    if script.is_unclear {
+    // A program that is known only at run time may be ours, and `flock`, `find` or `trap` may run it.
+    let may_run_ours = |command: &Command| {
+        let names_ours = |word: &String| {
+            word.split(' ').any(|part| part == "padlog" || part.ends_with("bin/padlog"))
+        };
+        command.program.is_none()
+            || (!is_ours(&command) && command.arguments.iter().flatten().any(names_ours))
+    };
+    if script.is_unclear || script.commands.iter().any(may_run_ours) {
         let arguments = Arguments::of(&[None]);
         all.push(Invocation { arguments, directory: String::new(), may_repeat: true });
     }
