@@ -19,7 +19,9 @@ const { metafile } = await build({
 copyFileSync("index.html", "../dist/index.html");
 
 const inputs = Object.keys(metafile.inputs);
-const packages = new Set(inputs.flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+const packages = new Set(
+  inputs.flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []),
+);
 const notices = [...packages].toSorted().map((directory) => {
   const { name, version, license } = JSON.parse(readFileSync(`${directory}/package.json`, "utf8"));
   const file = readdirSync(directory).find((entry) => /^licen[sc]e/i.test(entry));

@@ -7,14 +7,24 @@ import { rebase } from "./src/editor/rebase";
 
 let seed = 7;
 const below = (bound) => (seed = (seed * 48_271) % 2_147_483_647) % bound;
-const applied = (text, { edits }) => ChangeSet.of(edits, text.length, "\n").apply(Text.of(text.split("\n"))).toString();
-const anyText = () => Array.from({ length: below(12) }, () => ["a", "b", "\n", "\n", "\r", "😀", "😁"][below(7)]).join("");
+const applied = (text, { edits }) =>
+  ChangeSet.of(edits, text.length, "\n")
+    .apply(Text.of(text.split("\n")))
+    .toString();
+const anyText = () =>
+  Array.from({ length: below(12) }, () => ["a", "b", "\n", "\n", "\r", "😀", "😁"][below(7)]).join(
+    "",
+  );
 
 test("with nothing typed, the text becomes exactly theirs", () => {
   for (let round = 0; round < 5_000; round++) {
     const [base, theirs] = [anyText(), anyText()];
     const rebased = rebase(base, base, theirs);
-    assert.deepEqual([applied(base, rebased), rebased.ancestor, rebased.hasClash], [theirs, theirs, false], JSON.stringify(base));
+    assert.deepEqual(
+      [applied(base, rebased), rebased.ancestor, rebased.hasClash],
+      [theirs, theirs, false],
+      JSON.stringify(base),
+    );
   }
 });
 
@@ -24,8 +34,15 @@ test("edits to different lines both stay, and different edits to one line clash"
     const [own, other] = [below(lines.length), below(lines.length)];
     const mine = lines.with(own, `${lines[own]} mine`);
     const replacement = [[], ["theirs"], ["theirs", "too"]][below(3)];
-    const rebased = rebase(lines.join("\n"), mine.join("\n"), lines.toSpliced(other, 1, ...replacement).join("\n"));
+    const rebased = rebase(
+      lines.join("\n"),
+      mine.join("\n"),
+      lines.toSpliced(other, 1, ...replacement).join("\n"),
+    );
     const expected = own === other ? mine : mine.toSpliced(other, 1, ...replacement);
-    assert.deepEqual([applied(mine.join("\n"), rebased), rebased.hasClash], [expected.join("\n"), own === other]);
+    assert.deepEqual(
+      [applied(mine.join("\n"), rebased), rebased.hasClash],
+      [expected.join("\n"), own === other],
+    );
   }
 });

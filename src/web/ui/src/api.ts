@@ -11,10 +11,15 @@ const LARGEST_PARTING_BODY = 60_000;
 
 type Method = "GET" | "POST";
 type Path<M extends Method, K = keyof Routes> = K extends `${M} ${infer P}` ? P : never;
-type Side<M extends Method, P extends string, S extends "request" | "response"> = Routes[`${M} ${P}` & keyof Routes] extends Record<S, infer T> ? T : never;
+type Side<M extends Method, P extends string, S extends "request" | "response"> =
+  Routes[`${M} ${P}` & keyof Routes] extends Record<S, infer T> ? T : never;
 
-export type Request<M extends Method, P extends Path<M>> = Side<M, P, "request"> & { worktree?: string };
-export type Answer<M extends Method, P extends Path<M>> = Side<M, P, "response"> & { notices: Notice[] };
+export type Request<M extends Method, P extends Path<M>> = Side<M, P, "request"> & {
+  worktree?: string;
+};
+export type Answer<M extends Method, P extends Path<M>> = Side<M, P, "response"> & {
+  notices: Notice[];
+};
 
 /** A URL that knows what it answers with. */
 export type Address<T> = string & { readonly answer?: T };
@@ -50,16 +55,27 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   if (response.ok || response.status === 304) return response;
   const body = (await response.json().catch(() => ({}))) as { error?: ApiError };
   // The server's hints name commands and arguments, which a page has no use for.
-  const message = response.status === 401 ? "This page is not let in. Open the address that padlog ui prints." : body.error?.message;
+  const message =
+    response.status === 401
+      ? "This page is not let in. Open the address that padlog ui prints."
+      : body.error?.message;
   throw new ApiError(body.error?.code ?? "failed", message ?? response.statusText);
 }
 
-export function address<P extends Path<"GET">>(path: P, query?: Request<"GET", P>): Address<Answer<"GET", P>> {
-  const given = Object.entries(query ?? {}).filter(([, value]) => value !== undefined && value !== null && value !== "");
+export function address<P extends Path<"GET">>(
+  path: P,
+  query?: Request<"GET", P>,
+): Address<Answer<"GET", P>> {
+  const given = Object.entries(query ?? {}).filter(
+    ([, value]) => value !== undefined && value !== null && value !== "",
+  );
   return `/api/${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString()}`;
 }
 
-export async function get<P extends Path<"GET">>(path: P, query: Request<"GET", P>): Promise<Answer<"GET", P>> {
+export async function get<P extends Path<"GET">>(
+  path: P,
+  query: Request<"GET", P>,
+): Promise<Answer<"GET", P>> {
   return (await (await send(address(path, query), {})).json()) as Answer<"GET", P>;
 }
 
@@ -67,9 +83,17 @@ export function fitsAfterLeaving(body: string): boolean {
   return new Blob([body]).size < LARGEST_PARTING_BODY;
 }
 
-export async function post<P extends Path<"POST">>(path: P, body: Request<"POST", P>): Promise<Answer<"POST", P>> {
+export async function post<P extends Path<"POST">>(
+  path: P,
+  body: Request<"POST", P>,
+): Promise<Answer<"POST", P>> {
   const json = JSON.stringify(body);
-  const init = { method: "POST", body: json, keepalive: fitsAfterLeaving(json), headers: { "Content-Type": "application/json" } };
+  const init = {
+    method: "POST",
+    body: json,
+    keepalive: fitsAfterLeaving(json),
+    headers: { "Content-Type": "application/json" },
+  };
   return (await (await send(`/api/${path}`, init)).json()) as Answer<"POST", P>;
 }
 
@@ -92,7 +116,10 @@ export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<
     let timer = 0;
     const poll = async (): Promise<void> => {
       try {
-        const response = document.hidden && tag ? null : await send(url, { headers: { "If-None-Match": tag }, signal: stop.signal });
+        const response =
+          document.hidden && tag
+            ? null
+            : await send(url, { headers: { "If-None-Match": tag }, signal: stop.signal });
         if (response?.ok) {
           const data = (await response.json()) as T;
           tag = response.headers.get("ETag") ?? "";
@@ -100,7 +127,12 @@ export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<
         }
       } catch (error) {
         tag = "";
-        if (!stop.signal.aborted) setState((last) => ({ url, data: last.url === url ? last.data : undefined, error: error as ApiError }));
+        if (!stop.signal.aborted)
+          setState((last) => ({
+            url,
+            data: last.url === url ? last.data : undefined,
+            error: error as ApiError,
+          }));
       }
       if (!stop.signal.aborted) timer = setTimeout(() => void poll(), everyMs);
     };

@@ -22,7 +22,17 @@ export function Modal({ label, kind, onClose, children }: ModalProps): JSX.Eleme
     // Closing gives the focus back to where it was.
     return () => element?.close();
   }, []);
-  return <dialog ref={dialog} class={kind} aria-label={label} closedby={kind && "any"} onCancel={onClose}>{children}</dialog>;
+  return (
+    <dialog
+      ref={dialog}
+      class={kind}
+      aria-label={label}
+      closedby={kind && "any"}
+      onCancel={onClose}
+    >
+      {children}
+    </dialog>
+  );
 }
 
 interface FormProps {
@@ -34,7 +44,13 @@ interface FormProps {
 }
 
 /** It stays open, with the error and all that was typed, if its write is refused. */
-export function FormDialog({ label, action: verb, onSubmit, onClose, children }: FormProps): JSX.Element {
+export function FormDialog({
+  label,
+  action: verb,
+  onSubmit,
+  onClose,
+  children,
+}: FormProps): JSX.Element {
   const [edits, setEdits] = useState(0);
   const action = useAction(edits);
   const submit = (event: SubmitEvent & { currentTarget: HTMLFormElement }): void => {
@@ -48,21 +64,31 @@ export function FormDialog({ label, action: verb, onSubmit, onClose, children }:
         {children}
         <Problem error={action.error} />
         <div class="row end">
-          <button type="button" onClick={onClose}>Cancel</button>
-          <button class="primary" disabled={action.isBusy}>{verb}</button>
+          <button type="button" onClick={onClose}>
+            Cancel
+          </button>
+          <button class="primary" disabled={action.isBusy}>
+            {verb}
+          </button>
         </div>
       </form>
     </Modal>
   );
 }
 
-type AskProps = Pick<FormProps, "label" | "action" | "onClose"> & { initial?: string; onSubmit: (text: string) => Promise<unknown> };
+type AskProps = Pick<FormProps, "label" | "action" | "onClose"> & {
+  initial?: string;
+  onSubmit: (text: string) => Promise<unknown>;
+};
 
 /** Asks for one line. */
 export function Ask({ initial, onSubmit, ...form }: AskProps): JSX.Element {
   return (
     <FormDialog {...form} onSubmit={(field) => onSubmit(field("line"))}>
-      <label>{form.label}<input name="line" required autocomplete="off" defaultValue={initial} /></label>
+      <label>
+        {form.label}
+        <input name="line" required autocomplete="off" defaultValue={initial} />
+      </label>
     </FormDialog>
   );
 }
@@ -73,15 +99,32 @@ export function SearchBox({ label, route }: { label: string; route: Route }): JS
   const { query = "" } = route.query;
   useLayoutEffect(() => {
     // While someone types, the address trails behind the box.
-    if (input.current && (query === "" || document.activeElement !== input.current)) input.current.value = query;
+    if (input.current && (query === "" || document.activeElement !== input.current))
+      input.current.value = query;
   }, [query]);
-  return <input ref={input} type="search" aria-label={label} placeholder={label} onInput={(event) => replace(route, { query: event.currentTarget.value })} />;
+  return (
+    <input
+      ref={input}
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      onInput={(event) => replace(route, { query: event.currentTarget.value })}
+    />
+  );
 }
 
 /** What was typed into each box and not sent, which outlives a visit to another page. */
 const unsent = new Map<string, string>();
 
-export function PingBox({ name, action: verb, start = "" }: { name: string; action: string; start?: string }): JSX.Element {
+export function PingBox({
+  name,
+  action: verb,
+  start = "",
+}: {
+  name: string;
+  action: string;
+  start?: string;
+}): JSX.Element {
   const box = `${verb} ${name} ${start}`;
   const [text, setText] = useState(unsent.get(box) ?? "");
   useLayoutEffect(() => void unsent.set(box, text), [box, text]);
@@ -99,10 +142,21 @@ export function PingBox({ name, action: verb, start = "" }: { name: string; acti
   return (
     <form class="stack ping" onSubmit={submit}>
       <div class="row">
-        <input class="grow" required aria-label={`Message to ${name}`} placeholder={`Message to ${name}`} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+        <input
+          class="grow"
+          required
+          aria-label={`Message to ${name}`}
+          placeholder={`Message to ${name}`}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
         <button disabled={action.isBusy}>{verb}</button>
       </div>
-      {text === "" && outcome && <span class="quiet" role="status">{outcome}</span>}
+      {text === "" && outcome && (
+        <span class="quiet" role="status">
+          {outcome}
+        </span>
+      )}
       <Problem error={action.error} />
     </form>
   );

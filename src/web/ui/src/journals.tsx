@@ -11,7 +11,12 @@ import type { JournalRow } from "./types";
 function Journal({ owner, archive }: Route["query"]): JSX.Element {
   const [limit, more] = usePages(100);
   const { data: journal, error } = useLive(address("journal", { owner, archive, limit }));
-  if (!journal) return <div class="column"><Problem error={error} /></div>;
+  if (!journal)
+    return (
+      <div class="column">
+        <Problem error={error} />
+      </div>
+    );
   return (
     <div class="column">
       <div class="row">
@@ -42,7 +47,10 @@ export function Journals({ route }: { route: Route }): JSX.Element {
   const [activeLimit, moreActive] = usePages(100);
   const [archiveLimit, moreArchives] = usePages(50);
   const active = useLive(address("journals", { limit: activeLimit })).data;
-  const archives = useLive(address("journals", { archives: true, limit: archiveLimit }), 5_000).data;
+  const archives = useLive(
+    address("journals", { archives: true, limit: archiveLimit }),
+    5_000,
+  ).data;
   const { owner, archive } = route.query;
   const agents = active?.items.filter(({ name }) => name !== PERSON);
   const newest = agents?.[0];
@@ -50,22 +58,32 @@ export function Journals({ route }: { route: Route }): JSX.Element {
   const row = (item: JournalRow): JSX.Element => (
     <a
       href={link("journals", item.basename ? { archive: item.basename } : { owner: item.owner })}
-      aria-current={(item.basename ? item.basename === archive : item.owner === owner) ? "true" : undefined}
+      aria-current={
+        (item.basename ? item.basename === archive : item.owner === owner) ? "true" : undefined
+      }
     >
       <span class="row">
         <strong class="grow">{item.name}</strong>
-        {!item.basename && <Badge tone={item.live ? "current" : "stale"}>{item.live ? "live" : "stale"}</Badge>}
+        {!item.basename && (
+          <Badge tone={item.live ? "current" : "stale"}>{item.live ? "live" : "stale"}</Badge>
+        )}
       </span>
-      <span class="quiet">{item.entries} {item.entries === 1 ? "entry" : "entries"} · </span>
+      <span class="quiet">
+        {item.entries} {item.entries === 1 ? "entry" : "entries"} ·{" "}
+      </span>
       {item.last_entry_at && <Ago time={item.last_entry_at} />}
     </a>
   );
   return (
     <div class="split">
       <aside class="index">
-        <List title="Journals" items={agents} empty="No session has a journal.">{row}</List>
+        <List title="Journals" items={agents} empty="No session has a journal.">
+          {row}
+        </List>
         {moreActive(active?.omitted)}
-        <List title="Archives" items={archives?.items} empty="There are no archives.">{row}</List>
+        <List title="Archives" items={archives?.items} empty="There are no archives.">
+          {row}
+        </List>
         {moreArchives(archives?.omitted)}
       </aside>
       {(owner ?? archive) && <Journal key={owner ?? archive} owner={owner} archive={archive} />}

@@ -11,7 +11,13 @@ import { Problem } from "./parts";
 import { link, useRoute } from "./route";
 import { Search } from "./search";
 
-const PAGES = { "": "Overview", pads: "Pads", audits: "Audits", facts: "Facts", journals: "Journals" };
+const PAGES = {
+  "": "Overview",
+  pads: "Pads",
+  audits: "Audits",
+  facts: "Facts",
+  journals: "Journals",
+};
 
 function App(): JSX.Element {
   const route = useRoute();
@@ -28,14 +34,22 @@ function App(): JSX.Element {
         <span class="brand">padlog</span>
         <nav aria-label="Pages">
           {Object.entries(PAGES).map(([page, name]) => (
-            <a key={page} href={link(page)} aria-current={page === route.page ? "page" : undefined}>{name}</a>
+            <a key={page} href={link(page)} aria-current={page === route.page ? "page" : undefined}>
+              {name}
+            </a>
           ))}
         </nav>
         <Search />
         {status && !error && <span class="quiet live">{status.sessions.length} live</span>}
       </header>
       <Problem error={error} />
-      {status?.notices.filter(({ kind }) => kind === "warning").map(({ text }) => <div key={text} class="banner warn" role="status">{text}</div>)}
+      {status?.notices
+        .filter(({ kind }) => kind === "warning")
+        .map(({ text }) => (
+          <div key={text} class="banner warn" role="status">
+            {text}
+          </div>
+        ))}
       <main>{pages[route.page] ?? <Overview status={status} />}</main>
     </>
   );

@@ -24,7 +24,13 @@ export function Ago({ time }: { time: string }): JSX.Element {
 }
 
 /** `tone` is a word that the stylesheet may have a colour for. */
-export function Badge({ tone, children }: { tone?: string; children: ComponentChildren }): JSX.Element {
+export function Badge({
+  tone,
+  children,
+}: {
+  tone?: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <span class="badge" data-tone={tone?.toLowerCase()}>
       {children}
@@ -32,7 +38,13 @@ export function Badge({ tone, children }: { tone?: string; children: ComponentCh
   );
 }
 
-export function Problem({ error, children }: { error?: ApiError; children?: ComponentChildren }): JSX.Element | null {
+export function Problem({
+  error,
+  children,
+}: {
+  error?: ApiError;
+  children?: ComponentChildren;
+}): JSX.Element | null {
   return error ? (
     <div class="banner bad" role="alert">
       <pre>{error.message}</pre>
@@ -55,7 +67,11 @@ export function List<T>({ title, items, empty, keyOf, children }: ListProps<T>):
     <section class="list" aria-label={title}>
       {title && <h2>{title}</h2>}
       {items?.length === 0 && <p class="quiet">{empty}</p>}
-      <ul>{items?.map((item, index) => <li key={keyOf?.(item) ?? index}>{children(item, index)}</li>)}</ul>
+      <ul>
+        {items?.map((item, index) => (
+          <li key={keyOf?.(item) ?? index}>{children(item, index)}</li>
+        ))}
+      </ul>
     </section>
   );
 }
@@ -95,16 +111,33 @@ export function Activities({ events }: { events: Activity[] | undefined }): JSX.
 
 export function Diff({ text }: { text: string }): JSX.Element {
   const tones: Record<string, string> = { "+": "added", "-": "removed", "@": "quiet" };
-  const lines = text.replace(/^--- r\d+.*\n\+\+\+ r\d+\n/m, "").trimEnd().split("\n");
+  const lines = text
+    .replace(/^--- r\d+.*\n\+\+\+ r\d+\n/m, "")
+    .trimEnd()
+    .split("\n");
   return (
     <pre class="diff" tabIndex={0}>
-      {lines.map((line, index) => <div key={index} class={tones[line.charAt(0)]}>{line || " "}</div>)}
+      {lines.map((line, index) => (
+        <div key={index} class={tones[line.charAt(0)]}>
+          {line || " "}
+        </div>
+      ))}
     </pre>
   );
 }
 
 /** How many items of a list to ask for, and the button that asks for more. */
-export function usePages(first: number): [number, (omitted: number | undefined) => JSX.Element | null] {
+export function usePages(
+  first: number,
+): [number, (omitted: number | undefined) => JSX.Element | null] {
   const [limit, setLimit] = useState(first);
-  return [limit, (omitted) => (omitted ? <button class="more" onClick={() => setLimit(limit * 4)}>Show more ({omitted} left)</button> : null)];
+  return [
+    limit,
+    (omitted) =>
+      omitted ? (
+        <button class="more" onClick={() => setLimit(limit * 4)}>
+          Show more ({omitted} left)
+        </button>
+      ) : null,
+  ];
 }

@@ -25,7 +25,9 @@ export function useRoute(): Route {
 }
 
 export function link(page: string, query: Route["query"] = {}): string {
-  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  const given = Object.entries(query).filter((entry): entry is [string, string] =>
+    Boolean(entry[1]),
+  );
   return `#/${page}${given.length > 0 ? "?" : ""}${new URLSearchParams(given).toString()}`;
 }
 

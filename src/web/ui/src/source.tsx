@@ -13,18 +13,41 @@ export function placeName({ file, line, line_end }: Place): string {
   return `${file}${line ? `:${line}` : ""}${line_end && line_end !== line ? `-${line_end}` : ""}`;
 }
 
-export function Source({ file, line, line_end, worktree }: Place & { worktree: string | undefined }): JSX.Element {
+export function Source({
+  file,
+  line,
+  line_end,
+  worktree,
+}: Place & { worktree: string | undefined }): JSX.Element {
   const [from, setFrom] = useState<number>();
-  const { data, error } = useLive(address("source", { file, line, line_end, from, worktree }), 10_000);
-  const isCited = (number: number): boolean => number >= (line ?? Infinity) && number <= (line_end ?? line ?? 0);
+  const { data, error } = useLive(
+    address("source", { file, line, line_end, from, worktree }),
+    10_000,
+  );
+  const isCited = (number: number): boolean =>
+    number >= (line ?? Infinity) && number <= (line_end ?? line ?? 0);
   if (error) return <p class="quiet">{error.message}</p>;
   return (
     <pre class="source" tabIndex={0}>
       {data?.lines.map((text, index) => (
-        <div key={index} class={isCited(data.first_line + index) ? "cited" : undefined} data-line={data.first_line + index}>{text}</div>
+        <div
+          key={index}
+          class={isCited(data.first_line + index) ? "cited" : undefined}
+          data-line={data.first_line + index}
+        >
+          {text}
+        </div>
       ))}
-      {from !== undefined && <button class="more" onClick={() => setFrom(undefined)}>Back to the start</button>}
-      {data && data.omitted > 0 && <button class="more" onClick={() => setFrom(data.first_line + data.lines.length)}>Next lines ({data.omitted} left)</button>}
+      {from !== undefined && (
+        <button class="more" onClick={() => setFrom(undefined)}>
+          Back to the start
+        </button>
+      )}
+      {data && data.omitted > 0 && (
+        <button class="more" onClick={() => setFrom(data.first_line + data.lines.length)}>
+          Next lines ({data.omitted} left)
+        </button>
+      )}
     </pre>
   );
 }

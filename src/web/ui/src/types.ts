@@ -1,7 +1,8 @@
 // Generated from the Rust types by npm run types. Do not edit.
 
 export type Category = "note" | "plan" | "decision" | "blocker" | "question" | "done" | "handoff";
-export type Kind = "task" | "claim" | "release" | "edit" | "done" | "pad" | "fact" | "forget" | "ping" | "audit";
+export type Kind =
+  "task" | "claim" | "release" | "edit" | "done" | "pad" | "fact" | "forget" | "ping" | "audit";
 export type State = "active" | "archived" | "trash";
 export type Freshness = "uncited" | "current" | "changed" | "missing";
 export type CollisionKind = "conflict" | "same_file";

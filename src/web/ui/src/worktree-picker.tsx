@@ -4,7 +4,13 @@ import type { JSX } from "preact";
 import { address, useLive } from "./api";
 import { replace, type Route } from "./route";
 
-export function worktreeName({ branch, path }: { branch: string | null; path: string | null }): string {
+export function worktreeName({
+  branch,
+  path,
+}: {
+  branch: string | null;
+  path: string | null;
+}): string {
   const folder = path?.split("/").at(-1);
   return [branch, folder !== branch && folder].filter(Boolean).join(" in ");
 }
@@ -15,8 +21,16 @@ export function WorktreePicker({ route }: { route: Route }): JSX.Element {
   return (
     <label class="row picker">
       Checked against
-      <select value={chosen} title={chosen} onChange={(event) => replace(route, { worktree: event.currentTarget.value })}>
-        {worktrees?.map((worktree) => <option key={worktree.path} value={worktree.path}>{worktreeName(worktree)}</option>)}
+      <select
+        value={chosen}
+        title={chosen}
+        onChange={(event) => replace(route, { worktree: event.currentTarget.value })}
+      >
+        {worktrees?.map((worktree) => (
+          <option key={worktree.path} value={worktree.path}>
+            {worktreeName(worktree)}
+          </option>
+        ))}
       </select>
     </label>
   );

@@ -7,7 +7,13 @@ const STEPS: Record<string, number> = { ArrowLeft: -3, ArrowUp: -3, ArrowRight: 
 
 export function Grid({ panels }: { panels: Record<string, JSX.Element> }): JSX.Element {
   const grid = useRef<HTMLDivElement>(null);
-  const [split, setSplit] = useState(() => JSON.parse(localStorage.getItem(STORAGE_KEY) ?? '{"x":34,"y":64}') as Record<"x" | "y", number>);
+  const [split, setSplit] = useState(
+    () =>
+      JSON.parse(localStorage.getItem(STORAGE_KEY) ?? '{"x":34,"y":64}') as Record<
+        "x" | "y",
+        number
+      >,
+  );
   const divider = (axis: "x" | "y", label: string): JSX.Element => {
     const moveTo = (percent: number): void => {
       const moved = { ...split, [axis]: Math.round(Math.min(85, Math.max(15, percent))) };
@@ -16,7 +22,8 @@ export function Grid({ panels }: { panels: Record<string, JSX.Element> }): JSX.E
     };
     const drag = (event: PointerEvent): void => {
       const box = grid.current?.getBoundingClientRect();
-      if (box && event.buttons === 1) moveTo((100 * (event[axis] - box[axis])) / (axis === "x" ? box.width : box.height));
+      if (box && event.buttons === 1)
+        moveTo((100 * (event[axis] - box[axis])) / (axis === "x" ? box.width : box.height));
     };
     return (
       <div
@@ -35,7 +42,10 @@ export function Grid({ panels }: { panels: Record<string, JSX.Element> }): JSX.E
   return (
     <div class="grid" ref={grid} style={{ "--x": `${split.x}%`, "--y": `${split.y}%` }}>
       {Object.entries(panels).map(([name, panel]) => (
-        <section key={name} aria-label={name} tabIndex={0}><h2>{name}</h2>{panel}</section>
+        <section key={name} aria-label={name} tabIndex={0}>
+          <h2>{name}</h2>
+          {panel}
+        </section>
       ))}
       {divider("x", "Resize the columns")}
       {divider("y", "Resize the rows")}

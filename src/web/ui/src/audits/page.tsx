@@ -16,17 +16,26 @@ export function Audits({ route }: { route: Route }): JSX.Element {
   const listed = useLive(address("audits", { limit })).data;
   const runs = listed?.items;
   const chosen = sessions?.find(({ id }) => id === route.query.session);
-  const session = chosen ?? (route.query.run ? undefined : (sessions?.find(({ run_key }) => run_key) ?? sessions?.[0]));
+  const session =
+    chosen ??
+    (route.query.run ? undefined : (sessions?.find(({ run_key }) => run_key) ?? sessions?.[0]));
   usePinned(route, session && !chosen ? { session: session.id } : undefined);
   const key = route.query.run ?? session?.run_key;
-  const { data: run, error } = useLive(key ? address("audit", { run_id: key, worktree: route.query.worktree }) : null);
+  const { data: run, error } = useLive(
+    key ? address("audit", { run_id: key, worktree: route.query.worktree }) : null,
+  );
   const isHidden = Boolean(route.query.hidden);
   const area = run?.areas.find(({ id }) => id === route.query.area);
   const audit = (
     <>
       {run && <RunPanel run={run} route={route} />}
       {!key && sessions && <EmptyState key={session?.id} session={session} />}
-      <PreviousRuns route={route} runs={runs?.filter((other) => other.key !== key && session?.earlier_run_keys.includes(other.key))} />
+      <PreviousRuns
+        route={route}
+        runs={runs?.filter(
+          (other) => other.key !== key && session?.earlier_run_keys.includes(other.key),
+        )}
+      />
     </>
   );
   return (
@@ -34,22 +43,44 @@ export function Audits({ route }: { route: Route }): JSX.Element {
       <div class="row bar">
         <label class="row">
           Session
-          <select value={session?.id ?? ""} onChange={(event) => (location.hash = amend(route, { session: event.currentTarget.value, run: "" }))}>
+          <select
+            value={session?.id ?? ""}
+            onChange={(event) =>
+              (location.hash = amend(route, { session: event.currentTarget.value, run: "" }))
+            }
+          >
             {!session && <option value="">None</option>}
-            {sessions?.map(({ id, name, live }) => <option key={id} value={id}>{name}{live ? "" : " (not live)"}</option>)}
+            {sessions?.map(({ id, name, live }) => (
+              <option key={id} value={id}>
+                {name}
+                {live ? "" : " (not live)"}
+              </option>
+            ))}
           </select>
         </label>
         <WorktreePicker route={route} />
         <span class="grow" />
-        <button onClick={() => replace(route, { hidden: isHidden ? "" : "true" })}>{isHidden ? "Show audit grid" : "Hide audit grid"}</button>
+        <button onClick={() => replace(route, { hidden: isHidden ? "" : "true" })}>
+          {isHidden ? "Show audit grid" : "Hide audit grid"}
+        </button>
       </div>
       <Problem error={error} />
       <div class="split">
-        <aside class="index"><Runs route={route} runs={runs} shown={run?.key} />{more(listed?.omitted)}</aside>
+        <aside class="index">
+          <Runs route={route} runs={runs} shown={run?.key} />
+          {more(listed?.omitted)}
+        </aside>
         {isHidden ? (
           <div class="column">{audit}</div>
         ) : (
-          <Grid panels={{ Checklist: <ChecklistPanel run={run} />, Audit: audit, "Timeline and handoffs": <Timeline run={run} />, Agents: <Agents run={run} sessions={sessions} /> }} />
+          <Grid
+            panels={{
+              Checklist: <ChecklistPanel run={run} />,
+              Audit: audit,
+              "Timeline and handoffs": <Timeline run={run} />,
+              Agents: <Agents run={run} sessions={sessions} />,
+            }}
+          />
         )}
       </div>
       {run && area && <AreaDetail run={run} area={area} route={route} />}

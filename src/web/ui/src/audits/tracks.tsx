@@ -13,7 +13,12 @@ export function ChecklistPanel({ run }: Props): JSX.Element {
   const checklist = useLive(run ? address("audit/checklist", { run_id: run.key }) : null).data;
   return (
     <List items={run ? checklist?.items : []} empty="There is no checklist.">
-      {({ text, done }) => <div class="check" data-done={done}><span class="hidden">{done ? "Done: " : "To do: "}</span>{text}</div>}
+      {({ text, done }) => (
+        <div class="check" data-done={done}>
+          <span class="hidden">{done ? "Done: " : "To do: "}</span>
+          {text}
+        </div>
+      )}
     </List>
   );
 }
@@ -23,8 +28,22 @@ export function Timeline({ run }: Props): JSX.Element {
   const handoffs = useLive(run ? address("audit/handoffs", { run_id: run.key, limit }) : null).data;
   const revisions = useLive(run ? address("audit/history", { run_id: run.key, limit }) : null).data;
   const events = [
-    ...(handoffs?.items ?? []).map(({ by, created_at, task_id, role, verdict, text }) => ({ by, created_at, what: `${role} ${task_id}`, verdict, text })),
-    ...(revisions?.items ?? []).filter(({ action }) => action !== "handoff").map(({ actor, created_at, action, summary }) => ({ by: actor, created_at, what: action, verdict: null, text: summary })),
+    ...(handoffs?.items ?? []).map(({ by, created_at, task_id, role, verdict, text }) => ({
+      by,
+      created_at,
+      what: `${role} ${task_id}`,
+      verdict,
+      text,
+    })),
+    ...(revisions?.items ?? [])
+      .filter(({ action }) => action !== "handoff")
+      .map(({ actor, created_at, action, summary }) => ({
+        by: actor,
+        created_at,
+        what: action,
+        verdict: null,
+        text: summary,
+      })),
   ].toSorted((one, other) => Date.parse(other.created_at) - Date.parse(one.created_at));
   return (
     <>
@@ -46,16 +65,34 @@ export function Timeline({ run }: Props): JSX.Element {
   );
 }
 
-export function Agents({ run, sessions }: Props & { sessions: KnownSession[] | undefined }): JSX.Element {
+export function Agents({
+  run,
+  sessions,
+}: Props & { sessions: KnownSession[] | undefined }): JSX.Element {
   const workers = (run?.areas ?? []).flatMap(({ id, worker, status, abandoned }) => {
-    const [tone, state] = abandoned ? ["missing", "abandoned"] : status === "in_progress" ? [status, "working"] : ["stale", "announced"];
+    const [tone, state] = abandoned
+      ? ["missing", "abandoned"]
+      : status === "in_progress"
+        ? [status, "working"]
+        : ["stale", "announced"];
     return worker ? [{ name: worker, about: id, tone, state }] : [];
   });
   const bound = (sessions ?? []).filter((session) => session.run_key === run?.key);
-  const leads = bound.map(({ name, intent, live }) => ({ name, about: intent ?? "", tone: live ? "done" : "stale", state: live ? "live" : "not live" }));
+  const leads = bound.map(({ name, intent, live }) => ({
+    name,
+    about: intent ?? "",
+    tone: live ? "done" : "stale",
+    state: live ? "live" : "not live",
+  }));
   return (
     <List items={[...workers, ...leads]} empty="No agent is on this run.">
-      {({ name, about, tone, state }) => <div class="row"><span class="name">{name}</span><span class="quiet grow">{about}</span><Badge tone={tone}>{state}</Badge></div>}
+      {({ name, about, tone, state }) => (
+        <div class="row">
+          <span class="name">{name}</span>
+          <span class="quiet grow">{about}</span>
+          <Badge tone={tone}>{state}</Badge>
+        </div>
+      )}
     </List>
   );
 }

@@ -29,7 +29,12 @@ export const basics: Extension = [
   // The browser's own find sees only the lines that are drawn.
   search({ top: true }),
   // The default Enter adds indentation that nobody typed.
-  keymap.of([{ key: "Enter", run: insertNewline, shift: insertNewline }, ...defaultKeymap, ...historyKeymap, ...searchKeymap]),
+  keymap.of([
+    { key: "Enter", run: insertNewline, shift: insertNewline },
+    ...defaultKeymap,
+    ...historyKeymap,
+    ...searchKeymap,
+  ]),
   EditorView.lineWrapping,
   // Positions in the editor are then positions in the stored text, whatever that holds.
   EditorState.lineSeparator.of("\n"),
@@ -38,11 +43,25 @@ export const basics: Extension = [
 ];
 
 const MODES: Record<Mode, Extension> = {
-  rich: [preview, cursor, tables, lists, links, EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" })],
-  source: [syntaxHighlighting(colours), lineNumbers(), EditorView.contentAttributes.of({ "aria-label": "Markdown source" })],
+  rich: [
+    preview,
+    cursor,
+    tables,
+    lists,
+    links,
+    EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" }),
+  ],
+  source: [
+    syntaxHighlighting(colours),
+    lineNumbers(),
+    EditorView.contentAttributes.of({ "aria-label": "Markdown source" }),
+  ],
 };
 
 export function appearance(mode: Mode, isEditable: boolean): Extension {
-  const editing = [formatKeys, placeholder("Write a plan, notes or a task list. Agents read it as Markdown.")];
+  const editing = [
+    formatKeys,
+    placeholder("Write a plan, notes or a task list. Agents read it as Markdown."),
+  ];
   return [MODES[mode], isEditable ? editing : EditorState.readOnly.of(true)];
 }

@@ -18,8 +18,14 @@ function follow(event: MouseEvent, view: EditorView): boolean {
 function linkSelection(pasted: string, state: EditorState): string {
   const { from, to } = state.selection.main;
   const [words, url] = [state.sliceDoc(from, to), pasted.trim()];
-  const isOverWords = /^[^\n[\]]+$/.test(words) && !isInCode(state, from) && !enclosing(state, from + 1, "Link", "URL");
+  const isOverWords =
+    /^[^\n[\]]+$/.test(words) &&
+    !isInCode(state, from) &&
+    !enclosing(state, from + 1, "Link", "URL");
   return isOverWords && safeTarget(url) && !/\s/.test(url) ? `[${words}](${url})` : pasted;
 }
 
-export const links: Extension = [EditorView.clipboardInputFilter.of(linkSelection), EditorView.domEventHandlers({ mousedown: follow })];
+export const links: Extension = [
+  EditorView.clipboardInputFilter.of(linkSelection),
+  EditorView.domEventHandlers({ mousedown: follow }),
+];

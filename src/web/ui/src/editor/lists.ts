@@ -1,6 +1,9 @@
 // Enter, Backspace and Tab in lists. It reads lines, as an empty nested item is no item to the parser yet.
 import { indentLess, insertTab } from "@codemirror/commands";
-import { deleteMarkupBackward, insertNewlineContinueMarkupCommand } from "@codemirror/lang-markdown";
+import {
+  deleteMarkupBackward,
+  insertNewlineContinueMarkupCommand,
+} from "@codemirror/lang-markdown";
 import { type ChangeSpec, EditorState, type Line, Prec, type Text } from "@codemirror/state";
 import { type EditorView, keymap } from "@codemirror/view";
 
@@ -16,7 +19,10 @@ const DOUBLED = /^(\s*)(?:(?:[-*+]|\d+[.)]) (?:\[ \] )?(?=(\s*)(?:[-*+]|\d\d?[.)
 /** Where the words start, if `line` is shown as a list item. */
 export function markerEnd(state: EditorState, line: Line): number | undefined {
   const length = MARKER.exec(line.text)?.[0].length;
-  const isItem = length && enclosing(state, line.from + length - 1, "ListItem") && !enclosing(state, line.to, "FencedCode", "CodeBlock");
+  const isItem =
+    length &&
+    enclosing(state, line.from + length - 1, "ListItem") &&
+    !enclosing(state, line.to, "FencedCode", "CodeBlock");
   return isItem ? line.from + length : undefined;
 }
 
@@ -51,21 +57,33 @@ function moveItem(view: EditorView, direction: "in" | "out"): boolean {
   const { doc, selection } = state;
   const item = doc.lineAt(selection.main.from);
   if (state.readOnly) return false;
-  if (enclosing(state, item.to, "FencedCode", "CodeBlock")) return (direction === "in" ? insertTab : indentLess)(view);
+  if (enclosing(state, item.to, "FencedCode", "CodeBlock"))
+    return (direction === "in" ? insertTab : indentLess)(view);
   // Tab must not take the focus away from someone who is writing a list.
   if (!ITEM.test(item.text)) return enclosing(state, item.to, "ListItem") !== undefined;
   const indent = indentOf(item).length;
   const anchor = lineAbove(doc, item, direction === "in" ? indent : indent - 1);
   const [lead, anchorIndent] = ITEM.exec(anchor?.text ?? "") ?? [];
-  if (lead === undefined || anchorIndent === undefined || (direction === "in" && anchorIndent.length < indent)) return true;
+  if (
+    lead === undefined ||
+    anchorIndent === undefined ||
+    (direction === "in" && anchorIndent.length < indent)
+  )
+    return true;
 
   const wanted = direction === "in" ? anchorIndent.padEnd(lead.length) : anchorIndent;
   const moved = linesToMove(doc, item, doc.lineAt(selection.main.to));
-  const changes: ChangeSpec[] = moved.map((line) => ({ from: line.from, to: line.from + Math.min(indent, indentOf(line).length), insert: wanted }));
+  const changes: ChangeSpec[] = moved.map((line) => ({
+    from: line.from,
+    to: line.from + Math.min(indent, indentOf(line).length),
+    insert: wanted,
+  }));
   // A nested list is only a list if it starts at 1.
   const digits = /^\d+/.exec(item.text.trimStart())?.[0];
-  const isFirstChild = direction === "in" && lineAbove(doc, item, Infinity)?.number === anchor?.number;
-  if (digits && isFirstChild) changes.push({ from: item.from + indent, to: item.from + indent + digits.length, insert: "1" });
+  const isFirstChild =
+    direction === "in" && lineAbove(doc, item, Infinity)?.number === anchor?.number;
+  if (digits && isFirstChild)
+    changes.push({ from: item.from + indent, to: item.from + indent + digits.length, insert: "1" });
   view.dispatch({ changes, userEvent: "input.indent" });
   return true;
 }
@@ -75,12 +93,17 @@ function leaveEmptyItem(view: EditorView): boolean {
   const { state } = view;
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
-  const isEmptyItem = empty && head === line.to && /^(\s*([-*+]|\d+[.)]) (\[ \] )?|> )$/.test(line.text);
+  const isEmptyItem =
+    empty && head === line.to && /^(\s*([-*+]|\d+[.)]) (\[ \] )?|> )$/.test(line.text);
   if (!isEmptyItem || state.readOnly || isInCode(state, head)) return false;
   if (indentOf(line) !== "") return moveItem(view, "out");
   // Without a blank line, what is typed next would still belong to the last item.
   const insert = line.from > 0 && state.doc.lineAt(line.from - 1).length > 0 ? "\n" : "";
-  view.dispatch({ changes: { from: line.from, to: line.to, insert }, selection: { anchor: line.from + insert.length }, userEvent: "input" });
+  view.dispatch({
+    changes: { from: line.from, to: line.to, insert },
+    selection: { anchor: line.from + insert.length },
+    userEvent: "input",
+  });
   return true;
 }
 
@@ -89,14 +112,24 @@ function deleteMarker({ state, dispatch }: EditorView): boolean {
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
   if (state.readOnly || !empty || head !== markerEnd(state, line)) return false;
-  dispatch({ changes: { from: head === line.to ? Math.max(line.from - 1, 0) : line.from, to: head }, userEvent: "delete" });
+  dispatch({
+    changes: { from: head === line.to ? Math.max(line.from - 1, 0) : line.from, to: head },
+    userEvent: "delete",
+  });
   return true;
 }
 
 function joinNextItem({ state, dispatch }: EditorView): boolean {
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
-  if (state.readOnly || !empty || head !== line.to || line.length === 0 || head === state.doc.length) return false;
+  if (
+    state.readOnly ||
+    !empty ||
+    head !== line.to ||
+    line.length === 0 ||
+    head === state.doc.length
+  )
+    return false;
   const to = markerEnd(state, state.doc.lineAt(head + 1));
   if (to !== undefined) dispatch({ changes: { from: head, to }, userEvent: "delete" });
   return to !== undefined;
@@ -107,12 +140,21 @@ const preferTypedMarker = EditorState.transactionFilter.of((transaction) => {
   const state = transaction.startState;
   const { head, empty } = state.selection.main;
   const line = state.doc.lineAt(head);
-  const isAtEndOfItem = empty && head === line.to && (MARKER.test(line.text) || line.text.startsWith("> "));
+  const isAtEndOfItem =
+    empty && head === line.to && (MARKER.test(line.text) || line.text.startsWith("> "));
   const isEntered = transaction.isUserEvent("input.type") || transaction.isUserEvent("input.paste");
-  if (!isEntered || !isAtEndOfItem || DOUBLED.test(line.text) || isInCode(state, head)) return transaction;
-  const [made, indent = "", ownIndent] = DOUBLED.exec(transaction.newDoc.lineAt(line.from).text) ?? [];
+  if (!isEntered || !isAtEndOfItem || DOUBLED.test(line.text) || isInCode(state, head))
+    return transaction;
+  const [made, indent = "", ownIndent] =
+    DOUBLED.exec(transaction.newDoc.lineAt(line.from).text) ?? [];
   if (made === undefined) return transaction;
-  return [transaction, { changes: { from: line.from + (ownIndent ? 0 : indent.length), to: line.from + made.length }, sequential: true }];
+  return [
+    transaction,
+    {
+      changes: { from: line.from + (ownIndent ? 0 : indent.length), to: line.from + made.length },
+      sequential: true,
+    },
+  ];
 });
 
 const listKeys = Prec.high(

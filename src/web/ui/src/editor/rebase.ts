@@ -32,7 +32,8 @@ function hunks(base: string, next: string): Edit[] {
     const end = added ? position : position + value.length;
     const last = found.at(-1);
     const insert = added ? value : "";
-    if ((added || removed) && last?.to === position) Object.assign(last, { to: end, insert: last.insert + insert });
+    if ((added || removed) && last?.to === position)
+      Object.assign(last, { to: end, insert: last.insert + insert });
     else if (added || removed) found.push({ from: position, to: end, insert });
     position = end;
   }
@@ -42,14 +43,21 @@ function hunks(base: string, next: string): Edit[] {
 /** Only the characters that differ, so that a cursor in a rewritten line keeps its place. */
 function narrowed(text: string, { from, to, insert }: Edit): Edit[] {
   const changes = diff(text.slice(from, to), insert, { timeout: PATIENCE_MS });
-  return changes.map(({ fromA, toA, fromB, toB }) => ({ from: from + fromA, to: from + toA, insert: insert.slice(fromB, toB) }));
+  return changes.map(({ fromA, toA, fromB, toB }) => ({
+    from: from + fromA,
+    to: from + toA,
+    insert: insert.slice(fromB, toB),
+  }));
 }
 
 /** The same edit without the line ending that `hunks` added to the text. */
 function within(text: string, { from, to, insert }: Edit): Edit {
   if (to <= text.length) return { from, to, insert };
-  if (from > text.length) return { from: text.length, to: text.length, insert: `\n${insert.slice(0, -1)}` };
-  return insert === "" ? { from: Math.max(from - 1, 0), to: text.length, insert } : { from, to: text.length, insert: insert.slice(0, -1) };
+  if (from > text.length)
+    return { from: text.length, to: text.length, insert: `\n${insert.slice(0, -1)}` };
+  return insert === ""
+    ? { from: Math.max(from - 1, 0), to: text.length, insert }
+    : { from, to: text.length, insert: insert.slice(0, -1) };
 }
 
 /** Lines that both of us added at one place are both kept, mine first. */
@@ -57,9 +65,14 @@ export function rebase(base: string, mine: string, theirs: string): Rebased {
   const own = hunks(base, mine);
   const moves = ChangeSet.of(own, base.length + 1, "\n");
   const fitting: Edit[] = [];
-  const isOwn = (hunk: Edit): boolean => own.some(({ from, to, insert }) => from === hunk.from && to === hunk.to && insert === hunk.insert);
+  const isOwn = (hunk: Edit): boolean =>
+    own.some(
+      ({ from, to, insert }) => from === hunk.from && to === hunk.to && insert === hunk.insert,
+    );
   const all = hunks(base, theirs);
-  const agreed = all.filter((hunk) => isOwn(hunk) || own.every(({ from, to }) => hunk.to <= from || to <= hunk.from));
+  const agreed = all.filter(
+    (hunk) => isOwn(hunk) || own.every(({ from, to }) => hunk.to <= from || to <= hunk.from),
+  );
   for (const hunk of agreed.filter((one) => !isOwn(one))) {
     const from = moves.mapPos(hunk.from, 1);
     const to = from + hunk.to - hunk.from;
@@ -67,6 +80,15 @@ export function rebase(base: string, mine: string, theirs: string): Rebased {
     if (last?.to === from) Object.assign(last, { to, insert: last.insert + hunk.insert });
     else fitting.push({ from, to, insert: hunk.insert });
   }
-  const ancestor = agreed.reduceRight((text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to), `${base}\n`).slice(0, -1);
-  return { edits: fitting.flatMap((hunk) => narrowed(mine, within(mine, hunk))), hasClash: agreed.length < all.length, ancestor };
+  const ancestor = agreed
+    .reduceRight(
+      (text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to),
+      `${base}\n`,
+    )
+    .slice(0, -1);
+  return {
+    edits: fitting.flatMap((hunk) => narrowed(mine, within(mine, hunk))),
+    hasClash: agreed.length < all.length,
+    ancestor,
+  };
 }

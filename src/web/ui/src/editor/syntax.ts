@@ -9,9 +9,17 @@ export interface Span {
 }
 
 /** The innermost node with one of `names` that holds or touches `position`. */
-export function enclosing(state: EditorState, position: number, ...names: string[]): SyntaxNode | undefined {
+export function enclosing(
+  state: EditorState,
+  position: number,
+  ...names: string[]
+): SyntaxNode | undefined {
   for (const side of [-1, 1] as const) {
-    for (let node: SyntaxNode | null = syntaxTree(state).resolveInner(position, side); node; node = node.parent) {
+    for (
+      let node: SyntaxNode | null = syntaxTree(state).resolveInner(position, side);
+      node;
+      node = node.parent
+    ) {
       if (names.includes(node.name)) return node;
     }
   }

@@ -1,5 +1,12 @@
 // Moving about in a table, and adding to it. No other row is ever padded anew.
-import { EditorSelection, EditorState, type Extension, type Line, Prec, type SelectionRange } from "@codemirror/state";
+import {
+  EditorSelection,
+  EditorState,
+  type Extension,
+  type Line,
+  Prec,
+  type SelectionRange,
+} from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 
@@ -10,7 +17,10 @@ const EMPTY_ROW = /^[\s|]+$/;
 /** What lies between each two pipes. */
 export function cellsOf({ text, from, to }: Line): Span[] {
   const pipes = [...text.matchAll(/(?<!\\)\|/g)].map(({ index }) => from + index);
-  const cells = [from - 1, ...pipes].map((pipe, place) => ({ from: pipe + 1, to: pipes[place] ?? to }));
+  const cells = [from - 1, ...pipes].map((pipe, place) => ({
+    from: pipe + 1,
+    to: pipes[place] ?? to,
+  }));
   return cells.slice(/^[\s>]*\|/.test(text) ? 1 : 0, /(?<!\\)\|\s*$/.test(text) ? -1 : undefined);
 }
 
@@ -24,14 +34,17 @@ function wordsIn(state: EditorState, { from, to }: Span): SelectionRange {
 /** The words of each cell, if `line` is a table's row. */
 export function cellsInside(state: EditorState, line: Line): Span[] | undefined {
   const table = enclosing(state, line.to, "Table");
-  const isRow = table && line.number !== state.doc.lineAt(table.from).number + 1 && line.text.includes("|");
+  const isRow =
+    table && line.number !== state.doc.lineAt(table.from).number + 1 && line.text.includes("|");
   return isRow ? cellsOf(line).map((cell) => wordsIn(state, cell)) : undefined;
 }
 
 function cellAtCursor(state: EditorState): Span | undefined {
   const { from, to } = state.selection.main;
   const line = state.doc.lineAt(from);
-  return cellsInside(state, line) && cellsOf(line).find((cell) => cell.from <= from && to <= cell.to);
+  return (
+    cellsInside(state, line) && cellsOf(line).find((cell) => cell.from <= from && to <= cell.to)
+  );
 }
 
 function tableAtCursor(state: EditorState): SyntaxNode | undefined {
@@ -51,7 +64,12 @@ export function addRow(view: EditorView): boolean {
   const above = doc.line(Math.max(doc.lineAt(selection.main.head).number, head.number + 1));
   const indent = /^[\s>]*/.exec(above.text)?.[0] ?? "";
   const insert = `\n${indent}|${"  |".repeat(cellsOf(head).length)}`;
-  view.dispatch({ changes: { from: above.to, insert }, selection: { anchor: above.to + indent.length + 3 }, scrollIntoView: true, userEvent: "input" });
+  view.dispatch({
+    changes: { from: above.to, insert },
+    selection: { anchor: above.to + indent.length + 3 },
+    scrollIntoView: true,
+    userEvent: "input",
+  });
   return true;
 }
 
@@ -59,16 +77,31 @@ export function addRow(view: EditorView): boolean {
 function enter(view: EditorView): boolean {
   const { doc, selection } = view.state;
   const line = doc.lineAt(selection.main.head);
-  if (!isInTable(view.state) || !selection.main.empty || [line.from, line.to].includes(selection.main.head)) return false;
+  if (
+    !isInTable(view.state) ||
+    !selection.main.empty ||
+    [line.from, line.to].includes(selection.main.head)
+  )
+    return false;
   if (!EMPTY_ROW.test(line.text)) return addRow(view);
-  view.dispatch({ changes: { from: line.from, to: line.to, insert: "\n" }, selection: { anchor: line.from + 1 }, userEvent: "input" });
+  view.dispatch({
+    changes: { from: line.from, to: line.to, insert: "\n" },
+    selection: { anchor: line.from + 1 },
+    userEvent: "input",
+  });
   return true;
 }
 
 function deleteEmptyRow(view: EditorView): boolean {
   const { doc, selection } = view.state;
   const line = doc.lineAt(selection.main.head);
-  if (!isInTable(view.state) || !selection.main.empty || line.from === 0 || !EMPTY_ROW.test(line.text)) return false;
+  if (
+    !isInTable(view.state) ||
+    !selection.main.empty ||
+    line.from === 0 ||
+    !EMPTY_ROW.test(line.text)
+  )
+    return false;
   view.dispatch({ changes: { from: line.from - 1, to: line.to } });
   view.dispatch({ selection: { anchor: line.from - 1 }, userEvent: "select.pointer" });
   return true;
@@ -83,7 +116,10 @@ const deleteWithinCell = EditorState.transactionFilter.of((transaction) => {
   const words = wordsIn(state, cell);
   const changes: Span[] = [];
   transaction.changes.iterChangedRanges((from, to) => {
-    changes.push({ from: Math.min(Math.max(from, words.from), head), to: Math.max(Math.min(to, words.to), head) });
+    changes.push({
+      from: Math.min(Math.max(from, words.from), head),
+      to: Math.max(Math.min(to, words.to), head),
+    });
   });
   return { changes, userEvent: "delete" };
 });
@@ -92,10 +128,19 @@ function moveToCell(view: EditorView, step: 1 | -1): boolean {
   const { doc, selection } = view.state;
   const table = tableAtCursor(view.state);
   if (!table) return false;
-  const [first, here, last] = [doc.lineAt(table.from).number, doc.lineAt(selection.main.head).number, doc.lineAt(table.to).number];
-  const nearRows = [-2, -1, 0, 1, 2].map((offset) => here + offset).filter((row) => row >= first && row <= last && row !== first + 1);
+  const [first, here, last] = [
+    doc.lineAt(table.from).number,
+    doc.lineAt(selection.main.head).number,
+    doc.lineAt(table.to).number,
+  ];
+  const nearRows = [-2, -1, 0, 1, 2]
+    .map((offset) => here + offset)
+    .filter((row) => row >= first && row <= last && row !== first + 1);
   const cells = nearRows.flatMap((row) => cellsOf(doc.line(row)));
-  const next = step === 1 ? cells.find(({ from }) => from > selection.main.head) : cells.findLast(({ to }) => to < selection.main.head);
+  const next =
+    step === 1
+      ? cells.find(({ from }) => from > selection.main.head)
+      : cells.findLast(({ to }) => to < selection.main.head);
   if (next) view.dispatch({ selection: wordsIn(view.state, next), scrollIntoView: true });
   return next !== undefined || step === -1 || addRow(view);
 }
@@ -115,7 +160,10 @@ function keepClickInCell({ target }: MouseEvent, view: EditorView): void {
 /** What is pasted into a cell stays in it. */
 function fitToCell(text: string, state: EditorState): string {
   if (!cellAtCursor(state)) return text;
-  return text.replace(/\r?\n$/, "").replaceAll(/(?<!\\)\|/g, "\\|").replaceAll(/\r?\n/g, "<br>");
+  return text
+    .replace(/\r?\n$/, "")
+    .replaceAll(/(?<!\\)\|/g, "\\|")
+    .replaceAll(/\r?\n/g, "<br>");
 }
 
 export const tables: Extension = [

@@ -15,7 +15,10 @@ export class Marker extends WidgetType {
   }
 
   toDOM(): HTMLElement {
-    return Object.assign(document.createElement("span"), { className: "marker", textContent: this.text });
+    return Object.assign(document.createElement("span"), {
+      className: "marker",
+      textContent: this.text,
+    });
   }
 }
 
@@ -30,7 +33,12 @@ export class Checkbox extends WidgetType {
 
   toDOM(view: EditorView): HTMLElement {
     const marker = Object.assign(document.createElement("span"), { className: "marker" });
-    const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: this.isTicked, ariaLabel: "Done", tabIndex: -1 });
+    const box = Object.assign(document.createElement("input"), {
+      type: "checkbox",
+      checked: this.isTicked,
+      ariaLabel: "Done",
+      tabIndex: -1,
+    });
     box.addEventListener("mousedown", (event) => event.preventDefault());
     box.addEventListener("click", (event) => {
       event.preventDefault();
@@ -47,6 +55,9 @@ export function toggleTask(view: EditorView, position: number): boolean {
   const [, lead, mark] = /^([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+\[)([ xX])\]/.exec(line.text) ?? [];
   if (lead === undefined || view.state.readOnly) return false;
   const from = line.from + lead.length;
-  view.dispatch({ changes: { from, to: from + 1, insert: mark === " " ? "x" : " " }, userEvent: "input" });
+  view.dispatch({
+    changes: { from, to: from + 1, insert: mark === " " ? "x" : " " },
+    userEvent: "input",
+  });
   return true;
 }

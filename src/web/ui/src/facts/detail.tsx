@@ -13,7 +13,13 @@ import { WorktreePicker } from "../worktree-picker";
 import { FactForm, listed } from "./form";
 import { Standing } from "./list";
 
-function Citation({ cited, worktree }: { cited: Checked; worktree: string | undefined }): JSX.Element {
+function Citation({
+  cited,
+  worktree,
+}: {
+  cited: Checked;
+  worktree: string | undefined;
+}): JSX.Element {
   return (
     <div class="stack">
       <div class="row wrap">
@@ -22,7 +28,9 @@ function Citation({ cited, worktree }: { cited: Checked; worktree: string | unde
         {cited.moved_from_file && <span class="quiet">moved from {cited.moved_from_file}</span>}
       </div>
       {cited.diff && <Diff text={cited.diff.replace(/^@@.*\n/, "").replaceAll(/^@@.*/gm, "…")} />}
-      {cited.placed && <Source file={cited.file} line={cited.line} line_end={cited.line_end} worktree={worktree} />}
+      {cited.placed && (
+        <Source file={cited.file} line={cited.line} line_end={cited.line_end} worktree={worktree} />
+      )}
     </div>
   );
 }
@@ -34,12 +42,19 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
   const action = useAction(worktree);
   const close = (): void => replace(route, { fact: "" });
   const stopAsking = (): void => setAsking(undefined);
-  const confirm = (cite: string[]): Promise<unknown> => post("fact/confirm", { id, cite, worktree });
+  const confirm = (cite: string[]): Promise<unknown> =>
+    post("fact/confirm", { id, cite, worktree });
   const isPlaced = fact?.citations.every(({ placed }) => placed);
   return (
     <>
       <Modal label="Fact" kind="drawer" onClose={close}>
-        <div class="row"><h1 class="grow">Fact #{fact?.label}</h1><WorktreePicker route={route} /><button autofocus onClick={close}>Close</button></div>
+        <div class="row">
+          <h1 class="grow">Fact #{fact?.label}</h1>
+          <WorktreePicker route={route} />
+          <button autofocus onClick={close}>
+            Close
+          </button>
+        </div>
         <Problem error={error ?? action.error} />
         {fact && (
           <>
@@ -48,17 +63,29 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
             {!fact.retired && !fact.superseded && (
               <div class="row">
                 {isStale(fact.freshness) && (
-                  <button class="primary" disabled={action.isBusy} onClick={() => (isPlaced ? action.run(() => confirm([])) : setAsking("place"))}>It still holds</button>
+                  <button
+                    class="primary"
+                    disabled={action.isBusy}
+                    onClick={() => (isPlaced ? action.run(() => confirm([])) : setAsking("place"))}
+                  >
+                    It still holds
+                  </button>
                 )}
                 <button onClick={() => setAsking("correction")}>Correct</button>
                 <button onClick={() => setAsking("reason")}>Retire</button>
               </div>
             )}
-            <List title="Cited code" items={fact.citations} empty="It cites no code.">{(cited) => <Citation cited={cited} worktree={worktree} />}</List>
+            <List title="Cited code" items={fact.citations} empty="It cites no code.">
+              {(cited) => <Citation cited={cited} worktree={worktree} />}
+            </List>
             <List title="History" items={fact.history} empty="">
               {({ event, by, created_at, detail }) => (
                 <>
-                  <div class="row"><span class="name">{by}</span><span class="quiet grow">{event}</span><Ago time={created_at} /></div>
+                  <div class="row">
+                    <span class="name">{by}</span>
+                    <span class="quiet grow">{event}</span>
+                    <Ago time={created_at} />
+                  </div>
                   <p class="text quiet">{detail}</p>
                 </>
               )}
@@ -67,8 +94,22 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
         )}
       </Modal>
       {asking === "correction" && <FactForm old={fact} route={route} onClose={stopAsking} />}
-      {asking === "reason" && <Ask label="Why it no longer holds" action="Retire" onSubmit={(reason) => post("fact/forget", { id, reason })} onClose={stopAsking} />}
-      {asking === "place" && <Ask label="Where the code is now, as FILE:FROM-TO" action="Confirm" onSubmit={(places) => confirm(listed(places))} onClose={stopAsking} />}
+      {asking === "reason" && (
+        <Ask
+          label="Why it no longer holds"
+          action="Retire"
+          onSubmit={(reason) => post("fact/forget", { id, reason })}
+          onClose={stopAsking}
+        />
+      )}
+      {asking === "place" && (
+        <Ask
+          label="Where the code is now, as FILE:FROM-TO"
+          action="Confirm"
+          onSubmit={(places) => confirm(listed(places))}
+          onClose={stopAsking}
+        />
+      )}
     </>
   );
 }

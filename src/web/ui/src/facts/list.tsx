@@ -13,7 +13,9 @@ export function Standing({ fact }: { fact: Fact }): JSX.Element {
       {fact.pinned && <Badge tone="pinned">pinned</Badge>}
       {fact.retired_reason && <Badge>retired: {fact.retired_reason}</Badge>}
       {fact.superseded_by && <Badge>superseded by #{fact.superseded_by}</Badge>}
-      {[fact.path, ...fact.citations.map(placeName)].map((place) => place && <code key={place}>{place}</code>)}
+      {[fact.path, ...fact.citations.map(placeName)].map(
+        (place) => place && <code key={place}>{place}</code>,
+      )}
       <span class="quiet">{fact.tags.join(", ")}</span>
     </div>
   );
@@ -32,7 +34,9 @@ export function FactList({ title, facts, empty, query }: Props): JSX.Element {
     <List title={title} items={facts} empty={empty}>
       {(fact) => (
         <>
-          <a class="text plain" href={link("facts", { ...query, fact: fact.key })}><span class="quiet">#{fact.label}</span> {fact.body}</a>
+          <a class="text plain" href={link("facts", { ...query, fact: fact.key })}>
+            <span class="quiet">#{fact.label}</span> {fact.body}
+          </a>
           <Standing fact={fact} />
         </>
       )}

@@ -15,10 +15,22 @@ export function Facts({ route }: { route: Route }): JSX.Element {
   const { query, stale, all, worktree, fact } = route.query;
   const [limit, more] = usePages(200);
   const [isAdding, setAdding] = useState(false);
-  const { data, error } = useLive(address("facts", { query: query?.trim(), stale: Boolean(stale), all: Boolean(all), limit, worktree }));
+  const { data, error } = useLive(
+    address("facts", {
+      query: query?.trim(),
+      stale: Boolean(stale),
+      all: Boolean(all),
+      limit,
+      worktree,
+    }),
+  );
   const toggle = (name: string, label: string): JSX.Element => (
     <label class="row picker">
-      <input type="checkbox" checked={Boolean(route.query[name])} onChange={(event) => replace(route, { [name]: event.currentTarget.checked ? "true" : "" })} />
+      <input
+        type="checkbox"
+        checked={Boolean(route.query[name])}
+        onChange={(event) => replace(route, { [name]: event.currentTarget.checked ? "true" : "" })}
+      />
       {label}
     </label>
   );
@@ -29,7 +41,9 @@ export function Facts({ route }: { route: Route }): JSX.Element {
         {toggle("stale", "Stale only")}
         {toggle("all", "With retired")}
         <WorktreePicker route={route} />
-        <button class="primary" onClick={() => setAdding(true)}>New fact</button>
+        <button class="primary" onClick={() => setAdding(true)}>
+          New fact
+        </button>
       </div>
       <Problem error={error} />
       <FactList facts={data?.items} empty="No fact matches." query={route.query} />

@@ -26,8 +26,12 @@ export function Overview({ status }: { status: Status | undefined }): JSX.Elemen
           {(session) => (
             <>
               <div class="row">
-                <a class="name" href={link("journals", { owner: session.id })}>{session.name}</a>
-                <span class="grow" title={session.worktree}>{session.branch && <Badge>{session.branch}</Badge>}</span>
+                <a class="name" href={link("journals", { owner: session.id })}>
+                  {session.name}
+                </a>
+                <span class="grow" title={session.worktree}>
+                  {session.branch && <Badge>{session.branch}</Badge>}
+                </span>
                 <Ago time={session.last_seen_at} />
               </div>
               {session.intent ?? <span class="quiet">No task announced</span>}
@@ -35,10 +39,16 @@ export function Overview({ status }: { status: Status | undefined }): JSX.Elemen
           )}
         </List>
         <Claims claims={status?.claims} />
-        <List title="Active pads" items={status && pads.slice(0, MOST_PADS)} empty="There are no active pads.">
+        <List
+          title="Active pads"
+          items={status && pads.slice(0, MOST_PADS)}
+          empty="There are no active pads."
+        >
           {(pad) => (
             <div class="row">
-              <a class="grow" href={link("pads", { pad: pad.key })}>{pad.title}</a>
+              <a class="grow" href={link("pads", { pad: pad.key })}>
+                {pad.title}
+              </a>
               <span class="name">{pad.attached.join(", ")}</span>
               <Ago time={pad.updated_at} />
             </div>

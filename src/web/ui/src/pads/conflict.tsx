@@ -16,8 +16,16 @@ interface Props {
   rival: Version;
 }
 
-export function Conflict({ draft, rival, pad, onResolve }: Props & { pad: Pad; onResolve: () => void }): JSX.Element {
-  const { data } = useLive(address("pad/diff", { id: pad.key, from: draft.base.commit, to: rival.commit }), 60_000);
+export function Conflict({
+  draft,
+  rival,
+  pad,
+  onResolve,
+}: Props & { pad: Pad; onResolve: () => void }): JSX.Element {
+  const { data } = useLive(
+    address("pad/diff", { id: pad.key, from: draft.base.commit, to: rival.commit }),
+    60_000,
+  );
   const [copied, setCopied] = useState<string>();
   const copy = (): void => {
     const text = draft.doc.toString();
@@ -28,11 +36,18 @@ export function Conflict({ draft, rival, pad, onResolve }: Props & { pad: Pad; o
   };
   return (
     <section class="banner warn" role="alert" aria-label="Conflict">
-      <p><strong>Someone changed a line that you were editing.</strong> Your draft below is kept, and autosave is paused. This is their change:</p>
+      <p>
+        <strong>Someone changed a line that you were editing.</strong> Your draft below is kept, and
+        autosave is paused. This is their change:
+      </p>
       {data && <Diff text={data.diff} />}
       <div class="row wrap">
-        <button class="primary" onClick={onResolve}>Resolve side by side</button>
-        <button onClick={copy} onBlur={() => setCopied(undefined)}>{copied === undefined ? "Copy my draft" : "Copied"}</button>
+        <button class="primary" onClick={onResolve}>
+          Resolve side by side
+        </button>
+        <button onClick={copy} onBlur={() => setCopied(undefined)}>
+          {copied === undefined ? "Copy my draft" : "Copied"}
+        </button>
         <button onClick={loadRemote}>Load the remote version</button>
       </div>
     </section>
@@ -40,15 +55,34 @@ export function Conflict({ draft, rival, pad, onResolve }: Props & { pad: Pad; o
 }
 
 /** Their text beside the draft. Edits go to the draft at once, so closing this loses none. */
-export function Resolver({ draft, rival, onEdit, onClose }: Props & { onEdit: (changes: ChangeSet) => void; onClose: () => void }): JSX.Element {
+export function Resolver({
+  draft,
+  rival,
+  onEdit,
+  onClose,
+}: Props & { onEdit: (changes: ChangeSet) => void; onClose: () => void }): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const label = (name: string) => EditorView.contentAttributes.of({ "aria-label": name });
-    const report = EditorView.updateListener.of(({ docChanged, changes }) => docChanged && onEdit(changes));
+    const report = EditorView.updateListener.of(
+      ({ docChanged, changes }) => docChanged && onEdit(changes),
+    );
     const sides = new MergeView({
       parent: host.current ?? undefined,
-      a: { doc: rival.content, extensions: [label("Their text"), basics, appearance("source", false)] },
-      b: { doc: draft.doc, extensions: [label("Your text"), basics, appearance("source", true), report, EditorState.phrases.of({ "Revert this chunk": "Take theirs" })] },
+      a: {
+        doc: rival.content,
+        extensions: [label("Their text"), basics, appearance("source", false)],
+      },
+      b: {
+        doc: draft.doc,
+        extensions: [
+          label("Your text"),
+          basics,
+          appearance("source", true),
+          report,
+          EditorState.phrases.of({ "Revert this chunk": "Take theirs" }),
+        ],
+      },
       revertControls: "a-to-b",
       collapseUnchanged: { margin: 3 },
     });
@@ -61,11 +95,18 @@ export function Resolver({ draft, rival, onEdit, onClose }: Props & { onEdit: (c
   return (
     <section class="resolver" aria-label="Resolve the conflict">
       <div class="row banner warn">
-        <span class="grow">Make the right side say what the pad should say. An arrow takes their lines.</span>
+        <span class="grow">
+          Make the right side say what the pad should say. An arrow takes their lines.
+        </span>
         <button onClick={onClose}>Later</button>
-        <button class="primary" onClick={save}>Save my side</button>
+        <button class="primary" onClick={save}>
+          Save my side
+        </button>
       </div>
-      <div class="sides"><h2>Theirs, r{rival.revision}</h2><h2>Yours</h2></div>
+      <div class="sides">
+        <h2>Theirs, r{rival.revision}</h2>
+        <h2>Yours</h2>
+      </div>
       <div class="sheet" ref={host} />
     </section>
   );

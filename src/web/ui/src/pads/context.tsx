@@ -12,8 +12,17 @@ export function Context({ pad, status }: { pad: Pad; status: Status | undefined 
   const attached = status?.scratchpads.find(({ uid }) => uid === pad.uid)?.attached ?? [];
   return (
     <aside class="context" aria-label="Context">
-      <List title="Attached" items={status?.sessions.filter(({ name }) => attached.includes(name))} empty="No session is attached.">
-        {({ name, intent }) => <><span class="name">{name}</span><div class="quiet">{intent}</div></>}
+      <List
+        title="Attached"
+        items={status?.sessions.filter(({ name }) => attached.includes(name))}
+        empty="No session is attached."
+      >
+        {({ name, intent }) => (
+          <>
+            <span class="name">{name}</span>
+            <div class="quiet">{intent}</div>
+          </>
+        )}
       </List>
       <Claims claims={status?.claims.filter((claim) => claim.scratchpad_key === pad.key)} />
       <FactList title="Facts" facts={facts.data?.items} empty="There are no facts yet." />

@@ -29,10 +29,17 @@ export interface Listener {
 }
 
 /** The revision that `sent` became although no answer said so, or else `base`. Merging with one's own words would double them. */
-export async function landed(id: string, base: Version, sent: string | undefined): Promise<Version> {
+export async function landed(
+  id: string,
+  base: Version,
+  sent: string | undefined,
+): Promise<Version> {
   if (sent === undefined) return base;
   const { items } = await get("pad/history", { id, limit: 1_000 });
-  const next = items.findLast(({ revision, actor, action }) => revision > base.revision && actor === PERSON && action === "replace");
+  const next = items.findLast(
+    ({ revision, actor, action }) =>
+      revision > base.revision && actor === PERSON && action === "replace",
+  );
   const stored = next && (await get("pad", { id, at: next.commit, full: true }));
   return stored?.content === sent ? stored : base;
 }
@@ -102,7 +109,8 @@ export class Draft {
   /** The page may be about to go. Returns whether the text is likely to reach the store all the same. */
   leave(): boolean {
     if (this.phase === "saved") return true;
-    const isLikely = this.phase === "unsaved" && fitsAfterLeaving(JSON.stringify(this.doc.toString()));
+    const isLikely =
+      this.phase === "unsaved" && fitsAfterLeaving(JSON.stringify(this.doc.toString()));
     this.keep();
     void this.save();
     return isLikely;
@@ -141,7 +149,14 @@ export class Draft {
     this.sent = content;
     this.enter(this.phase === "failed" ? "failed" : "saving", this.error);
     try {
-      const { revision, commit } = await post("pad/replace", { id, text: content, revision: this.base.commit, allow_empty: true, text_only: true, ...options });
+      const { revision, commit } = await post("pad/replace", {
+        id,
+        text: content,
+        revision: this.base.commit,
+        allow_empty: true,
+        text_only: true,
+        ...options,
+      });
       [this.base, this.sent] = [{ revision, commit, content }, undefined];
       return this.enter(this.doc === doc ? "saved" : "unsaved");
     } catch (caught) {
@@ -159,7 +174,9 @@ export class Draft {
   }
 
   private absorb(remote: Version): void {
-    const rebased = this.rival ? undefined : rebase(this.ancestor(), this.doc.toString(), remote.content);
+    const rebased = this.rival
+      ? undefined
+      : rebase(this.ancestor(), this.doc.toString(), remote.content);
     if (!rebased || rebased.hasClash) {
       this.rival = remote;
       return this.enter("conflict");
@@ -204,9 +221,19 @@ export class Draft {
     this.timers.keep = undefined;
     try {
       if (this.phase === "saved") forget(this.pad.uid);
-      else keep(this.pad.uid, { id: this.pad.key, text: this.doc.toString(), commit: this.base.commit, partlyMerged: this.partlyMerged, sent: this.sent });
+      else
+        keep(this.pad.uid, {
+          id: this.pad.key,
+          text: this.doc.toString(),
+          commit: this.base.commit,
+          partlyMerged: this.partlyMerged,
+          sent: this.sent,
+        });
     } catch {
-      this.error ??= new ApiError("no_storage", "The browser has no room to keep this draft, so leave this tab open until it is saved.");
+      this.error ??= new ApiError(
+        "no_storage",
+        "The browser has no room to keep this draft, so leave this tab open until it is saved.",
+      );
     }
   }
 }

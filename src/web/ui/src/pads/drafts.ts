@@ -17,7 +17,9 @@ export function draftOf(pad: Reading): Draft {
 
 /** The pads with text that is not on its way to the store. */
 export function strandedPads(): Reading[] {
-  return [...drafts.values()].filter(({ phase }) => phase === "conflict" || phase === "failed").map(({ pad }) => pad);
+  return [...drafts.values()]
+    .filter(({ phase }) => phase === "conflict" || phase === "failed")
+    .map(({ pad }) => pad);
 }
 
 /** Takes up the draft of a tab that has gone, once this tab has no unsaved text of its own in that pad. */

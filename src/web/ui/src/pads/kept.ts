@@ -34,7 +34,8 @@ export function onOrphan(adopt: (uid: string, draft: Kept) => Promise<boolean>):
     watched.add(key);
     void navigator.locks.request(tab, async () => {
       const stored = localStorage.getItem(key);
-      if (stored !== null && (await adopt(uid, JSON.parse(stored) as Kept))) localStorage.removeItem(key);
+      if (stored !== null && (await adopt(uid, JSON.parse(stored) as Kept)))
+        localStorage.removeItem(key);
     });
   };
   Object.keys(localStorage).forEach(watch);

@@ -14,7 +14,15 @@ import { OpenPad } from "./open-pad";
 function useStranded(): Reading[] {
   const [, setUids] = useState("");
   useEffect(() => {
-    const timer = setInterval(() => setUids(strandedPads().map(({ uid }) => uid).join()), POLL_MS);
+    const timer = setInterval(
+      () =>
+        setUids(
+          strandedPads()
+            .map(({ uid }) => uid)
+            .join(),
+        ),
+      POLL_MS,
+    );
     return () => clearInterval(timer);
   }, []);
   return strandedPads();
@@ -36,21 +44,40 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
       <aside class="index">
         <SearchBox label="Search pads" route={route} />
         <div class="row">
-          <select class="grow" aria-label="State" value={state} onChange={(event) => replace(route, { state: event.currentTarget.value })}>
-            {["Active", "Archived", "Trash", "All"].map((name) => <option key={name} value={name.toLowerCase()}>{name}</option>)}
+          <select
+            class="grow"
+            aria-label="State"
+            value={state}
+            onChange={(event) => replace(route, { state: event.currentTarget.value })}
+          >
+            {["Active", "Archived", "Trash", "All"].map((name) => (
+              <option key={name} value={name.toLowerCase()}>
+                {name}
+              </option>
+            ))}
           </select>
           <button onClick={() => setCreating(true)}>New pad</button>
         </div>
-        {unlisted.map((pad) => <a key={pad.uid} href={amend(route, { pad: pad.key, history: "", section: "" })}><strong>{pad.title}</strong><Badge tone="stale">unsaved draft</Badge></a>)}
+        {unlisted.map((pad) => (
+          <a key={pad.uid} href={amend(route, { pad: pad.key, history: "", section: "" })}>
+            <strong>{pad.title}</strong>
+            <Badge tone="stale">unsaved draft</Badge>
+          </a>
+        ))}
         <List items={pads.data?.items} empty="No pad matches.">
           {(pad) => (
-            <a href={amend(route, { pad: pad.key, history: "", section: "" })} aria-current={pad.uid === open.data?.uid ? "true" : undefined}>
+            <a
+              href={amend(route, { pad: pad.key, history: "", section: "" })}
+              aria-current={pad.uid === open.data?.uid ? "true" : undefined}
+            >
               <strong>{pad.title}</strong>
               <span class="quiet">
                 #{pad.label} · r{pad.revision} · <Ago time={pad.updated_at} />{" "}
                 {pad.state !== "active" && <Badge>{pad.state}</Badge>}
                 {pad.conflicted && <Badge tone="missing">conflicted</Badge>}
-                {stranded.some(({ uid }) => uid === pad.uid) && <Badge tone="stale">unsaved draft</Badge>}
+                {stranded.some(({ uid }) => uid === pad.uid) && (
+                  <Badge tone="stale">unsaved draft</Badge>
+                )}
               </span>
               {pad.snippet && <div class="quiet">{pad.snippet}</div>}
             </a>
@@ -61,9 +88,17 @@ export function Pads({ route, status }: { route: Route; status: Status | undefin
       {open.data ? (
         <OpenPad key={open.data.uid} pad={open.data} route={route} status={status} />
       ) : (
-        <div class="blank">{key ? <Problem error={open.error} /> : <p class="quiet">Choose a pad, or start a new one.</p>}</div>
+        <div class="blank">
+          {key ? (
+            <Problem error={open.error} />
+          ) : (
+            <p class="quiet">Choose a pad, or start a new one.</p>
+          )}
+        </div>
       )}
-      {isCreating && <Ask label="Title" action="Create" onSubmit={create} onClose={() => setCreating(false)} />}
+      {isCreating && (
+        <Ask label="Title" action="Create" onSubmit={create} onClose={() => setCreating(false)} />
+      )}
     </div>
   );
 }

@@ -1,5 +1,11 @@
 // A draft in the editor, below its toolbar.
-import { type ChangeSet, Compartment, EditorSelection, type Text, Transaction } from "@codemirror/state";
+import {
+  type ChangeSet,
+  Compartment,
+  EditorSelection,
+  type Text,
+  Transaction,
+} from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { JSX, RefObject } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
@@ -20,22 +26,30 @@ function follow(position: number, changes: ChangeSet, before: Text): number {
   const [text, wanted] = [`\n${after.toString()}\n`, `\n${line.text}\n`];
   const moved = text.indexOf(wanted);
   if (moved >= 0 && moved === text.lastIndexOf(wanted)) return moved + position - line.from;
-  const isDeleted = changes.mapPos(line.from) === changes.mapPos(Math.min(line.to + 1, before.length));
+  const isDeleted =
+    changes.mapPos(line.from) === changes.mapPos(Math.min(line.to + 1, before.length));
   return isDeleted && mapped === after.lineAt(mapped).from ? Math.max(mapped - 1, 0) : mapped;
 }
 
 function showSection(view: EditorView, section: string): void {
   const { doc } = view.state;
-  const place = [...doc.iterLines()].findIndex((line) => line.replace(/^#+\s*/, "").trim() === section);
+  const place = [...doc.iterLines()].findIndex(
+    (line) => line.replace(/^#+\s*/, "").trim() === section,
+  );
   if (place < 0) return;
   const { to } = doc.line(place + 1);
-  view.dispatch({ selection: { anchor: to }, effects: EditorView.scrollIntoView(to, { y: "start", yMargin: 24 }) });
+  view.dispatch({
+    selection: { anchor: to },
+    effects: EditorView.scrollIntoView(to, { y: "start", yMargin: 24 }),
+  });
 }
 
 /** Shows a change that was not typed here. It is no step for undo, and the cursor stays with its words. */
 export function showChange(view: EditorView, changes: ChangeSet): void {
   const { doc, selection } = view.state;
-  const ranges = selection.ranges.map((range) => (range.empty ? EditorSelection.cursor(follow(range.head, changes, doc)) : range.map(changes)));
+  const ranges = selection.ranges.map((range) =>
+    range.empty ? EditorSelection.cursor(follow(range.head, changes, doc)) : range.map(changes),
+  );
   view.dispatch({
     changes,
     selection: EditorSelection.create(ranges, selection.mainIndex),
@@ -59,14 +73,24 @@ export function Sheet({ draft, view, section, mode, isEditable, isHidden }: Prop
   const looks = useMemo(() => new Compartment(), []);
   useLayoutEffect(() => {
     const report = EditorView.updateListener.of(({ transactions, state }) => {
-      if (transactions.some((change) => change.docChanged && !change.annotation(Transaction.remote))) draft.edit(state.doc);
+      if (
+        transactions.some((change) => change.docChanged && !change.annotation(Transaction.remote))
+      )
+        draft.edit(state.doc);
     });
-    const opened = new EditorView({ parent: host.current ?? undefined, doc: draft.doc, extensions: [basics, looks.of([]), report] });
+    const opened = new EditorView({
+      parent: host.current ?? undefined,
+      doc: draft.doc,
+      extensions: [basics, looks.of([]), report],
+    });
     view.current = opened;
     if (draft.doc.length === 0) opened.focus();
     return () => opened.destroy();
   }, []);
-  useLayoutEffect(() => view.current?.dispatch({ effects: looks.reconfigure(appearance(mode, isEditable)) }), [mode, isEditable]);
+  useLayoutEffect(
+    () => view.current?.dispatch({ effects: looks.reconfigure(appearance(mode, isEditable)) }),
+    [mode, isEditable],
+  );
   useLayoutEffect(() => {
     if (view.current && section) showSection(view.current, section);
   }, [section]);
@@ -78,8 +102,20 @@ export function Sheet({ draft, view, section, mode, isEditable, isHidden }: Prop
             if (view.current) run(view.current);
             view.current?.focus();
           };
-          const title = key ? `${name} (${key.replace("Mod", MODIFIER).replaceAll("-", "+")})` : name;
-          return <button key={name} aria-label={name} title={title} onMouseDown={(event) => event.preventDefault()} onClick={press}>{symbol}</button>;
+          const title = key
+            ? `${name} (${key.replace("Mod", MODIFIER).replaceAll("-", "+")})`
+            : name;
+          return (
+            <button
+              key={name}
+              aria-label={name}
+              title={title}
+              onMouseDown={(event) => event.preventDefault()}
+              onClick={press}
+            >
+              {symbol}
+            </button>
+          );
         })}
       </div>
       <div class="sheet" ref={host} hidden={isHidden} />
