@@ -59,7 +59,8 @@ pub fn briefing_for(ws: &Workspace, predecessor: Option<String>) -> Result<Brief
     } else {
         work::recovery_cue(ws, DAY)?
     };
-    let (moment, mut claims) = (ws.moment()?, Vec::new());
+    let moment = ws.moment()?;
+    let mut claims = Vec::new();
     let is_family = |id: &String| {
         *id == ws.identity.id || parent.as_ref().is_some_and(|parent| parent.id == *id)
     };

@@ -148,10 +148,9 @@ fn conflicts_made(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
     let remark = |one: Collision| {
         let key = format!("conflict {} {:?} {:?}", one.path, one.other.branch, one.hunk);
         let worker = one.other.sessions.first();
-        let (place, branch) = (
-            one.place(),
-            one.other.branch.as_ref().or(one.other.worktree.as_ref()).cloned().unwrap_or_default(),
-        );
+        let place = one.place();
+        let branch =
+            one.other.branch.as_ref().or(one.other.worktree.as_ref()).cloned().unwrap_or_default();
         let whose =
             worker.map(|worker| format!(", the work of {}", worker.name)).unwrap_or_default();
         let more = format!("padlog collisions {}", word_for(ws, &one.path));
@@ -175,7 +174,8 @@ fn knowledge_of(ws: &Workspace, files: &[Pattern], were_edited: bool) -> Vec<Rem
         };
         Remark::new(topic, key, format!("{subject}{mark}, by {byline}"), more.clone())
     };
-    let (mut findings, mut remarks) = (audits::findings_in_view(ws, &mut filter), Vec::new());
+    let mut findings = audits::findings_in_view(ws, &mut filter);
+    let mut remarks = Vec::new();
     findings.sort_by_key(|finding| (finding.note.severity.is_none(), finding.note.severity));
     let (grave, minor): (Vec<_>, Vec<_>) = findings
         .into_iter()

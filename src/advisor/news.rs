@@ -109,7 +109,8 @@ fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
         pads::mark_pad_told(ws, Some(&tip.snapshot.commit.to_string()));
         return None;
     }
-    let (id, from) = (&tip.id, changes.last()?.revision.saturating_sub(1).max(1));
+    let id = &tip.id;
+    let from = changes.last()?.revision.saturating_sub(1).max(1);
     let diff = ws.typed(command(format!("pad diff {id} r{from}"), format!("pad_read(id: {id})")));
     let lead = format!(
         "your pad #{id} has {} by others (`{diff}`), the last by {}",

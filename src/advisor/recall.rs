@@ -44,7 +44,8 @@ pub fn clear_answers(ws: &Workspace, text: &str) -> Vec<Remark> {
 
 fn answers_to(ws: &Workspace, inquiry: &Inquiry, index: &Index) -> Asked<Vec<Hit>> {
     let Some(weighed) = inquiry.weighed(index) else { return Ok(Vec::new()) };
-    let (mut hits, mut checker) = (Vec::new(), ws.checker());
+    let mut hits = Vec::new();
+    let mut checker = ws.checker();
     for (id, score) in
         index.ranked(&weighed.expression(), Filter::default())?.into_iter().take(CANDIDATES)
     {

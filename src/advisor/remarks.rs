@@ -101,7 +101,8 @@ pub fn choose(ws: &Workspace, mut remarks: Vec<Remark>) -> Remarks {
 fn pick(mut remarks: Vec<Remark>, told: &mut Told) -> Remarks {
     let mut seen = std::collections::HashSet::new();
     remarks.retain(|remark| !remark.is_in(told) && seen.insert(remark.key.clone()));
-    let (mut chosen, mut room) = (Remarks::default(), MOST_CHARACTERS - 50);
+    let mut chosen = Remarks::default();
+    let mut room = MOST_CHARACTERS - 50;
     for (place, remark) in remarks.iter().enumerate() {
         let to_come = remarks.len().min(MOST_ITEMS).saturating_sub(place).max(1);
         let line = remark.line((room / to_come).saturating_sub(PREFIX));

@@ -91,7 +91,8 @@ pub struct AreaChanged {
 }
 
 pub fn add_area(ws: &Workspace, request: &AddAreaRequest) -> Result<AreaChanged> {
-    let (draft, secrets) = (&request.area, request.secrets);
+    let draft = &request.area;
+    let secrets = request.secrets;
     ws.act(|turn| {
         let run = named(ws, request.run.as_deref())?;
         let mut inventory = run.inventory.clone();
@@ -112,7 +113,8 @@ pub fn set_area(ws: &Workspace, request: &SetAreaRequest) -> Result<AreaChanged>
             })
             .transpose()
     });
-    let (reason, remark) = (reason?, remark?);
+    let reason = reason?;
+    let remark = remark?;
     // Reading the area's files can be slow, so it happens before the lock is taken.
     let before = named(ws, request.run.as_deref())?;
     let target = &before.inventory.areas[area(&before.inventory, &request.area)?];
@@ -174,7 +176,8 @@ pub fn set_area(ws: &Workspace, request: &SetAreaRequest) -> Result<AreaChanged>
 /// The files that an area holds in this checkout.
 pub fn area_files(ws: &Workspace, request: &FilesRequest) -> Result<Listing<String>> {
     let FilesRequest { run, area: name, limit } = request;
-    let (inventory, files) = (named(ws, run.as_deref())?.inventory, ws.checkout.all_files()?);
+    let inventory = named(ws, run.as_deref())?.inventory;
+    let files = ws.checkout.all_files()?;
     let own: Vec<_> = inventory.areas[area(&inventory, name)?].files_among(&files).collect();
     let shown = own.iter().take(limit.unwrap_or(FILES_SHOWN)).map(|place| files[*place].clone());
     Ok(ws.listing(shown.collect(), own.len(), "file"))

@@ -47,7 +47,9 @@ pub fn read_checklist(ws: &Workspace, request: &RunRequest) -> Result<Checklist>
 
 /// Replaces the checklist. An item that stays the same stays checked.
 pub fn write_checklist(ws: &Workspace, request: &WriteChecklistRequest) -> Result<Checklist> {
-    let (run, items, secrets) = (request.run.as_deref(), &request.items, request.secrets);
+    let run = request.run.as_deref();
+    let items = &request.items;
+    let secrets = request.secrets;
     if items.is_empty() {
         return Err(Error::new(
             Code::EmptyInput,
@@ -82,7 +84,9 @@ pub fn write_checklist(ws: &Workspace, request: &WriteChecklistRequest) -> Resul
 }
 
 pub fn check_items(ws: &Workspace, request: &CheckItemsRequest) -> Result<Checklist> {
-    let (run, names, done) = (request.run.as_deref(), &request.items, !request.undo);
+    let run = request.run.as_deref();
+    let names = &request.items;
+    let done = !request.undo;
     change_checklist(ws, run, if done { "check" } else { "uncheck" }, |_, mut items| {
         for name in names {
             let wanted = fold(name.trim());

@@ -60,7 +60,8 @@ pub fn hand_off(ws: &Workspace, request: &HandoffRequest) -> Result<Handoff> {
 
 /// The newest for one task or for all, in the order in which they were written.
 pub fn list_handoffs(ws: &Workspace, request: &HandoffsRequest) -> Result<Listing<Handoff>> {
-    let (run, task_id) = (request.run.as_deref(), request.task_id.as_deref());
+    let run = request.run.as_deref();
+    let task_id = request.task_id.as_deref();
     let mut problems = Vec::new();
     let mut handoffs = ws.store.handoffs(&named(ws, run)?, &mut problems)?;
     ws.warn_of_lines(&problems);

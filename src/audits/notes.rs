@@ -96,7 +96,8 @@ pub fn append_notes(ws: &Workspace, request: &AppendRequest) -> Result<Appended>
         } else {
             Notes::default()
         };
-        let (stored, mut stamper) = (notes.all.len(), Stamper::new(turn, &run)?);
+        let stored = notes.all.len();
+        let mut stamper = Stamper::new(turn, &run)?;
         let mut renumbered: HashMap<String, String> = HashMap::new();
         for draft in &drafts {
             let mut add = || -> Result<()> {
@@ -255,7 +256,8 @@ fn note_from(
         note.severity = note.severity.or(old.severity);
         note.file = note.file.or_else(|| old.file.clone());
         if note.line.is_none() && note.file == old.file {
-            (note.line, note.line_end) = (old.line, old.line_end);
+            note.line = old.line;
+            note.line_end = old.line_end;
         }
     }
     check_lines(&note)?;

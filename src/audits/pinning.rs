@@ -71,7 +71,8 @@ fn with_citation(
             note.move_to(place.clone());
         }
         if let Some(lines) = place.lines.as_mut().filter(|lines| lines.to < quoted.to) {
-            (lines.to, note.line_end) = (quoted.to, Some(quoted.to));
+            lines.to = quoted.to;
+            note.line_end = Some(quoted.to);
         }
     }
     let citation = citations::cite(ws, checker, &place).map_err(|error| error.message)?;

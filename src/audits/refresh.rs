@@ -61,12 +61,14 @@ pub fn refresh_run(ws: &Workspace, request: &RunRequest) -> Result<Refreshed> {
             if let Some(area) = area.filter(|area| area.status == AreaStatus::Done)
                 && turn.store.reviewed(&run, &area.id)?.as_ref() == Some(&change.reviewed)
             {
-                (area.status, area.reopened_at) = (AreaStatus::Pending, Some(turn.moment.now));
+                area.status = AreaStatus::Pending;
+                area.reopened_at = Some(turn.moment.now);
                 reopened_areas.push(change.clone());
             }
         }
         let mut edit = RunEdit { inventory: Some(inventory), ..RunEdit::default() };
-        let (mut stamper, mut reopened_findings) = (Stamper::new(turn, &run)?, Vec::new());
+        let mut stamper = Stamper::new(turn, &run)?;
+        let mut reopened_findings = Vec::new();
         for old in
             notes_of(ws, &run)?.current().filter(|note| note.is_finding(NoteStatus::Verified))
         {
@@ -81,7 +83,9 @@ pub fn refresh_run(ws: &Workspace, request: &RunRequest) -> Result<Refreshed> {
             // It keeps its citation, and so goes on following the code.
             let mut note = stamper.stamp(Note { status: NoteStatus::Open, ..old.clone() })?;
             note.supersede(old);
-            let (id, supersedes, area_id) = (note.id.clone(), old.id.clone(), old.area_id.clone());
+            let id = note.id.clone();
+            let supersedes = old.id.clone();
+            let area_id = old.area_id.clone();
             reopened_findings.push(ReopenedFinding {
                 id,
                 supersedes,
@@ -104,7 +108,9 @@ pub fn refresh_run(ws: &Workspace, request: &RunRequest) -> Result<Refreshed> {
 /// The done areas whose files differ, in this checkout, from what was reviewed.
 pub fn changed_areas(ws: &Workspace, run: &Run) -> Result<Vec<ChangedArea>> {
     let files = ws.checkout.all_files()?;
-    let (mut changed, mut unknown, mut absent) = (Vec::new(), Vec::new(), Vec::new());
+    let mut changed = Vec::new();
+    let mut unknown = Vec::new();
+    let mut absent = Vec::new();
     for area in run.inventory.areas.iter().filter(|area| area.status == AreaStatus::Done) {
         let Some(reviewed) = ws.store.reviewed(run, &area.id)? else {
             unknown.push(&*area.id);
@@ -126,8 +132,8 @@ pub fn changed_areas(ws: &Workspace, run: &Run) -> Result<Vec<ChangedArea>> {
             absent.push(&*area.id);
         }
         if !differing.is_empty() {
-            let (files_total, files) =
-                (differing.len(), differing.into_iter().take(FILES_SHOWN).cloned().collect());
+            let files_total = differing.len();
+            let files = differing.into_iter().take(FILES_SHOWN).cloned().collect();
             changed.push(ChangedArea { area_id: area.id.clone(), files_total, files, reviewed });
         }
     }

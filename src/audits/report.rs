@@ -157,8 +157,8 @@ pub fn report(ws: &Workspace, request: &ReportRequest) -> Result<Report> {
     let changed_areas: Vec<_> =
         changed_areas(ws, &run)?.into_iter().map(|changed| changed.area_id).collect();
     if !changed_areas.is_empty() {
-        let (changed, refresh) =
-            (counted(changed_areas.len(), "area"), command("audit refresh", "audit_refresh"));
+        let changed = counted(changed_areas.len(), "area");
+        let refresh = command("audit refresh", "audit_refresh");
         ws.warn(advice![changed, " changed after review; ", refresh, " reopens them"]);
     }
     Ok(Report {

@@ -107,7 +107,8 @@ pub fn init_run(ws: &Workspace, request: &InitRequest) -> Result<RunStatus> {
         let owner = other.as_ref().unwrap_or(&turn.session);
         let run_id = unused_id(turn, owner, asked_id.as_deref())?;
         let change = turn.change("init", &text::counted(areas.len(), "area"));
-        let (session, created_at) = (owner.id.clone(), change.time);
+        let session = owner.id.clone();
+        let created_at = change.time;
         let inventory = Inventory {
             run_id,
             uid: random_id()?,
@@ -194,7 +195,8 @@ fn all_runs(ws: &Workspace) -> Result<Vec<RunSummary>> {
 
 fn bound_status(ws: &Workspace, run: &Run) -> Result<RunStatus> {
     let mut status = status_of(ws, run, Bounds::Kept)?;
-    (status.run.bound, status.run.previous) = (true, false);
+    status.run.bound = true;
+    status.run.previous = false;
     Ok(status)
 }
 

@@ -69,8 +69,10 @@ pub fn run_status(ws: &Workspace, request: &RunStatusRequest) -> Result<RunStatu
 }
 
 pub fn status_of(ws: &Workspace, run: &Run, bounds: Bounds) -> Result<RunStatus> {
-    let (inventory, moment) = (&run.inventory, ws.moment()?);
-    let (tally, checklist) = (tally_of(ws, run)?, checklist_of(run, ws.store.checklist(run)?));
+    let inventory = &run.inventory;
+    let moment = ws.moment()?;
+    let tally = tally_of(ws, run)?;
+    let checklist = checklist_of(run, ws.store.checklist(run)?);
     let mut workers = BTreeSet::new();
     let mut view = |area: &Area| {
         let last_note = tally.last_note_in(area);

@@ -42,8 +42,10 @@ pub struct RunSummary {
 }
 
 pub fn run_summary(ws: &Workspace, run: &Run) -> RunSummary {
-    let (inventory, key) = (&run.inventory, run.key());
-    let (total, pending) = (inventory.areas.len(), inventory.count(AreaStatus::Pending));
+    let inventory = &run.inventory;
+    let key = run.key();
+    let total = inventory.areas.len();
+    let pending = inventory.count(AreaStatus::Pending);
     let session = ws.session.as_ref();
     let bound = session.is_some_and(|session| session.run.as_ref() == Some(&key));
     RunSummary {

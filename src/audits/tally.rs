@@ -62,7 +62,8 @@ impl Tally {
 
 pub fn tally_of(ws: &Workspace, run: &Run) -> Result<Tally> {
     let derive = || {
-        let (mut tally, mut problems) = (Tally::default(), Vec::new());
+        let mut tally = Tally::default();
+        let mut problems = Vec::new();
         ws.store.visit_notes(run, &mut problems, |note, is_current| {
             tally.add_older(note, is_current);
         })?;

@@ -64,7 +64,8 @@ pub fn verify_note(ws: &Workspace, request: &VerifyRequest) -> Result<NoteView> 
         // The view has the lines where they are now.
         let mut note = NoteView::new(old.clone(), None, &mut checker).note;
         if request.line.is_some() || request.line_end.is_some() {
-            (note.line, note.line_end) = (request.line.or(note.line), request.line_end);
+            note.line = request.line.or(note.line);
+            note.line_end = request.line_end;
         }
         note.quote = quote.clone().or(note.quote);
         check_lines(&note)?;

@@ -60,7 +60,8 @@ pub struct Leased {
 
 /// Leases the next area under the lock, so no two calls ever get the same one.
 pub fn next_area(ws: &Workspace, request: &NextRequest) -> Result<Leased> {
-    let (run, worker) = (request.run.as_deref(), request.worker.as_deref());
+    let run = request.run.as_deref();
+    let worker = request.worker.as_deref();
     let given = worker.map(|worker| request.secrets.name("worker name", worker)).transpose()?;
     let ttl = request.ttl.unwrap_or(LEASE_TTL);
     let files = ws.or_warn(ws.checkout.all_files());
@@ -93,8 +94,8 @@ pub fn next_area(ws: &Workspace, request: &NextRequest) -> Result<Leased> {
         });
         let retaken = chosen.as_ref().is_some_and(|area| area.status == AreaStatus::InProgress);
         let chosen = chosen.map(|area| {
-            (area.status, area.lease) =
-                (AreaStatus::InProgress, Some(lease(turn, Some(&worker), ttl)));
+            area.status = AreaStatus::InProgress;
+            area.lease = Some(lease(turn, Some(&worker), ttl));
             area.clone()
         });
         let summary = format!("{} to {worker}", chosen.as_ref().map_or("nothing", |area| &area.id));
@@ -172,7 +173,8 @@ pub fn inherit_run(ws: &Workspace, turn: &mut Turn<'_>, key: &str, from: &str) -
         .filter_map(|area| area.lease.as_mut())
         .filter(|lease| lease.session == from)
     {
-        (lease.session, lease.taken_at) = (turn.session.id.clone(), turn.moment.now);
+        lease.session = turn.session.id.clone();
+        lease.taken_at = turn.moment.now;
     }
     bind(&mut turn.session, &run);
     save(turn, run, RunEdit { inventory: Some(inventory), ..RunEdit::default() }, "takeover", from)

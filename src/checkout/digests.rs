@@ -114,7 +114,9 @@ impl Checkout {
 fn index_entry(line: &str) -> Option<(String, Indexed)> {
     let (about, path) = line.split_once('\t')?;
     let mut fields = about.split(' ');
-    let (tag, mode, id) = (fields.next()?, fields.next()?, fields.next()?.parse().ok()?);
+    let tag = fields.next()?;
+    let mode = fields.next()?;
+    let id = fields.next()?.parse().ok()?;
     let indexed = match (tag, mode) {
         (_, "160000") => Indexed::Submodule(id),
         ("S", "120000") => Indexed::LeftOutLink(id),

@@ -148,7 +148,8 @@ impl Checkout {
         let [old, new] = [old, new].map(|commit| commit.to_string());
         let listed =
             self.git().run(&["diff-tree", "-r", "-z", "--name-status", "-M", &old, &new, "--"])?;
-        let (mut fields, mut moves) = (listed.split('\0').map(str::to_owned), Moves::default());
+        let mut fields = listed.split('\0').map(str::to_owned);
+        let mut moves = Moves::default();
         while let (Some(status), Some(mut path)) = (fields.next(), fields.next()) {
             if status.starts_with('R') {
                 let old = std::mem::replace(&mut path, fields.next().unwrap_or_default());
@@ -189,8 +190,8 @@ impl Checkout {
 
     fn pair(&self, deleted: &[String], added: &[String]) -> Vec<(String, String)> {
         let name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-        let (mut by_content, mut by_name) =
-            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        let mut by_content = HashMap::<_, Vec<_>>::new();
+        let mut by_name = HashMap::<_, Vec<_>>::new();
         for path in added {
             let hash = |bytes: Vec<u8>| {
                 gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes).ok()

@@ -153,8 +153,8 @@ impl Checkout {
         // Links are followed as far as they stay in the checkout.
         let inside = absolute.ancestors().find_map(|ancestor| {
             let real = ancestor.canonicalize().ok()?;
-            let (known, rest) =
-                (real.strip_prefix(&self.root).ok()?, absolute.strip_prefix(ancestor).ok()?);
+            let known = real.strip_prefix(&self.root).ok()?;
+            let rest = absolute.strip_prefix(ancestor).ok()?;
             Some(known.components().chain(rest.components()).collect::<PathBuf>())
         });
         match inside.as_deref().map(Path::to_string_lossy) {

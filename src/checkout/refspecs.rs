@@ -36,7 +36,8 @@ impl Checkout {
                 let specs = config.plumbing().strings(&key).unwrap_or_default();
                 let specs: Vec<_> = specs.iter().map(ToString::to_string).collect();
                 for place in reaching(&specs, direction, refs) {
-                    let (key, value) = (key.clone(), specs[place].clone());
+                    let key = key.clone();
+                    let value = specs[place].clone();
                     exposures.push(Exposure { key, value, direction });
                 }
             }

@@ -120,7 +120,8 @@ pub fn sweep(older_than: Duration) {
 impl Scratch {
     /// What `worktree` has staged, with the files of `uncommitted` as they are on disk. No other file is read.
     pub fn snapshot(&self, worktree: &Worktree, uncommitted: &Uncommitted) -> Result<Snapshot> {
-        let (theirs, index) = (worktree.git_dir.join("index"), self.new_index());
+        let theirs = worktree.git_dir.join("index");
+        let index = self.new_index();
         // Git tells by the index's own time which entries it cannot trust.
         let copy = || {
             let time = fs::metadata(&theirs)?.modified()?;

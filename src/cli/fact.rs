@@ -92,7 +92,8 @@ impl Fact {
             let hint = "record one with `padlog fact \"TEXT\"`, list them with `padlog facts`, see one with `padlog fact --show ID`, or retire one with `padlog forget`";
             return Err(Error::new(Code::Usage, format!("`fact` has no subcommand {word}"), hint));
         }
-        let (pin, secrets) = ((pin || no_pin).then_some(pin), secrets.policy());
+        let pin = (pin || no_pin).then_some(pin);
+        let secrets = secrets.policy();
         let request = FactRequest {
             body: String::new(),
             path,
@@ -141,7 +142,8 @@ pub struct Facts {
 impl Facts {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { query, path, tags, all, stale, check, limit, full } = self;
-        let (query, stale) = (prose::optional(&query), stale || check);
+        let query = prose::optional(&query);
+        let stale = stale || check;
         if query.as_deref().is_some_and(|word| ["list", "ls", "all"].contains(&word)) {
             call.ui.notify(&Notice::Hint(
                 "that is taken as a word to look for; `padlog facts` alone lists the facts".into(),
@@ -177,7 +179,8 @@ impl Forget {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         call.answer(|api| match self.reason {
             Some(first) => {
-                let (reason, secrets) = (prose::join(first, &self.more), self.secrets.policy());
+                let reason = prose::join(first, &self.more);
+                let secrets = self.secrets.policy();
                 api.forget_fact(&ForgetRequest { id: self.id, reason, secrets })
             }
             None => api.restore_fact(&self.id),

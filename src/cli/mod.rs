@@ -285,7 +285,9 @@ impl Call {
         if items.len() == 1 {
             return self.answer(|api| request(api, items.remove(0)));
         }
-        let (api, mut done, mut failures) = (self.api()?, Vec::new(), Vec::new());
+        let api = self.api()?;
+        let mut done = Vec::new();
+        let mut failures = Vec::new();
         for item in items {
             match request(&api, item) {
                 Ok(response) => done.push(response),

@@ -18,7 +18,8 @@ pub fn is_silent() -> bool {
 /// All of stdin, or just over `most` bytes of it. It waits for as long as it takes, but after a
 /// second of silence says so, with `advice`.
 pub fn read(ui: &Ui, most: usize, advice: &str) -> io::Result<Vec<u8>> {
-    let (mut bytes, mut has_told) = (Vec::new(), false);
+    let mut bytes = Vec::new();
+    let mut has_told = false;
     while bytes.len() <= most {
         if !has_told && !is_ready_within(&A_WHILE) {
             ui.notify(&Notice::Hint(format!("waiting for stdin to end; {advice}")));

@@ -43,7 +43,8 @@ impl Serve {
             }
             Role::Owner(ownership) => crate::web::serve(context, ownership, self.port, |url| {
                 call.ui.show_text("url", &format!("{url}\n"))?;
-                let (url, ui) = (url.to_owned(), call.ui.clone());
+                let url = url.to_owned();
+                let ui = call.ui.clone();
                 std::thread::spawn(move || open(&url, opener, ui));
                 Ok(())
             })?,

@@ -149,7 +149,8 @@ impl<'a> Checker<'a> {
 
     pub fn check(&mut self, citation: &Citation) -> Checked {
         let (freshness, found) = self.search(citation);
-        let (cited, placed) = (&citation.place, found.is_some());
+        let cited = &citation.place;
+        let placed = found.is_some();
         let place = found.unwrap_or_else(|| cited.clone());
         let is_as_cited = |source: Rc<Source>| source.has_at(citation, place.lines);
         let first_line = |place: &Place| place.lines.map(|lines| lines.from);

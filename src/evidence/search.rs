@@ -55,7 +55,9 @@ impl Checker<'_> {
             && let Some(name) = self.new_name(origin, &file)
             && let Ok(renamed) = self.source(&name)
         {
-            (found_here, source, file) = (renamed.find_match(citation), Some(renamed), name);
+            found_here = renamed.find_match(citation);
+            source = Some(renamed);
+            file = name;
         }
         let if_nowhere = match found_here {
             Match::Same(lines) => return (Freshness::Current, Some(Place { file, lines })),

@@ -28,7 +28,8 @@ pub fn confirm_fact(
 ) -> Result<FactView> {
     let given = cite_all(ws, cite, quote.as_deref())?;
     // The search may ask git, so it happens before the lock is taken.
-    let (stored, mut checker) = (stored_facts(ws)?, ws.checker());
+    let stored = stored_facts(ws)?;
+    let mut checker = ws.checker();
     let fact = require_current(named(ws, &stored, id)?)?;
     let (old, before) = standing(fact, &mut checker);
     let replaces = !given.is_empty()

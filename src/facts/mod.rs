@@ -204,7 +204,8 @@ fn new_path(fact: &Fact, checker: &mut Checker<'_>) -> Option<String> {
 }
 
 pub fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
-    let (label, (_, citations)) = (fact.label(), standing(&fact, checker));
+    let label = fact.label();
+    let (_, citations) = standing(&fact, checker);
     let new_path = new_path(&fact, checker);
     let Fact { uid, created_at, by, statement, retired, superseded_by, .. } = fact;
     FactView {

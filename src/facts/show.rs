@@ -37,7 +37,8 @@ pub struct FactEvent {
 
 pub fn show_fact(ws: &Workspace, ShowRequest { id }: &ShowRequest) -> Result<FactInFull> {
     let stored = stored_facts(ws)?;
-    let (fact, mut checker) = (named(ws, &stored, id)?, ws.checker());
+    let fact = named(ws, &stored, id)?;
+    let mut checker = ws.checker();
     let (evidence, _) = standing(fact, &mut checker);
     let mut shown = view(fact.clone(), &mut checker);
     let share = bounds::DOCUMENT.shared_by(2 * evidence.len());
@@ -47,7 +48,8 @@ pub fn show_fact(ws: &Workspace, ShowRequest { id }: &ShowRequest) -> Result<Fac
         checker.add_diff(checked, citation, share);
     }
 
-    let (mut lineage, mut history) = (vec![fact.uid.clone()], Vec::new());
+    let mut lineage = vec![fact.uid.clone()];
+    let mut history = Vec::new();
     for Event { uid, time, actor, action } in ws.store.fact_events(&stored)?.into_iter().rev() {
         let (about, event, detail) = match action {
             Action::Add(statement) => {

@@ -201,7 +201,8 @@ pub fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 
 /// The files in `directory` and below it, as far as they can be listed. No link is followed.
 pub fn files_below(directory: &Path) -> Vec<PathBuf> {
-    let (mut files, mut pending) = (Vec::new(), vec![directory.to_owned()]);
+    let mut files = Vec::new();
+    let mut pending = vec![directory.to_owned()];
     while let Some(directory) = pending.pop() {
         for entry in fs::read_dir(directory).into_iter().flatten().flatten() {
             let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());

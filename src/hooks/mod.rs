@@ -59,7 +59,8 @@ pub fn respond(
 
 fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<String> {
     let main = HarnessSession { harness, id: payload.session.clone(), name };
-    let (mut api, process) = (None, host::agent_process());
+    let mut api = None;
+    let process = host::agent_process();
     let mut subagent =
         payload.subagent.clone().map(|id| HarnessSession { harness, id, name: None });
     // Gemini CLI's sub-agents have no id. While one runs, the process's calls are its own.

@@ -21,7 +21,8 @@ pub fn of(harness: Harness, payload: &Payload, mut text: String, input: Option<V
         text.truncate(text[..end].rfind('\n').unwrap_or(end));
         text.push_str("\n[cut to fit; `padlog resume` has the rest]\n");
     }
-    let (event, is_stop) = (&payload.name, matches!(payload.event, Event::Stop { .. }));
+    let event = &payload.name;
+    let is_stop = matches!(payload.event, Event::Stop { .. });
     let reply = match (harness, input) {
         (Harness::Gemini, Some(input)) => {
             json!({ "hookSpecificOutput": { "hookEventName": event, "tool_input": input } })

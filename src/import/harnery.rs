@@ -52,7 +52,8 @@ pub fn split_heading(heading: &str) -> Option<(&str, &str)> {
 /// An edit in Harnery's UI appends a note about itself and then the whole new journal. So of all
 /// above that copy, only the note is kept, and the entries that were added on top afterwards.
 fn current_lines(text: &str) -> Vec<(usize, &str)> {
-    let (mut current, mut kept) = (Vec::new(), Vec::new());
+    let mut current = Vec::new();
+    let mut kept = Vec::new();
     // Where each entry starts in `current`, its time, and whether it is the note of an edit.
     let mut starts: Vec<(usize, Timestamp, bool)> = Vec::new();
     let mut has_note_ended = false;
@@ -88,7 +89,8 @@ fn is_edit_note(heading_rest: &str) -> bool {
 /// The journal of `owner`, newest entry first, and what in it could not be taken as it is.
 pub fn read(text: &str, owner: &str, secrets: SecretPolicy) -> Result<(Journal, Vec<Error>)> {
     let mut journal = Journal { session_id: owner.to_owned(), ..Journal::default() };
-    let (mut problems, mut started) = (Vec::new(), None);
+    let mut problems = Vec::new();
+    let mut started = None;
     let mut entries: Vec<(usize, bool, Entry)> = Vec::new();
     for (number, line) in current_lines(text) {
         let mut report = |message: String| problems.push(invalid(message).at_line(number));

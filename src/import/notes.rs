@@ -122,7 +122,8 @@ fn from_result(
     let [area_id, area_path, summary, status, agent] =
         ["area_id", "area_path", "summary", "status", "agent_id"]
             .map(|key| result.text(key).map_err(|error| error.at_line(line)));
-    let (status, summary) = (status?.unwrap_or_default().to_ascii_lowercase(), summary?);
+    let status = status?.unwrap_or_default().to_ascii_lowercase();
+    let summary = summary?;
     if ["time", "fail", "error"].iter().any(|word| status.starts_with(word))
         || summary.as_deref().is_some_and(is_failure)
     {
@@ -213,7 +214,8 @@ impl Draft {
     /// This draft, with its area and source from `defaults` where it names none.
     pub fn or(mut self, defaults: &Self) -> Self {
         if self.area_id.is_none() && self.area_path.is_none() {
-            (self.area_id, self.area_path) = (defaults.area_id.clone(), defaults.area_path.clone());
+            self.area_id = defaults.area_id.clone();
+            self.area_path = defaults.area_path.clone();
         }
         Self { source: self.source.or_else(|| defaults.source.clone()), ..self }
     }

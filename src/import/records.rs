@@ -58,7 +58,8 @@ impl<'t> Document<'t> {
         match values.next() {
             Some(Ok(value)) => self.weigh(value).map(|()| (value, &from[values.byte_offset()..])),
             Some(Err(error)) => {
-                let (start, cause) = (self.line_of(from), error.to_string());
+                let start = self.line_of(from);
+                let cause = error.to_string();
                 let cause = cause.split(" at line ").next().unwrap_or_default();
                 // A line that was cut short is only noticed at the start of the next.
                 let line =
@@ -71,7 +72,8 @@ impl<'t> Document<'t> {
 
     /// Parsed, a tiny value takes a hundred times its bytes, so size alone does not bound memory.
     fn weigh(&mut self, value: &RawValue) -> Result<()> {
-        let (mut bytes, mut in_string) = (value.get().bytes(), false);
+        let mut bytes = value.get().bytes();
+        let mut in_string = false;
         while let Some(byte) = bytes.next() {
             match byte {
                 b'"' => in_string = !in_string,
@@ -94,7 +96,8 @@ impl<'t> Document<'t> {
     /// All objects in the text: one, an array, one a line, or a list under the key `wrapper`.
     /// Also returns whether that was anything but one plain object.
     pub fn records(&mut self, wrapper: &str) -> Result<(Vec<Record>, bool)> {
-        let (mut records, mut is_list) = (Vec::new(), false);
+        let mut records = Vec::new();
+        let mut is_list = false;
         let mut rest = self.unfenced();
         while !rest.is_empty() {
             let (value, after) = self.value(rest)?;

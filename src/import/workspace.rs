@@ -65,7 +65,8 @@ fn areas_of(parts: &Parts<'_>, most: usize) -> Vec<Area> {
             inner.entry(outer).or_default().push(directory);
         }
     }
-    let (mut ids, mut areas) = (Ids::default(), Vec::new());
+    let mut ids = Ids::default();
+    let mut areas = Vec::new();
     for (directory, files) in parts {
         let path = if directory.is_empty() { pattern::ROOT } else { directory };
         for range in slices(files, most) {
@@ -108,7 +109,8 @@ fn cargo_members<'f>(
             })
             .collect()
     };
-    let (members, exclude) = (list("members"), list("exclude"));
+    let members = list("members");
+    let exclude = list("exclude");
     let is_matched = |member: &str, directory: &str| {
         Glob::parse(member).is_ok_and(|glob| glob.matches(directory))
     };

@@ -34,7 +34,9 @@ pub fn inventory(
     record.take("areas");
     secrets.check("inventory", &Value::Object(record.rest.clone()).to_string(), "")?;
 
-    let (mut areas, mut problems, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut areas = Vec::new();
+    let mut problems = Vec::new();
+    let mut seen = HashSet::new();
     for value in listed {
         let line = document.line_of(value.get());
         match secrets.check("area", value.get(), "").and_then(|()| area(document.record(value)?)) {
@@ -69,8 +71,10 @@ pub fn notes(
     run: &mut Inventory,
     secrets: SecretPolicy,
 ) -> (Vec<Note>, Vec<Error>) {
-    let (mut notes, mut problems) = (Vec::<Note>::new(), Vec::new());
-    let (mut uids, mut copies) = (HashMap::new(), HashMap::new());
+    let mut notes = Vec::<Note>::new();
+    let mut problems = Vec::new();
+    let mut uids = HashMap::new();
+    let mut copies = HashMap::new();
     for (line, text) in
         lines.filter(|(_, text)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
     {
@@ -137,7 +141,8 @@ fn area(mut record: Record) -> Result<Area> {
     let id = text::single_line("area id", &id, limits::NAME)?;
     let path = from_root(&record.text("path")?.ok_or_else(|| invalid("the area has no `path`"))?);
     limits::PATH.check(&path)?;
-    let (status, notes) = (record.keyword("status")?.unwrap_or_default(), record.text("notes")?);
+    let status = record.keyword("status")?.unwrap_or_default();
+    let notes = record.text("notes")?;
     Ok(Area { id, path, status, notes, ..remaining(record)? })
 }
 

@@ -79,7 +79,8 @@ pub struct Follower {
 }
 
 pub fn read_journal(ws: &Workspace, request: &ReadJournalRequest) -> Result<JournalReading> {
-    let (mut name, mut stale) = (String::new(), None);
+    let mut name = String::new();
+    let mut stale = None;
     let (journal_ref, live, archive) = match &request.archive {
         Some(basename) => archive_named(ws, basename)
             .map(|(journal_ref, archive)| (journal_ref, None, Some(archive)))?,
@@ -87,13 +88,15 @@ pub fn read_journal(ws: &Workspace, request: &ReadJournalRequest) -> Result<Jour
             let peer = peer_named(ws, &request.whose)?;
             let live = ws.store.live_journal(&peer.journal_ref)?;
             let archive = archive_instead(ws, &peer, live.as_ref())?;
-            (stale, name) = (stale_banner(ws, &peer, ws.moment()?), peer.name);
+            stale = stale_banner(ws, &peer, ws.moment()?);
+            name = peer.name;
             (peer.journal_ref, live, archive)
         }
     };
     let archived =
         archive.as_ref().map(|archive| ws.store.archived_journal(archive)).transpose()?;
-    let (mut entries, mut pruned) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut pruned = 0;
     for Volume { mut journal, .. } in live.into_iter().chain(archived) {
         entries.append(&mut journal.entries);
         if request.all {
@@ -133,7 +136,8 @@ pub fn read_journal(ws: &Workspace, request: &ReadJournalRequest) -> Result<Jour
 pub fn list_journals(ws: &Workspace, request: &JournalsRequest) -> Result<Listing<JournalRow>> {
     let JournalsRequest { archives: archived, limit } = *request;
     let moment = ws.moment()?;
-    let (mut rows, mut archive_count) = (Vec::new(), 0);
+    let mut rows = Vec::new();
+    let mut archive_count = 0;
     for (_, journal_ref) in ws.store.journal_refs()? {
         let add_rows = || -> Result<()> {
             let journal_ref = journal_ref?;
@@ -156,8 +160,8 @@ pub fn list_journals(ws: &Workspace, request: &JournalsRequest) -> Result<Listin
     rows.sort_by_key(|row| std::cmp::Reverse(row.archived_at.or(row.last_entry_at)));
     let total = rows.len();
     if !archived {
-        let (active, archives) =
-            (counted(total, "active journal"), counted(archive_count, "archive"));
+        let active = counted(total, "active journal");
+        let archives = counted(archive_count, "archive");
         ws.hint(advice![
             format!("{active} and {archives} (list those with "),
             option("archives"),

@@ -79,7 +79,8 @@ pub fn clear_journal(ws: &Workspace, confirmed: bool) -> Result<Cleared> {
 /// Removes archives older than `retention`, and archives the journals of sessions that are
 /// gone. Retention counts from archiving, so one run never does both to a journal.
 pub fn sweep_journals(ws: &Workspace, retention: Duration) -> Result<Swept> {
-    let (mut swept, mut spent) = (Swept::default(), Vec::new());
+    let mut swept = Swept::default();
+    let mut spent = Vec::new();
     for (key, journal_ref) in ws.store.journal_refs()? {
         let outcome =
             journal_ref.and_then(|journal_ref| match chores_of(ws, &journal_ref, retention)? {

@@ -47,7 +47,8 @@ pub struct PingRequest {
 }
 
 pub fn add_entry(ws: &Workspace, request: &EntryRequest) -> Result<Added> {
-    let (category, text) = (request.category, checked_text(&request.text, request.secrets)?);
+    let category = request.category;
+    let text = checked_text(&request.text, request.secrets)?;
     ws.act(|turn| {
         turn.session.progress.write_entry(category);
         let owner = peer_of(ws, turn.session.clone())?;
@@ -154,7 +155,8 @@ pub fn add_all_to(
             ..Journal::default()
         },
     };
-    (journal.session_id, journal.name) = (owner.id.clone(), owner.name.clone());
+    journal.session_id = owner.id.clone();
+    journal.name = owner.name.clone();
     if let Some(session) = &owner.session {
         journal.worktree.clone_from(&session.worktree.path);
     }

@@ -29,7 +29,9 @@ pub fn appended(mut body: String, versions: [(&str, &str); 2]) -> String {
 
 /// The bytes of each collision in `body`, markers included.
 pub fn marked_ranges(body: &str) -> Vec<Range<usize>> {
-    let (mut ranges, mut start, mut offset) = (Vec::new(), None, 0);
+    let mut ranges = Vec::new();
+    let mut start = None;
+    let mut offset = 0;
     for line in super::lines(body) {
         if line.starts_with(START) {
             start.get_or_insert(offset);

@@ -13,7 +13,8 @@ const SPACERS: [&str; 5] = ["a", "br", "hr", "div", "p"];
 pub fn split(content: &str) -> (&str, &str) {
     let mut blocks = blocks(content);
     while let Some((is_decoration, block)) = blocks.last() {
-        let (above, text) = (&content[..block.start], content[block.clone()].trim());
+        let above = &content[..block.start];
+        let text = content[block.clone()].trim();
         // Directly below the heading, a comment or an anchor is about the heading.
         let is_about_heading =
             blocks.len() == 1 && (text.starts_with("<!--") || text.starts_with("<a "));
@@ -42,7 +43,8 @@ pub fn split(content: &str) -> (&str, &str) {
 
 /// The top-level blocks, each with whether its kind alone makes it decoration.
 fn blocks(content: &str) -> Vec<(bool, Range<usize>)> {
-    let (mut blocks, mut depth) = (Vec::new(), 0_usize);
+    let mut blocks = Vec::new();
+    let mut depth = 0_usize;
     for (event, range) in super::parser(content).into_offset_iter() {
         match event {
             Event::Start(tag) => {

@@ -30,7 +30,8 @@ pub fn prose(text: &str) -> String {
 
 /// `text` as a code span.
 pub fn code(text: &str) -> String {
-    let (ticks, text) = (backticks(text, 1), squeeze(text));
+    let ticks = backticks(text, 1);
+    let text = squeeze(text);
     let gap = if text.contains('`') { " " } else { "" };
     format!("{ticks}{gap}{text}{gap}{ticks}")
 }

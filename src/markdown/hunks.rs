@@ -109,7 +109,8 @@ impl Aligner<'_> {
                         && (moved(self.base, old_above, self.side, new_above, &new)
                             || moved(self.side, new_above, self.base, old_above, &old)) =>
                 {
-                    (old_above.end, new_above.end) = (old.end, new.end);
+                    old_above.end = old.end;
+                    new_above.end = new.end;
                 }
                 _ if equal => groups.extend(pairs),
                 _ if old.len() == new.len()
@@ -128,7 +129,8 @@ impl Aligner<'_> {
             }
         }
         for (old, new, related) in groups {
-            let (base, side) = (self.base.span(&old), self.side.span(&new));
+            let base = self.base.span(&old);
+            let side = self.side.span(&new);
             if !related {
                 self.hunks.push(Hunk { base, side, whole_sections: true });
                 continue;
@@ -142,7 +144,8 @@ impl Aligner<'_> {
     }
 
     fn is_renamed(&self, old: &Range<usize>, new: &Range<usize>) -> bool {
-        let (before, after) = (self.base.content(old), self.side.content(new));
+        let before = self.base.content(old);
+        let after = self.side.content(new);
         let both_empty = before.len() == 1 && after.len() == 1;
         both_empty || !before.is_disjoint(&after)
     }
@@ -156,6 +159,7 @@ fn moved(
     other_above: &Range<usize>,
     below: &Range<usize>,
 ) -> bool {
-    let (stayed, below) = (other.content(other_above), other.content(below));
+    let stayed = other.content(other_above);
+    let below = other.content(below);
     one.text(above).iter().any(|line| below.contains(line) && !stayed.contains(line))
 }

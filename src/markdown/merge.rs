@@ -129,7 +129,8 @@ impl Merger<'_> {
         let resolved: Vec<_> = clusters.iter().map(|cluster| self.resolve(cluster)).collect();
         // Then it is the changes together that break the outline, so each is in doubt.
         let is_in_doubt = resolved.iter().all(Option::is_some);
-        let (mut text, mut copied) = (String::new(), 0);
+        let mut text = String::new();
+        let mut copied = 0;
         for (cluster, resolved) in clusters.iter().zip(resolved) {
             text.extend(self.base.lines[copied..cluster.base.start].iter().copied());
             copied = cluster.base.end;

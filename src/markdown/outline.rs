@@ -50,14 +50,16 @@ pub(super) fn headings_from(document: &str, from: usize) -> Vec<Heading> {
         if document.len() > WINDOW && !document.contains("]:") { WINDOW } else { usize::MAX };
     let mut headings = by_windows(document, from, window);
     let mut open: Vec<usize> = Vec::new();
-    let (mut offset, mut line) = (0, 1);
+    let mut offset = 0;
+    let mut line = 1;
     for place in 0..headings.len() {
         let Heading { level, start, .. } = headings[place];
         while let Some(closed) = open.pop_if(|index| headings[*index].level >= level) {
             headings[closed].end = start;
         }
         (offset, line) = (start, line + document[offset..start].matches('\n').count());
-        (headings[place].line, headings[place].parent) = (line, open.last().copied());
+        headings[place].line = line;
+        headings[place].parent = open.last().copied();
         open.push(place);
     }
     headings
@@ -66,7 +68,8 @@ pub(super) fn headings_from(document: &str, from: usize) -> Vec<Heading> {
 /// The parser's tree takes several times the text's size, so a long text is read in parts. No
 /// block stays open across a heading, so each part can start at the last one found.
 fn by_windows(document: &str, mut from: usize, window: usize) -> Vec<Heading> {
-    let (mut headings, mut size) = (Vec::new(), window);
+    let mut headings = Vec::new();
+    let mut size = window;
     loop {
         let to = line_end(document, document.floor_char_boundary(from.saturating_add(size)));
         let mut found = unlinked(document, from..to);
@@ -85,7 +88,9 @@ fn by_windows(document: &str, mut from: usize, window: usize) -> Vec<Heading> {
 /// The headings in `part`, which do not know their lines, parents or ends yet.
 fn unlinked(document: &str, part: Range<usize>) -> Vec<Heading> {
     let mut headings: Vec<Heading> = Vec::new();
-    let (from, mut depth, mut in_heading) = (part.start, 0_usize, false);
+    let from = part.start;
+    let mut depth = 0_usize;
+    let mut in_heading = false;
     for (event, range) in super::parser(&document[part]).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
@@ -101,7 +106,8 @@ fn unlinked(document: &str, part: Range<usize>) -> Vec<Heading> {
                     content_start,
                     end: document.len(),
                 });
-                (depth, in_heading) = (1, true);
+                depth = 1;
+                in_heading = true;
             }
             Event::Start(_) => depth += 1,
             Event::End(_) => {

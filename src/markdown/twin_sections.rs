@@ -75,7 +75,8 @@ fn parse<'t>(document: &'t str, headings: &[Heading]) -> (&'t str, Vec<Section<'
 }
 
 fn without_twins<'t>(siblings: Vec<Section<'t>>, meant: &HashSet<String>) -> Vec<Section<'t>> {
-    let (mut kept, mut places) = (Vec::<Section<'t>>::new(), HashMap::new());
+    let mut kept = Vec::<Section<'t>>::new();
+    let mut places = HashMap::new();
     for section in siblings {
         let twin = places.get(&section.name).map(|place: &usize| &mut kept[*place]);
         match twin.filter(|twin| !meant.contains(&section.name) && twin.can_take(&section)) {

@@ -121,8 +121,9 @@ impl ServerHandler for Server {
         let place = place.ok_or_else(|| {
             ErrorData::invalid_params(format!("there is no tool {}", request.name), None)
         })?;
-        let (operations, context, form) =
-            (self.operations.clone(), self.context.clone(), self.form);
+        let operations = self.operations.clone();
+        let context = self.context.clone();
+        let form = self.form;
         let work = move || {
             let _turn = turn;
             log::debug!("tool {}", request.name);
@@ -163,7 +164,9 @@ fn context_of(
         })
     };
     if let Some(caller) = session?.map(Caller::Named).or_else(from_meta) {
-        (context.caller, context.processes, context.displaced) = (caller, Vec::new(), None);
+        context.caller = caller;
+        context.processes = Vec::new();
+        context.displaced = None;
     }
     if let Some(cwd) = cwd? {
         let directory = context.directory.join(&cwd).canonicalize();

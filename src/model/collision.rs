@@ -128,8 +128,9 @@ pub fn conflicts<'e>(
 /// The conflicts in `merged`, which has diff3 markers that end in these `labels`, ours and theirs.
 pub fn hunks(merged: &str, labels: [&str; 2], our_file: &str) -> Vec<Hunk> {
     let is_marker = |line: &str, sign: char| line.starts_with(&sign.to_string().repeat(7));
-    let (mut hunks, mut resolved, mut lines) =
-        (Vec::new(), Vec::new(), merged.split_inclusive('\n'));
+    let mut hunks = Vec::new();
+    let mut resolved = Vec::new();
+    let mut lines = merged.split_inclusive('\n');
     while let Some(line) = lines.next() {
         if !(is_marker(line, '<') && line.contains(labels[0])) {
             resolved.push(line);

@@ -15,7 +15,8 @@ const CONTEXT_LINES: usize = 2;
 
 /// The hunks of a unified diff, with no file header.
 pub fn unified(old: &str, new: &str) -> String {
-    let (old, new) = (old.tokenize_lines(), new.tokenize_lines());
+    let old = old.tokenize_lines();
+    let new = new.tokenize_lines();
     let mut text = String::new();
     for hunk in group_diff_ops(compare(&old, &new), CONTEXT_LINES) {
         text += &format!("{}\n", UnifiedHunkHeader::new(&hunk));

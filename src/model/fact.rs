@@ -139,8 +139,8 @@ impl Facts {
                 if let Some(old) = statement.supersedes.as_ref().and_then(|uid| self.by_uid(uid)) {
                     old.superseded_by = Some(statement.id);
                 }
-                let (id, place) =
-                    (statement.id, *self.places.entry(uid.clone()).or_insert(self.all.len()));
+                let id = statement.id;
+                let place = *self.places.entry(uid.clone()).or_insert(self.all.len());
                 match self.all.get_mut(place) {
                     Some(same) => same.other_ids.push(id),
                     None => self.all.push(Fact {
@@ -157,7 +157,8 @@ impl Facts {
                 }
                 let first = *self.first_with_id.entry(id).or_insert(place);
                 if first != place {
-                    (self.all[first].has_twin, self.all[place].has_twin) = (true, true);
+                    self.all[first].has_twin = true;
+                    self.all[place].has_twin = true;
                 }
                 self.all.get(place)
             }

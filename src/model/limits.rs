@@ -68,7 +68,8 @@ impl Limit {
             Unit::Characters => "characters",
         };
         let size = size.map_or_else(|| "more".into(), grouped);
-        let (noun, most) = (self.noun, grouped(self.most));
+        let noun = self.noun;
+        let most = grouped(self.most);
         let message = format!("{noun} holds at most {most} {unit}, and this would be {size}");
         Error::new(Code::TooLarge, message, self.hint)
     }

@@ -126,7 +126,8 @@ fn credentials_as_written(text: &str) -> Vec<Credential> {
         found.extend(private_key(text, at).map(|value| (at, "a private key", value)));
     }
     found.sort_unstable();
-    let (mut line, mut counted_to) = (1, 0);
+    let mut line = 1;
+    let mut counted_to = 0;
     let with_line = |(at, noun, value): (usize, _, &str)| {
         line += text[counted_to..at].matches('\n').count();
         counted_to = at;

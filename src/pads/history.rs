@@ -77,7 +77,8 @@ pub struct Diff {
 
 pub fn pad_history(ws: &Workspace, request: &HistoryRequest) -> Result<Listing<HistoryEntry>> {
     let mut loaded = pad_or_attached(ws, request.id.as_ref())?;
-    let (id, tip) = (loaded.id.clone(), loaded.snapshot.clone());
+    let id = loaded.id.clone();
+    let tip = loaded.snapshot.clone();
     // Most revisions have their child's title and state, which spares reading their files.
     let mut known = Some(tip.commit);
     let mut entries = Vec::new();

@@ -32,7 +32,8 @@ pub struct TickRequest {
 }
 
 pub fn patch_pad(ws: &Workspace, request: &PatchRequest) -> Result<Written> {
-    let (old, new) = (text::normalize(&request.old)?, text::normalize(&request.new)?);
+    let old = text::normalize(&request.old)?;
+    let new = text::normalize(&request.new)?;
     if old.is_empty() {
         return Err(Error::new(
             Code::EmptyInput,

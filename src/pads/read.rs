@@ -93,7 +93,8 @@ pub fn read_pad(ws: &Workspace, request: &ReadRequest) -> Result<Reading> {
     if let Some(revision) = &request.at {
         stored = at_revision(ws, &stored, revision)?;
     }
-    let (id, body) = (&stored.id, &stored.pad.body);
+    let id = &stored.id;
+    let body = &stored.pad.body;
     let bound = bounds::DOCUMENT.unless(request.full);
     let left_out = |rest: &str| {
         let advice = || {
@@ -163,7 +164,9 @@ pub fn read_pad(ws: &Workspace, request: &ReadRequest) -> Result<Reading> {
 /// Moves the caller's read mark to `tip`, unless a change lies outside the part `seen`.
 fn note_read(ws: &Workspace, tip: &StoredPad, seen: &str) {
     let Some(session) = &ws.session else { return };
-    let (uid, body, revision) = (&tip.pad.header.uid, &tip.pad.body, tip.snapshot.commit);
+    let uid = &tip.pad.header.uid;
+    let body = &tip.pad.body;
+    let revision = tip.snapshot.commit;
     let has_seen_all_since = |mark| {
         let then = session
             .is_attached_to(uid)
@@ -184,7 +187,8 @@ fn note_read(ws: &Workspace, tip: &StoredPad, seen: &str) {
 fn outline(body: &str, bound: Bound) -> (Vec<OutlineEntry>, String, usize) {
     let Sections { headings, selectors } = Sections::of(body);
     let total = headings.len();
-    let (mut entries, mut content) = (Vec::new(), String::new());
+    let mut entries = Vec::new();
+    let mut content = String::new();
     for (heading, selector) in headings.into_iter().zip(selectors).take(bound.lines) {
         let text = abbreviate(&heading.text, LONGEST_HEADING);
         let picked_by =

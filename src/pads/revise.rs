@@ -136,7 +136,8 @@ pub fn revise(
 fn warn_of_dropped(ws: &Workspace, written: &Written) {
     if !written.dropped_sections.is_empty() && !written.unchanged {
         let names = crate::model::text::abbreviate(&written.dropped_sections.join(", "), 400);
-        let (id, before) = (&written.pad.label, written.pad.revision - 1);
+        let id = &written.pad.label;
+        let before = written.pad.revision - 1;
         let read = steps::read(id, Some(format!("r{before}")));
         ws.warn(advice![format!("this dropped {names}; "), read, " has the old text"]);
     }

@@ -20,7 +20,8 @@ const COLLISIONS_SHOWN: usize = 3;
 
 /// The refusal of a write that expected `seen`.
 pub fn stale_error(ws: &Workspace, tip: &StoredPad, seen: &Revision, can_merge: bool) -> Error {
-    let (id, now) = (&tip.id, tip.snapshot.revision);
+    let id = &tip.id;
+    let now = tip.snapshot.revision;
     let base = match at_revision(ws, tip, seen) {
         Ok(base) => base,
         Err(error) if error.code == Code::RevisionNotFound => {
@@ -83,8 +84,9 @@ pub fn rebase(ws: &Workspace, edited: Edited, base: &StoredPad, tip: &StoredPad)
         Ok(_) => {}
         Err(collisions) => report += &describe_collisions(&collisions, base, tip),
     }
-    let (id, then, now) =
-        (&tip.id, base.snapshot.name_within(&tip.snapshot), tip.snapshot.revision);
+    let id = &tip.id;
+    let then = base.snapshot.name_within(&tip.snapshot);
+    let now = tip.snapshot.revision;
     Err(Error::new(
         Code::MergeConflict,
         format!(

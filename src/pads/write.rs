@@ -112,7 +112,8 @@ pub fn append_to_pad(ws: &Workspace, request: &TextRequest) -> Result<Written> {
 }
 
 pub fn rename_pad(ws: &Workspace, request: &RenameRequest) -> Result<Written> {
-    let (target, title) = (&request.target, checked_title(&request.title, request.secrets)?);
+    let target = &request.target;
+    let title = checked_title(&request.title, request.secrets)?;
     revise(ws, target, Rules { needs_revision: false, ..Rules::overwrite("rename") }, |base| {
         let mut pad = base.pad.clone();
         pad.header.title.clone_from(&title);

@@ -69,7 +69,8 @@ fn lines_backwards(path: &Path) -> impl Iterator<Item = Vec<u8>> + use<> {
             if unread == 0 || buffer.len() as u64 > FULL {
                 return None;
             }
-            let (file, length) = (file.as_mut()?, unread.min(CHUNK));
+            let file = file.as_mut()?;
+            let length = unread.min(CHUNK);
             unread = file.seek(SeekFrom::Start(unread - length)).ok()?;
             let mut earlier = vec![0; length as usize];
             file.read_exact(&mut earlier).ok()?;

@@ -83,10 +83,8 @@ impl Render for Cleared {
 
 impl Render for Swept {
     fn render(&self, page: &mut Page) {
-        let (pruned, swept) = (
-            counted(self.archives_pruned, "archive"),
-            counted(self.orphans_swept, "orphaned journal"),
-        );
+        let pruned = counted(self.archives_pruned, "archive");
+        let swept = counted(self.orphans_swept, "orphaned journal");
         page.text(format_args!("pruned {pruned} and archived {swept}"));
         page.text(if self.orphans.is_empty() { "" } else { ": " }).list(&self.orphans).end();
     }

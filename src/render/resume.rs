@@ -52,7 +52,8 @@ impl Render for Resume {
                     format!("journal_read(name: {name})"),
                 ),
             };
-            let (pad, facts) = (command("pad read ID", "pad_read"), command("facts", "facts"));
+            let pad = command("pad read ID", "pad_read");
+            let facts = command("facts", "facts");
             let cut = counted(self.omitted, "item");
             page.advise(&advice![
                 cut,

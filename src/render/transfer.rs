@@ -53,8 +53,8 @@ impl Render for Moved {
         if !self.title.is_empty() {
             page.text(" ").styled(Style::Strong, &self.title);
         }
-        let (new, added) =
-            (if self.new { "new, " } else { "" }, counted(self.added as usize, self.unit));
+        let new = if self.new { "new, " } else { "" };
+        let added = counted(self.added as usize, self.unit);
         page.styled(Style::Quiet, format_args!("  ({new}{added})")).end();
         for remark in self.remarks.iter().take(REMARKS_SHOWN) {
             page.text(format_args!("{:13}{remark}", "")).end();

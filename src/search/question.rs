@@ -169,7 +169,8 @@ impl Question {
         if whole.chars().count() <= most {
             return whole;
         }
-        let (mut best, mut offset) = ((0, 0), 0);
+        let mut best = (0, 0);
+        let mut offset = 0;
         for sentence in sentences(text, most) {
             let count = self.terms_in(sentence).len();
             if count > best.0 {

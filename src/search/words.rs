@@ -57,7 +57,8 @@ impl Words {
         for part in characters.split(|c| *c == '_').filter(|part| !part.is_empty()) {
             let mut start = 0;
             for at in 1..part.len() {
-                let (before, here) = (part[at - 1], part[at]);
+                let before = part[at - 1];
+                let here = part[at];
                 // `HTTPServer` has two parts, and `OAuth`, `URLs` and `E0502` have one.
                 let ends_capitals = at - start > 1
                     && part[at + 1..].iter().take_while(|c| c.is_lowercase()).count() > 1;

@@ -103,7 +103,8 @@ pub fn activity_views(ws: &Workspace, events: impl Iterator<Item = Event>) -> Ve
 
 /// The last edit to `paths` by each other live session in this worktree.
 pub fn edits_by_peers(ws: &Workspace, paths: &[Pattern], moment: Moment) -> Vec<ActivityView> {
-    let (is_wanted, mut edits) = (ws.touching(paths), Vec::<ActivityView>::new());
+    let is_wanted = ws.touching(paths);
+    let mut edits = Vec::<ActivityView>::new();
     for event in ws.presence.edits().take_while(|event| moment.is_recent(event.time)) {
         let is_new = event.kind == Kind::Edit
             && event.session != ws.identity.id

@@ -11,7 +11,8 @@ use crate::doctor::{Finding, Health};
 use crate::host;
 
 pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {
-    let (mut findings, mut runs_padlog) = (Vec::new(), false);
+    let mut findings = Vec::new();
+    let mut runs_padlog = false;
     let mut installed = Vec::new();
     for purpose in PURPOSES {
         let (check, option) = match purpose {
@@ -19,7 +20,8 @@ pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {
             Purpose::Hooks => ("hooks", " --hooks"),
             Purpose::Mcp => ("mcp", " --mcp"),
         };
-        let (mut current, before) = (Vec::new(), findings.len());
+        let mut current = Vec::new();
+        let before = findings.len();
         for scope in scopes {
             let global = if scope.is_global { " --global" } else { "" };
             for target in

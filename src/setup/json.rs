@@ -51,7 +51,8 @@ impl Dialect {
         let text = if text.trim().is_empty() { "{}\n" } else { text };
         let root = self.parse(text)?;
         let chain = descend(&root, &entry.path);
-        let (depth, last) = (chain.len() - 1, chain[chain.len() - 1]);
+        let depth = chain.len() - 1;
+        let last = chain[chain.len() - 1];
         let whole = if entry.is_element() { json!([entry.value]) } else { entry.value.clone() };
         match (last, entry.path.get(depth)) {
             (Node::Object(_), Some(key)) => {
@@ -213,14 +214,16 @@ fn comma_after(text: &str, end: usize) -> Option<usize> {
 
 /// Adds a last member in the manner of the file: its indentation, line ends and commas.
 fn insert(text: &str, container: &Node<'_>, key: Option<&str>, value: &Value) -> String {
-    let (inner, last) = (inside(container), members(container).pop());
+    let inner = inside(container);
+    let last = members(container).pop();
     let line_end = super::line_end(text);
     let unit = text
         .lines()
         .filter(|line| line.trim_start().starts_with('"'))
         .map(|line| &line[..line.len() - line.trim_start().len()])
         .find(|indent| !indent.is_empty());
-    let (unit, outer) = (unit.unwrap_or("  "), indent_at(text, inner.start));
+    let unit = unit.unwrap_or("  ");
+    let outer = indent_at(text, inner.start);
     let key = key.map(|key| format!("{}: ", json!(key))).unwrap_or_default();
     let is_one_line = last.is_some() && !text[inner.clone()].contains('\n');
     let member = if is_one_line {

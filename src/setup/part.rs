@@ -128,7 +128,8 @@ fn has_import(text: &str) -> bool {
 /// Our blocks, of any version, each without its last line end.
 fn blocks(text: &str) -> Result<Vec<Range<usize>>, String> {
     let unended = || format!("its padlog block has no `{END}`");
-    let (mut blocks, mut start) = (Vec::new(), None);
+    let mut blocks = Vec::new();
+    let mut start = None;
     for (at, line) in live_lines(text) {
         if line.starts_with(BEGIN) && start.replace(at).is_some() {
             return Err(unended());
@@ -154,7 +155,8 @@ fn without_all(text: &str, blocks: &[Range<usize>]) -> String {
 /// Adds `lines` below a blank line. A file with no final line end still has none, which is how
 /// [`without`] knows.
 fn appended(text: &str, lines: &str) -> String {
-    let (end, lines) = (line_end(text), lines.replace('\n', line_end(text)));
+    let end = line_end(text);
+    let lines = lines.replace('\n', line_end(text));
     match text {
         "" => lines + end,
         _ if text.ends_with('\n') => [text, end, &lines, end].concat(),
@@ -163,7 +165,9 @@ fn appended(text: &str, lines: &str) -> String {
 }
 
 fn without(text: &str, lines: Range<usize>) -> String {
-    let (end, above, below) = (line_end(text), &text[..lines.start], &text[lines.end..]);
+    let end = line_end(text);
+    let above = &text[..lines.start];
+    let below = &text[lines.end..];
     let blank_line = end.repeat(2);
     match below.strip_prefix(end) {
         Some(below) if above.ends_with(&blank_line) => {

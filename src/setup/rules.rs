@@ -18,8 +18,8 @@ impl Scope {
             let text = file::read(&path).ok().flatten().unwrap_or_default();
             !is_vacant(&Part::Instructions.remove(&text).unwrap_or(text))
         };
-        let (agents, claude) =
-            (self.agents_file(), self.agents_file().with_file_name(self.link_target()));
+        let agents = self.agents_file();
+        let claude = self.agents_file().with_file_name(self.link_target());
         // An empty file that the user made hides them on purpose.
         let is_ours = !agents.exists()
             || file::read(&agents).ok().flatten().is_some_and(|text| text.contains("padlog"));

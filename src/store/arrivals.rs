@@ -41,7 +41,8 @@ impl Transaction<'_> {
     /// Call it before the ref `name` moves to revisions from elsewhere.
     pub(super) fn note_arrival(&self, name: &str) -> Result<()> {
         let Some(tip) = self.store.tip(name)? else { return Ok(()) };
-        let (path, folder) = (self.store.arrivals(name), self.store.local_dir().join(FOLDER));
+        let path = self.store.arrivals(name);
+        let folder = self.store.local_dir().join(FOLDER);
         let open = || File::options().append(true).create(true).open(&path);
         let mut file =
             self.store.disk().within(&folder, &mut Unflushed::default(), open).at(&path)?;

@@ -138,7 +138,8 @@ impl Store {
         &self,
         mut is_wanted: impl FnMut(&Pattern) -> bool,
     ) -> Result<Vec<Finding>> {
-        let (mut found, mut subject) = (Vec::new(), Pattern::file(""));
+        let mut found = Vec::new();
+        let mut subject = Pattern::file("");
         for (name, tip) in self.tips(FOLDER)? {
             let Ok(tip) = tip else { continue };
             let derive = || {
@@ -242,7 +243,8 @@ impl Transaction<'_> {
 
     /// Makes one commit, or none if the edit changes nothing.
     pub fn update_run(&self, run: Run, edit: RunEdit, change: &Change) -> Result<Run> {
-        let (tip, mut edits) = (Some(&run.snapshot), Vec::new());
+        let tip = Some(&run.snapshot);
+        let mut edits = Vec::new();
         let inventory = edit.inventory.filter(|inventory| *inventory != run.inventory);
         edits.extend(
             inventory.as_ref().map(|inventory| json_file(INVENTORY, inventory)).transpose()?,

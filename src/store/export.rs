@@ -44,7 +44,8 @@ impl Store {
     }
 
     pub fn plain_files(&self, document: &Document) -> Result<Vec<File>> {
-        let (snapshot, name) = (self.snapshot(document.tip)?, &document.name);
+        let snapshot = self.snapshot(document.tip)?;
+        let name = &document.name;
         match document.kind {
             Kind::Pad => Ok(vec![(format!("{name}.md"), self.blob(self.pad_file(&snapshot)?)?)]),
             Kind::Facts => Ok(vec![(FACTS.to_owned(), joined(facts::LOG.lines(self, &snapshot)?))]),

@@ -45,7 +45,9 @@ impl Store {
             id: u32,
             body: String,
         }
-        let (wanted, mut highest, mut is_known) = (crc32fast::hash(body.as_bytes()), 0, false);
+        let wanted = crc32fast::hash(body.as_bytes());
+        let mut highest = 0;
+        let mut is_known = false;
         let numbers = |added: Added| [added.id, crc32fast::hash(added.body.as_bytes())];
         LOG.visit_numbers(self, stored.snapshot.as_ref(), numbers, |[id, checksum]| {
             highest = highest.max(id);

@@ -143,7 +143,8 @@ impl Log {
     }
 
     fn part<T: DeserializeOwned>(self, store: &Store, segments: &[Segment]) -> Result<Part<T>> {
-        let (mut records, mut problems) = (Vec::new(), Vec::new());
+        let mut records = Vec::new();
+        let mut problems = Vec::new();
         let mut cached = self.cached_contents(store, segments).into_iter();
         for segment in segments {
             let content = cached.next().flatten().map_or_else(|| store.blob(segment.blob), Ok)?;

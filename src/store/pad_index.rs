@@ -38,7 +38,8 @@ struct Cached(String, String, State, Option<State>, bool, u64, i64, i64);
 impl Store {
     pub fn pad_index(&self) -> Result<Index> {
         let mut index = Index::default();
-        let (mut ids, mut tips) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut tips = Vec::new();
         for (name, tip) in self.tips(pads::FOLDER)? {
             match (pads::id_of(&name), tip) {
                 (Some(id), Ok(tip)) => {

@@ -102,7 +102,8 @@ impl Store {
             front_matter::parse(yaml).map_err(|cause| invalid(&cause))?;
         let conflicted = conflicted.unwrap_or_default();
         let header = Header { uid, title, state, previous_state, created_at, conflicted };
-        let (yaml, above_body) = (yaml.to_owned(), document.len() - body.len());
+        let yaml = yaml.to_owned();
+        let above_body = document.len() - body.len();
         // The body keeps the document's allocation, which may be a megabyte.
         document.drain(..above_body);
         Ok((Pad { header, body: document }, yaml))

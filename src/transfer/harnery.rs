@@ -128,7 +128,8 @@ fn missing(store: &Store, journal_ref: &JournalRef, found: &[Found]) -> Result<M
     // The copies that Harnery's UI keeps are older than the journal that they are of.
     let mut found: Vec<_> = found.iter().collect();
     found.sort_by_key(|(archived_at, _)| std::cmp::Reverse(archived_at.unwrap_or(Timestamp::MAX)));
-    let (mut live, mut missing) = (live.map(|volume| volume.journal), Missing::default());
+    let mut live = live.map(|volume| volume.journal);
+    let mut missing = Missing::default();
     for (archived_at, journal) in found {
         let entries: Vec<_> =
             journal.entries.iter().filter(|entry| !known.contains(entry)).cloned().collect();

@@ -55,7 +55,8 @@ pub fn take_fetched(
     transfer: &mut Transfer,
     progress: Progress<'_>,
 ) -> Result<usize> {
-    let (mut arrivals, mut known) = (Vec::new(), 0);
+    let mut arrivals = Vec::new();
+    let mut known = 0;
     let mut refuse = |name: &str, error: &Error| {
         let hint = if error.code == Code::NewerFormat {
             error.hint.clone()
@@ -142,7 +143,8 @@ pub fn take_replayed<'t>(
 /// Gives `document` the name that it has or may have here, and returns whether it is new.
 fn place_document(document: &mut Document, here: &Catalogue) -> Result<bool> {
     if let Some(ours) = here.find(document.kind, &document.uid) {
-        (document.id, document.name) = (ours.id.clone(), ours.name.clone());
+        document.id = ours.id.clone();
+        document.name = ours.name.clone();
         return Ok(false);
     }
     let asked = document.name.clone();

@@ -77,7 +77,9 @@ fn shown_path(ws: &Workspace, file: &Path) -> String {
 
 impl Moved {
     fn of(document: &Document, new: bool, revisions: u64) -> Self {
-        let (label, uid, title) = (document.label(), document.uid.clone(), document.title.clone());
+        let label = document.label();
+        let uid = document.uid.clone();
+        let title = document.title.clone();
         Self { label, uid, title, new, ..Self::counting(document.kind, revisions, "revision") }
     }
 
@@ -94,8 +96,9 @@ impl Transfer {
 
     fn skip(&mut self, name: &str, error: &Error) {
         if !self.skipped.iter().any(|known| known.name == name) {
-            let (name, reason, hint) =
-                (name.to_owned(), error.message.clone(), error.hint.to_string());
+            let name = name.to_owned();
+            let reason = error.message.clone();
+            let hint = error.hint.to_string();
             self.skipped.push(Skipped { name, line: None, reason, hint });
         }
     }
@@ -115,7 +118,9 @@ impl Transfer {
             Code::Secret => "take the credential out, or pass --allow-secret, and import again",
             _ => "correct the record and import again, which adds only what is missing",
         };
-        let (name, reason, hint) = (file.to_string(), error.message.clone(), hint.to_owned());
+        let name = file.to_string();
+        let reason = error.message.clone();
+        let hint = hint.to_owned();
         self.skipped.push(Skipped { name, line: error.line, reason, hint });
     }
 }

@@ -26,7 +26,9 @@ pub struct Saved {
 pub fn export(ws: &Workspace, directory: &Path, progress: Progress<'_>) -> Result<Saved> {
     let destination = ws.store.destination(&ws.checkout.absolute(directory))?;
     let Catalogue { documents, mut damaged, .. } = ws.store.catalogue()?;
-    let (total, mut written, mut bytes) = (documents.len(), Vec::new(), 0);
+    let total = documents.len();
+    let mut written = Vec::new();
+    let mut bytes = 0;
     for (done, document) in documents.into_iter().enumerate() {
         progress("exporting", done, total);
         match ws.store.plain_files(&document) {

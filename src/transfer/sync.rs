@@ -133,7 +133,8 @@ fn updates_for(
     }
     let there: HashMap<_, _> =
         fetched.offers.iter().map(|offer| ((offer.kind, offer.uid.as_deref()), offer)).collect();
-    let (mut updates, mut met) = (Vec::new(), HashSet::new());
+    let mut updates = Vec::new();
+    let mut met = HashSet::new();
     for document in &here.documents {
         let offer = there.get(&(document.kind, Some(&*document.uid)));
         let old = offer.map(|offer| offer.tip);

@@ -165,7 +165,9 @@ fn missing_events(
     let known: HashSet<_> = store.fact_events(stored)?.into_iter().map(|event| event.uid).collect();
     let uids: HashMap<_, _> = facts.iter().map(|(row, _)| (row.number, &row.uid)).collect();
     let mut highest = uids.keys().copied().fold(stored.facts.highest_id(), u64::max);
-    let (mut events, mut remarks, mut added) = (Vec::new(), Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut remarks = Vec::new();
+    let mut added = 0;
     for (row, statement) in facts {
         let before = events.len();
         if !known.contains(&row.uid) {
@@ -177,7 +179,8 @@ fn missing_events(
                 statement.id = highest;
                 remarks.push(format!("Weaver's #{} is #{highest} here", row.number));
             }
-            let (uid, actor) = (row.uid.clone(), row.by.clone());
+            let uid = row.uid.clone();
+            let actor = row.by.clone();
             events.push(Event { uid, time: row.created_at, actor, action: Action::Add(statement) });
         }
         if let Some(retired) = &row.retired {

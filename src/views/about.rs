@@ -80,8 +80,8 @@ fn about_here(ws: &Workspace, typed: &[String]) -> Result<About> {
             || ranges.any(|both| both.is_none_or(|(a, b)| a.from <= b.to && b.from <= a.to))
     };
     let mut filter = PathFilter::new(ws, &patterns);
-    let (mut facts, mut findings) =
-        (facts::facts_in_view(ws, &mut filter), audits::findings_in_view(ws, &mut filter));
+    let mut facts = facts::facts_in_view(ws, &mut filter);
+    let mut findings = audits::findings_in_view(ws, &mut filter);
     if asked.iter().any(|place| place.lines.is_some()) {
         let before = facts.len() + findings.len();
         facts.retain(|fact| {
@@ -124,7 +124,8 @@ fn about_here(ws: &Workspace, typed: &[String]) -> Result<About> {
 }
 
 fn claims_on(ws: &Workspace, patterns: &[Pattern]) -> Result<Vec<ClaimView>> {
-    let (moment, is_wanted) = (ws.moment()?, ws.touching(patterns));
+    let moment = ws.moment()?;
+    let is_wanted = ws.touching(patterns);
     let mut claims = Vec::new();
     for holder in ws.presence.claim_holders(moment) {
         let held = holder.held_claims(moment).filter(|claim| is_wanted(&claim.pattern));
@@ -144,8 +145,11 @@ fn mentions_of(ws: &Workspace, patterns: &[Pattern]) -> Result<(Vec<Hit>, Vec<Hi
     items
         .sort_by_cached_key(|item| (item.is_archived(), Reverse(item.time()), item.fields().title));
     let names: Vec<_> = patterns.iter().map(|pattern| &*pattern.text).collect();
-    let (question, mut checker) = (Question::parse(&names.join(" "))?, ws.checker());
-    let (mut pads, mut decisions, mut omitted) = (Vec::<Hit>::new(), Vec::new(), 0);
+    let question = Question::parse(&names.join(" "))?;
+    let mut checker = ws.checker();
+    let mut pads = Vec::<Hit>::new();
+    let mut decisions = Vec::new();
+    let mut omitted = 0;
     for item in &items {
         let list = match item {
             Item::Passage(_) => &mut pads,
@@ -176,7 +180,8 @@ fn recent_changes(
     patterns: &[Pattern],
     commits: Vec<RecentCommit>,
 ) -> Vec<RecentChange> {
-    let (is_wanted, mut changes) = (ws.touching(patterns), Vec::<RecentChange>::new());
+    let is_wanted = ws.touching(patterns);
+    let mut changes = Vec::<RecentChange>::new();
     for event in ws
         .presence
         .edits()
@@ -198,7 +203,8 @@ fn recent_changes(
         }
     }
     for (created_at, author, subject) in commits {
-        let (by, commit) = (abbreviate(&author, 60), Some(abbreviate(&subject, 100)));
+        let by = abbreviate(&author, 60);
+        let commit = Some(abbreviate(&subject, 100));
         changes.push(RecentChange {
             by,
             path: None,

@@ -97,7 +97,8 @@ fn overlapping_claims(ws: &Workspace, moment: Moment) -> (Vec<OverlappingClaims>
         let (holder, claim) = held[place];
         sessions::claim_view(ws, holder, claim, moment, Bounds::lifted_if(false))
     };
-    let (mut overlaps, mut omitted) = (Vec::new(), 0);
+    let mut overlaps = Vec::new();
+    let mut omitted = 0;
     for (first, (holder, _)) in held.iter().enumerate() {
         for (second, (other, _)) in held.iter().enumerate().skip(first + 1) {
             let is_parent =

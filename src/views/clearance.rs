@@ -127,8 +127,8 @@ fn claim_here(ws: &Workspace, typed: &[String], request: &ClaimRequest) -> Resul
 
 fn with_knowledge(ws: &Workspace, clearance: Clearance, patterns: &[Pattern]) -> Clearance {
     let mut filter = PathFilter::new(ws, patterns);
-    let (facts, findings) =
-        (facts::facts_in_view(ws, &mut filter), audits::findings_in_view(ws, &mut filter));
+    let facts = facts::facts_in_view(ws, &mut filter);
+    let findings = audits::findings_in_view(ws, &mut filter);
     Clearance {
         facts: facts::first_facts(ws, facts, patterns, &mut filter.checker),
         findings: audits::first_findings(ws, findings, &mut filter.checker),
@@ -147,7 +147,8 @@ fn with_others_changes(ws: &Workspace, clearance: Clearance, patterns: &[Pattern
 
 pub fn check(ws: &Workspace, request: &CheckRequest) -> Result<Clearance> {
     ws.following(some_of("paths", &request.paths)?, |ws, typed| {
-        let (patterns, bounds) = (ws.asked_patterns(typed)?, Bounds::lifted_if(request.full));
+        let patterns = ws.asked_patterns(typed)?;
+        let bounds = Bounds::lifted_if(request.full);
         let clearance = clearance_of(ws, &patterns, Reach::ThisWorktree, bounds, ws.moment()?);
         Ok(with_knowledge(ws, clearance, &patterns))
     })
@@ -212,8 +213,8 @@ pub fn clearance_of(
         .flat_map(|holder| holder.held_claims(moment).map(move |claim| (holder, claim)))
         .collect();
     held.sort_by_key(|(_, claim)| !is_blocking(claim));
-    let (claimed, asked) =
-        (ws.scopes(held.iter().map(|(_, claim)| &claim.pattern)), ws.scopes(targets));
+    let claimed = ws.scopes(held.iter().map(|(_, claim)| &claim.pattern));
+    let asked = ws.scopes(targets);
     let mut overlaps = held.iter().zip(&claimed).flat_map(|(held, scope)| {
         asked.iter().filter_map(move |target| Some((held, target, target.overlap(scope)?)))
     });

@@ -18,7 +18,8 @@ pub fn outdated_by(
     let filter = PathFilter::new(ws, paths);
     // A file that is new in the delivery is not in HEAD either.
     let is_suspect = |file: &Pattern| filter.may_concern(file) || !filter.is_committed(&file.text);
-    let (mut before, mut after) = (ws.checker_of(before), ws.checker_of(after));
+    let mut before = ws.checker_of(before);
+    let mut after = ws.checker_of(after);
 
     let (mut outdated, _) =
         ws.or_warn(ws.store.facts_about(is_suspect, Pinned::LikeOthers, usize::MAX));

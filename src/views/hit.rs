@@ -123,7 +123,8 @@ pub fn hit_of(
     };
     match item.clone() {
         Item::Passage(passage) => {
-            let (id, section) = (&passage.label, passage.section.map(|(selector, _)| selector));
+            let id = &passage.label;
+            let section = passage.section.map(|(selector, _)| selector);
             hit.read = match section.as_deref().map(shell_word) {
                 Some(word) => read(
                     format!("pad read {id} --section {word}"),
@@ -176,7 +177,8 @@ pub fn hit_of(
         }
         Item::Finding(finding) => {
             let NoteView { note, key, freshness, .. } = NoteView::new(finding.note, None, checker);
-            let (run, id) = (shell_word(&finding.run), finding.label);
+            let run = shell_word(&finding.run);
+            let id = finding.label;
             let severity = note.severity.map(|severity| format!(" {severity}")).unwrap_or_default();
             Hit {
                 read: read(

@@ -69,7 +69,8 @@ fn best_hits(ws: &Workspace, request: &SearchRequest) -> Result<(Question, Vec<H
     let path = request.path.as_deref().map(|path| ws.pattern(path)).transpose()?;
     let since = request.since.as_deref().map(|since| ws.time_named(since)).transpose()?;
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT);
-    let (mut checker, subjects) = (ws.checker(), with_earlier_names(ws, path.as_slice()));
+    let mut checker = ws.checker();
+    let subjects = with_earlier_names(ws, path.as_slice());
     with_index(ws, |index| {
         let mut question = asked.clone();
         question.adapt_to(index);
@@ -116,8 +117,8 @@ fn with_earlier_names(ws: &Workspace, paths: &[Pattern]) -> Vec<Pattern> {
     let mut names = paths.to_vec();
     if !paths.is_empty() {
         let mut filter = PathFilter::new(ws, paths);
-        let (facts, findings) =
-            (facts::facts_in_view(ws, &mut filter), audits::findings_in_view(ws, &mut filter));
+        let facts = facts::facts_in_view(ws, &mut filter);
+        let findings = audits::findings_in_view(ws, &mut filter);
         let arrived =
             facts.iter().filter(|fact| !fact.subjects().any(|subject| filter.is_wanted(&subject)));
         names.extend(arrived.flat_map(|fact| fact.subjects()));

@@ -52,7 +52,9 @@ pub fn serve(
         let [interrupt, terminate, hangup] =
             [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()]
                 .map(|kind| signal(kind).map_err(failed));
-        let (mut interrupt, mut terminate, mut hangup) = (interrupt?, terminate?, hangup?);
+        let mut interrupt = interrupt?;
+        let mut terminate = terminate?;
+        let mut hangup = hangup?;
         let listener = tokio::net::TcpListener::from_std(listener).map_err(failed)?;
         ready(&url)?;
         tokio::select! {

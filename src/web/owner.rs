@@ -41,8 +41,8 @@ pub fn stop(store: &Path) -> Result<()> {
 
 fn negotiate(store: &Path, question: u8) -> io::Result<Role> {
     let stem = private_directory()?.join(&sha256(store.as_os_str().as_encoded_bytes())[..32]);
-    let (socket, lock) =
-        (stem.with_extension("socket"), File::create(stem.with_extension("lock"))?);
+    let socket = stem.with_extension("socket");
+    let lock = File::create(stem.with_extension("lock"))?;
     let started = Instant::now();
     while lock.try_lock().is_err() {
         // The owner may still be starting, or already ending.

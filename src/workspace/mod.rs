@@ -126,7 +126,8 @@ impl Workspace {
         let session = caller::record(&caller, &derived, &worktree, moment, &presence);
         let identity = session.as_ref().map_or(derived, Session::identity);
         let hidden = store.hidden_store().map(|other| {
-            let (own, other) = (store.directory().display(), other.display());
+            let own = store.directory().display();
+            let other = other.display();
             Notice::Warning(format!(
                 "the store {own} hides the one in {other}, whose claims and notes are not seen here"
             ))

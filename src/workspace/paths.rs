@@ -143,7 +143,8 @@ impl Workspace {
         &self,
         patterns: P,
     ) -> impl Fn(&Pattern) -> bool + use<'p, P> {
-        let (scopes, case) = (self.scopes(patterns), self.checkout.case());
+        let scopes = self.scopes(patterns);
+        let case = self.checkout.case();
         move |other| {
             let other = Scope::new(other, case);
             scopes.iter().any(|scope| scope.overlaps(&other))

@@ -68,7 +68,8 @@ impl Turn<'_> {
     }
 
     fn finish(&self) -> Result<()> {
-        let (presence, lock) = (self.presence, &self.transaction.lock);
+        let presence = self.presence;
+        let lock = &self.transaction.lock;
         let stored = self.stored.clone();
         if stored.is_none() {
             presence.prune(lock, self.moment);
@@ -113,7 +114,8 @@ impl Workspace {
         session.progress.come_back();
         session.worktree.clone_from(&self.worktree);
         session.branch.clone_from(&self.checkout.head().branch);
-        let (store, presence) = (&self.store, &self.presence);
+        let store = &self.store;
+        let presence = &self.presence;
         Ok(Turn { transaction, store, presence, session, moment, stored, events: Vec::new() })
     }
 

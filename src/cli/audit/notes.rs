@@ -185,7 +185,8 @@ impl VerifyNote {
                 "verify the notes one by one",
             ));
         }
-        let (Cited { line, line_end, quote }, secrets) = (self.cited, self.secrets.policy());
+        let Cited { line, line_end, quote } = self.cited;
+        let secrets = self.secrets.policy();
         call.answer_each(self.ids, |api, note| {
             api.verify_note(&VerifyRequest {
                 run: run.clone(),

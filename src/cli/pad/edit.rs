@@ -73,7 +73,8 @@ impl Edit {
             }
             Err(mut error) => {
                 if error.code == Code::StaleRevision {
-                    let (id, seen) = (opened.pad.label, opened.pad.revision);
+                    let id = opened.pad.label;
+                    let seen = opened.pad.revision;
                     error.hint = format!(
                         "merge it in with `padlog pad replace {id} --from {} --revision {seen} --merge`",
                         shell_word(&draft)

@@ -25,7 +25,8 @@ pub struct Move {
 
 impl Move {
     pub fn run(self, call: &Call, transition: Transition) -> Result<ExitCode> {
-        let (id, revision) = (self.id, self.seen.revision);
+        let id = self.id;
+        let revision = self.seen.revision;
         call.answer(|api| {
             api.move_pad(&TransitionRequest {
                 id,

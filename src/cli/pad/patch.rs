@@ -53,7 +53,8 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let (id, item) = (self.pad.id.0, prose::join(self.item, &self.more));
+        let id = self.pad.id.0;
+        let item = prose::join(self.item, &self.more);
         call.answer(|api| api.tick_in_pad(&TickRequest { id, item, undo: self.undo }))
     }
 }

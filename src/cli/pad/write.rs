@@ -66,9 +66,11 @@ impl NewText {
         write: fn(&Api, &TextRequest) -> Result<Written>,
     ) -> Result<ExitCode> {
         let Place { id, section, create, allow_empty } = place;
-        let (target, secrets) = (self.target.of(id), self.secrets.policy());
+        let target = self.target.of(id);
+        let secrets = self.secrets.policy();
         self.input.answer(call, limits::PAD, |api, text| {
-            let (target, section) = (target.clone(), section.clone());
+            let target = target.clone();
+            let section = section.clone();
             write(
                 api,
                 &TextRequest {
@@ -203,7 +205,8 @@ pub struct Rename {
 
 impl Rename {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let (target, secrets) = (self.target.of(self.pad.id.0), self.secrets.policy());
+        let target = self.target.of(self.pad.id.0);
+        let secrets = self.secrets.policy();
         call.answer(|api| api.rename_pad(&RenameRequest { target, title: self.title, secrets }))
     }
 }

@@ -96,7 +96,8 @@ impl Files {
         patience: Duration,
         is_expected: impl Fn(Result<Option<Oid>>) -> Result<bool>,
     ) -> Result<Swap> {
-        let (path, Prepared { file, mut unflushed }) = (self.git_dir.join(name), prepared);
+        let path = self.git_dir.join(name);
+        let Prepared { file, mut unflushed } = prepared;
         disk::flush(file.as_file()).at(&path)?;
         let lock = self.lock(&path, new, file.path(), patience, &mut unflushed)?;
         // Git does not know our lock, so the value counts only when read under git's.

@@ -114,7 +114,8 @@ impl Database {
 
     pub fn pads(&self) -> Result<Vec<Found<PadRow>>> {
         self.all("scratchpads", "SELECT id, created_at FROM scratchpads ORDER BY id", |row| {
-            let (number, created_at) = (row.id()?, row.required_time("created_at")?);
+            let number = row.id()?;
+            let created_at = row.required_time("created_at")?;
             let uid =
                 ids::derived_uid(&["weaver pad", &number.to_string(), &created_at.to_string()]);
             Ok(PadRow { number, uid, created_at })
@@ -127,7 +128,8 @@ impl Database {
         pad: &PadRow,
         mut visit: impl FnMut(Found<Revision>) -> Result<()>,
     ) -> Result<()> {
-        let (id, mut newest) = ([pad.number as i64], None);
+        let id = [pad.number as i64];
+        let mut newest = None;
         let sql = "SELECT * FROM scratchpad_revisions WHERE scratchpad_id = ? ORDER BY revision";
         self.each("scratchpad_revisions", sql, id, |row, place| {
             let value = revision(row, pad, "created_at");
@@ -152,7 +154,8 @@ impl Database {
     /// Oldest first.
     pub fn facts(&self) -> Result<Vec<Found<FactRow>>> {
         self.all("notes", "SELECT * FROM notes ORDER BY id", |row| {
-            let (number, created_at) = (row.id()?, row.required_time("created_at")?);
+            let number = row.id()?;
+            let created_at = row.required_time("created_at")?;
             let body = row.text("body")?.unwrap_or_default();
             let harness = row.text("harness")?;
             let retirement = |time| -> Result<Retirement> {

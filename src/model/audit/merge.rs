@@ -21,12 +21,14 @@ pub fn inventories(
         *may_be_done.entry(&*note.area_id).or_insert(true) &= !note.is_open_high();
     }
 
-    let (mut areas, mut remarks) = (Vec::new(), Vec::new());
+    let mut areas = Vec::new();
+    let mut remarks = Vec::new();
     let mut taken: HashSet<_> =
         in_first.keys().chain(in_second.keys()).map(|id| id.to_string()).collect();
     let only_second = second.areas.iter().filter(|area| !in_first.contains_key(&*area.id));
     for one in first.areas.iter().chain(only_second) {
-        let (id, old) = (&*one.id, in_base.get(&*one.id).copied());
+        let id = &*one.id;
+        let old = in_base.get(&*one.id).copied();
         let other = in_second.get(id).copied().unwrap_or(one);
         if old.is_none() && one.path != other.path {
             // Their notes cannot be told apart any more, so neither counts as reviewed.

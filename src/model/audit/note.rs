@@ -105,11 +105,13 @@ impl Note {
     pub fn move_to(&mut self, Place { file, lines }: Place) {
         let needs_end = |lines: &Lines| self.line_end.is_some() || lines.to > lines.from;
         self.line_end = lines.filter(needs_end).map(|lines| lines.to);
-        (self.file, self.line) = (Some(file), lines.map(|lines| lines.from));
+        self.file = Some(file);
+        self.line = lines.map(|lines| lines.from);
     }
 
     pub fn supersede(&mut self, old: &Self) {
-        (self.supersedes, self.supersedes_uid) = (Some(old.id.clone()), Some(old.uid.clone()));
+        self.supersedes = Some(old.id.clone());
+        self.supersedes_uid = Some(old.uid.clone());
     }
 
     /// Its id, or its key if the id is among `twins`.

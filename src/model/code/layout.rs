@@ -13,7 +13,8 @@ const INLINE: usize = usize::MAX;
 
 pub fn with_structure<'t>(text: &str, code: Vec<Lexeme<'t>>) -> Vec<Lexeme<'t>> {
     let mut out = Structure { all: Vec::with_capacity(code.len()), levels: vec![0], start: 0 };
-    let (mut depth, mut is_continued) = (0_usize, false);
+    let mut depth = 0_usize;
+    let mut is_continued = false;
     for lexeme in code {
         if lexeme.is("\\") {
             is_continued = true;

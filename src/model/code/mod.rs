@@ -192,8 +192,8 @@ impl Token {
         let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         let is_written = !matches!(lexeme.kind, Kind::Indent | Kind::Dedent | Kind::Break);
         let Lexeme { at, line, last_line, .. } = *lexeme;
-        let (hash, is_comment) =
-            (bytes.fold(0xcbf2_9ce4_8422_2325, step), lexeme.kind == Kind::Comment);
+        let hash = bytes.fold(0xcbf2_9ce4_8422_2325, step);
+        let is_comment = lexeme.kind == Kind::Comment;
         let is_operator = lexeme.kind == Kind::Sign
             && lexeme.is_any(&[
                 "&&", "||", "??", "+", "-", "/", "%", "==", "===", "!=", "!==", "|", ".",
@@ -216,14 +216,16 @@ impl Token {
 
 /// For each bracket, the place of the other one of its pair.
 fn partners(code: &[Lexeme<'_>]) -> Vec<Option<usize>> {
-    let (mut partners, mut open) = (vec![None; code.len()], Vec::new());
+    let mut partners = vec![None; code.len()];
+    let mut open = Vec::new();
     for (place, lexeme) in code.iter().enumerate() {
         if lexeme.opens() {
             open.push(place);
         } else if lexeme.closes()
             && let Some(opener) = open.pop()
         {
-            (partners[opener], partners[place]) = (Some(place), Some(opener));
+            partners[opener] = Some(place);
+            partners[place] = Some(opener);
         }
     }
     partners

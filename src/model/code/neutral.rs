@@ -47,7 +47,8 @@ pub(super) fn without_style<'t>(
     let mut kept: Vec<Lexeme<'t>> = Vec::with_capacity(code.len());
     for (place, lexeme) in code.iter().enumerate() {
         if let Some(close) = partners[place].filter(|close| style.is_needless_pair(place, *close)) {
-            (is_dropped[place], is_dropped[close]) = (true, true);
+            is_dropped[place] = true;
+            is_dropped[close] = true;
         }
         let ends_an_arm = is_dropped[place]
             && lexeme.is("}")
@@ -311,7 +312,8 @@ impl<'t> Style<'_, 't> {
         }
         let is_key = self.follows(place, &["{", ","]) && self.precedes(place, &[":"]);
         if let Some(key) = lexeme.text.strip_prefix('"').filter(|_| is_key) {
-            (lexeme.kind, lexeme.text) = (Kind::Word, Cow::Owned(key.to_owned()));
+            lexeme.kind = Kind::Word;
+            lexeme.text = Cow::Owned(key.to_owned());
         }
     }
 }

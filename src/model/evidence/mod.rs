@@ -187,7 +187,8 @@ impl Source {
 
     /// Each place where `quote` stands, white space aside.
     pub fn places_of(&self, quote: &str) -> Vec<Lines> {
-        let (mut dense, mut ends) = (String::new(), Vec::new());
+        let mut dense = String::new();
+        let mut ends = Vec::new();
         for line in self.shown(None).lines() {
             dense.extend(line.split_whitespace());
             ends.push(dense.len());

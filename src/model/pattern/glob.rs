@@ -101,7 +101,8 @@ fn fits<T, I: Iterator + Clone>(
         if later_items.next().is_none() {
             return false;
         }
-        (steps, items) = (later_steps, later_items.clone());
+        steps = later_steps;
+        items = later_items.clone();
     }
 }
 
@@ -190,7 +191,8 @@ fn parse_segment(text: &str) -> Segment {
 fn parse_class(inside: &str, allow_singles: bool) -> Option<Character> {
     let members = inside.strip_prefix(['!', '^']).unwrap_or(inside);
     let chars: Vec<_> = members.chars().collect();
-    let (mut rest, mut ranges) = (&chars[..], Vec::new());
+    let mut rest = &chars[..];
+    let mut ranges = Vec::new();
     loop {
         let (range, after) = match rest {
             [from, '-', to, after @ ..] => (*from..=*to, after),
@@ -206,16 +208,19 @@ fn parse_class(inside: &str, allow_singles: bool) -> Option<Character> {
 }
 
 fn expand(text: &str) -> Result<Vec<String>> {
-    let (mut pending, mut expanded) = (vec![text.to_owned()], Vec::new());
+    let mut pending = vec![text.to_owned()];
+    let mut expanded = Vec::new();
     // Nested braces give the same text by many ways.
-    let (mut size, mut seen) = (0, HashSet::new());
+    let mut size = 0;
+    let mut seen = HashSet::new();
     while let Some(text) = pending.pop() {
         if !seen.insert(text.clone()) {
             continue;
         }
         match first_braces(&text) {
             Some(marks) => {
-                let (before, after) = (&text[..marks[0]], &text[marks[marks.len() - 1] + 1..]);
+                let before = &text[..marks[0]];
+                let after = &text[marks[marks.len() - 1] + 1..];
                 pending.extend(
                     marks
                         .windows(2)

@@ -60,7 +60,8 @@ fn meet<T, W>(
     let mut reached: Vec<Option<(usize, Option<W>)>> = (0..=goal).map(|_| None).collect();
     let mut queue = VecDeque::from([0]);
     while let Some(at) = queue.pop_front().filter(|at| *at != goal) {
-        let (ours, theirs) = (one.get(at / width), other.get(at % width));
+        let ours = one.get(at / width);
+        let theirs = other.get(at % width);
         let skips = [(ours, width), (theirs, 1)]
             .map(|(step, by)| matches!(step, Some(Step::Many)).then_some((by, None)));
         let take = match (ours, theirs) {
@@ -80,7 +81,8 @@ fn meet<T, W>(
             }
         }
     }
-    let (mut at, mut items) = (goal, Vec::new());
+    let mut at = goal;
+    let mut items = Vec::new();
     while at != 0 {
         let (before, item) = reached[at].take()?;
         items.extend(item);

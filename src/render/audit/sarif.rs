@@ -15,11 +15,12 @@ const IN_A_PATH: &AsciiSet = &IN_A_NAME.remove(b'/');
 
 pub fn sarif(report: &Report) -> Value {
     let mut seen: HashMap<&str, usize> = HashMap::new();
-    let (mut rules, mut results) = (Vec::new(), Vec::new());
+    let mut rules = Vec::new();
+    let mut results = Vec::new();
     for group in report.findings.chunk_by(|one, other| one.severity == other.severity) {
         let (name, level, score) = rating(group[0].severity);
-        let (id, about) =
-            (format!("padlog/{name}"), format!("A verified audit finding, rated {name}"));
+        let id = format!("padlog/{name}");
+        let about = format!("A verified audit finding, rated {name}");
         for finding in group {
             let occurrence = seen.entry(&finding.fingerprint).or_default();
             *occurrence += 1;

@@ -13,7 +13,8 @@ const WIDEST_COLUMN: usize = 40;
 
 /// "Accounted" includes areas in progress, so the done count always stands beside it.
 fn progress<'p>(run: &RunSummary, page: &'p mut Page) -> &'p mut Page {
-    let (accounted, total) = (run.areas_accounted, run.areas_total);
+    let accounted = run.areas_accounted;
+    let total = run.areas_total;
     let rounded = (accounted * 100 + total / 2).checked_div(total).unwrap_or(0);
     let percent = if accounted < total { rounded.min(99) } else { rounded };
     page.text(format_args!(
@@ -97,7 +98,8 @@ impl Render for RunStatus {
 }
 
 fn table(status: &RunStatus, page: &mut Page) {
-    let (areas, total) = (&status.areas, status.run.areas_total);
+    let areas = &status.areas;
+    let total = status.run.areas_total;
     let mut shown: Vec<_> = areas.iter().collect();
     if !status.full && shown.len() > AREAS_SHOWN {
         shown.sort_by_key(|area| area.status.is_closed());
@@ -111,7 +113,8 @@ fn table(status: &RunStatus, page: &mut Page) {
             .unwrap_or(0)
             .clamp(4, WIDEST_COLUMN)
     };
-    let (ids, paths) = (width(|area| &area.id), width(|area| &area.path));
+    let ids = width(|area| &area.id);
+    let paths = width(|area| &area.path);
     page.styled(
         Style::Quiet,
         format_args!("{:11}  {:ids$}  {:paths$}  notes", "status", "area", "path"),

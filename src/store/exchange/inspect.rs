@@ -89,8 +89,8 @@ impl Store {
         let mut trees: Vec<_> = snapshots.iter().map(|snapshot| (snapshot.tree, true)).collect();
         while let Some((tree, is_root)) = trees.pop() {
             for entry in objects.tree(tree)?.entries {
-                let (id, name) =
-                    (Oid(entry.oid), text::abbreviate(&entry.filename.to_string(), 80));
+                let id = Oid(entry.oid);
+                let name = text::abbreviate(&entry.filename.to_string(), 80);
                 if entry.mode.is_tree() && is_root {
                     trees.extend(seen.insert(id).then_some((id, false)));
                 } else if !entry.mode.is_blob() {
@@ -131,7 +131,8 @@ impl Store {
         check: impl Fn(T) -> Result<()>,
     ) -> Result<()> {
         for segment in log.segments(self, Some(snapshot))? {
-            let (mut problems, mut refusal) = (Vec::new(), None);
+            let mut problems = Vec::new();
+            let mut refusal = None;
             segment.parse(&self.blob(segment.blob)?, &mut problems, |record| {
                 refusal = refusal.take().or(check(record).err())
             });

@@ -79,7 +79,8 @@ impl Store {
     }
 
     fn join_pads(&self, sides: Sides<'_>, received: &mut Received) -> Result<Vec<FileEdit>> {
-        let (ours, theirs) = (self.version(sides.ours)?, self.version(sides.theirs)?);
+        let ours = self.version(sides.ours)?;
+        let theirs = self.version(sides.theirs)?;
         let base = self.common_version(sides.bases, 0);
         let (pad, collided) = joined(base.as_ref(), [&ours, &theirs]);
         limits::PAD.check(&pad.body).map_err(|error| Error {
@@ -103,7 +104,8 @@ impl Store {
     }
 
     fn join_runs(&self, sides: Sides<'_>, received: &mut Received) -> Result<Vec<FileEdit>> {
-        let (base, Sides { ours, theirs, .. }) = (sides.bases.first(), sides);
+        let base = sides.bases.first();
+        let Sides { ours, theirs, .. } = sides;
         let (mut edits, _) = self.join_files(sides, |path| path.starts_with(audits::REVIEWED))?;
 
         let handoffs = self.only_ours(audits::HANDOFFS, sides)?;
@@ -125,8 +127,8 @@ impl Store {
             self.json::<Vec<ChecklistItem>>(snapshot, audits::CHECKLIST)
                 .map(Option::unwrap_or_default)
         };
-        let (old, their_items) =
-            (base.and_then(|base| items(base).ok()).unwrap_or_default(), items(theirs)?);
+        let old = base.and_then(|base| items(base).ok()).unwrap_or_default();
+        let their_items = items(theirs)?;
         let checklist = merge::checklists(&old, [&their_items, &items(ours)?]);
         if checklist != their_items {
             edits.push(audits::json_file(audits::CHECKLIST, &checklist)?);
@@ -160,12 +162,15 @@ impl Store {
     ) -> Result<(Vec<FileEdit>, Collisions)> {
         let base =
             sides.bases.first().map(|base| self.all_files(base)).transpose()?.unwrap_or_default();
-        let (ours, theirs) = (self.all_files(sides.ours)?, self.all_files(sides.theirs)?);
+        let ours = self.all_files(sides.ours)?;
+        let theirs = self.all_files(sides.theirs)?;
         let paths: BTreeSet<_> =
             ours.keys().chain(theirs.keys()).filter(|path| is_wanted(path)).collect();
-        let (mut edits, mut collisions) = (Vec::new(), BTreeMap::new());
+        let mut edits = Vec::new();
+        let mut collisions = BTreeMap::new();
         for path in paths {
-            let (our, their) = (ours.get(path).copied(), theirs.get(path).copied());
+            let our = ours.get(path).copied();
+            let their = theirs.get(path).copied();
             match (pick(Some(base.get(path).copied()), [our, their]), our, their) {
                 (None, Some(our), Some(their)) => {
                     collisions.insert(path.clone(), [our, their]);
@@ -192,7 +197,8 @@ fn joined(base: Option<&Version>, mut sides: [&Version; 2]) -> (Pad, bool) {
 }
 
 fn news(before: &Pad, after: &Pad) -> Option<String> {
-    let (before, after) = (&before.header, &after.header);
+    let before = &before.header;
+    let after = &after.header;
     let moved = (before.state != after.state).then(|| format!("its state is now {}", after.state));
     moved.or_else(|| (after.conflicted && !before.conflicted).then(|| "it is conflicted".into()))
 }

@@ -95,7 +95,9 @@ impl Kind {
 impl Document {
     /// Under the ref that its bare id names.
     pub fn new(kind: Kind, uid: &str, id: &str, title: &str, tip: Oid) -> Self {
-        let (uid, id, title) = (uid.to_owned(), id.to_owned(), title.to_owned());
+        let uid = uid.to_owned();
+        let id = id.to_owned();
+        let title = title.to_owned();
         let mut document = Self { kind, uid, id, title, name: String::new(), tip };
         document.name = document.bare_name();
         document
@@ -160,7 +162,8 @@ impl Store {
         let mut catalogue = Catalogue::default();
         let index = self.pad_index()?;
         for pad in index.pads.into_iter().rev() {
-            let (header, number) = (pad.header, pad.id.number.to_string());
+            let header = pad.header;
+            let number = pad.id.number.to_string();
             let document =
                 Document::new(Kind::Pad, &header.uid, &number, &header.title, pad.commit);
             catalogue.add(Document { name: pads::ref_name(&pad.id), ..document });
@@ -292,7 +295,8 @@ impl Transaction<'_> {
 
 /// The kind and last component of a ref below `refs/padlog/`, if a document can have that name.
 fn parse_name(name: &str) -> Option<(Kind, Option<&str>)> {
-    let (kind, leaf) = (Kind::of_ref(name)?, leaf(name));
+    let kind = Kind::of_ref(name)?;
+    let leaf = leaf(name);
     let is_valid = match kind {
         Kind::Facts => leaf.is_none(),
         Kind::Pad => leaf.and_then(pads::id_of).is_some(),

@@ -112,7 +112,8 @@ impl Store {
     /// Makes our copy of the remote's refs current. No document changes.
     pub fn fetch(&self, remote: &Remote) -> Result<Fetched> {
         let all = ["*".to_owned()];
-        let (mut fetched, mut sound) = (Fetched::default(), None);
+        let mut fetched = Fetched::default();
+        let mut sound = None;
         for lock in self.locks_of_killed_fetch() {
             disk::unless_missing(fs::remove_file(&lock)).at(&lock)?;
         }

@@ -76,7 +76,8 @@ impl Store {
             .iter()
             .filter_map(|(kind, _, tip)| tip.clone().ok().filter(|_| kind.is_none()))
             .collect();
-        let (mut surveyor, mut broken) = (Surveyor::new(self), Vec::new());
+        let mut surveyor = Surveyor::new(self);
+        let mut broken = Vec::new();
         let strays = OnceCell::new();
         for (done, (kind, name, tip)) in refs.iter().enumerate() {
             progress(done, refs.len());
@@ -106,8 +107,9 @@ impl Store {
                     }
                 }
             };
-            let (name, tip, unreadable) =
-                (name.clone(), tip.clone().ok(), surveyor.unreadable().collect());
+            let name = name.clone();
+            let tip = tip.clone().ok();
+            let unreadable = surveyor.unreadable().collect();
             broken.push(Broken { name, cause, remedy, tip, unreadable });
         }
         if !broken.is_empty() {

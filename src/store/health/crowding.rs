@@ -24,7 +24,8 @@ impl Store {
         let tips: HashSet<_> = self.packer()?.own_tips()?.into_iter().collect();
 
         // Git comes to a commit only after its child, so a backdated one hides all below it.
-        let (mut late, mut pending) = (HashSet::new(), Vec::from_iter(tips.iter().copied()));
+        let mut late = HashSet::new();
+        let mut pending = Vec::from_iter(tips.iter().copied());
         while let Some(id) = pending.pop() {
             let Ok(commit) = self.parse_commit(id) else { continue };
             let backdated_by = commit.time.as_second() - commit.committed_second;

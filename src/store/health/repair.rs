@@ -15,7 +15,8 @@ use crate::store::{Change, Snapshot, Transaction, random_id};
 impl Transaction<'_> {
     /// Returns false if there is no remedy, or the ref has moved since it was found broken.
     pub fn repair(&self, broken: &Broken, change: &Change) -> Result<bool> {
-        let (database, name) = (self.store.database()?, &broken.name);
+        let database = self.store.database()?;
+        let name = &broken.name;
         if self.store.tip(name).ok().flatten() != broken.tip {
             return Ok(false);
         }
@@ -33,8 +34,8 @@ impl Transaction<'_> {
                 }
             }
             Remedy::Delete | Remedy::Refetch => {
-                let (full, file) =
-                    (format!("{PREFIX}{name}"), self.store.directory.join(PREFIX).join(name));
+                let full = format!("{PREFIX}{name}");
+                let file = self.store.directory.join(PREFIX).join(name);
                 // Git refuses to delete what it cannot parse.
                 if broken.tip.is_none() {
                     unless_missing(fs::remove_file(&file)).at(&file)?;

@@ -45,7 +45,9 @@ impl Store {
 
     /// Each line that any revision still has. An earlier one has most of a segment that is gone.
     fn all_lines(&self, log: Log, revisions: &[Snapshot]) -> Vec<Vec<u8>> {
-        let (mut blobs, mut seen, mut lines) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut blobs = HashSet::new();
+        let mut seen = HashSet::new();
+        let mut lines = Vec::new();
         let segments = revisions
             .iter()
             .rev()

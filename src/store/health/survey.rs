@@ -32,7 +32,8 @@ impl<'s> Surveyor<'s> {
     /// Fails only on a commit in a newer format, which is not ours to judge.
     pub fn survey(&mut self, tip: Oid) -> Result<Survey> {
         let mut survey = Survey::default();
-        let (mut met, mut pending) = (HashSet::new(), vec![(tip, None::<Snapshot>)]);
+        let mut met = HashSet::new();
+        let mut pending = vec![(tip, None::<Snapshot>)];
         // A commit comes up twice: to be read, and once its parents are judged.
         while let Some((commit, read)) = pending.pop() {
             if let Some(snapshot) = read {
@@ -70,7 +71,8 @@ impl<'s> Surveyor<'s> {
 
     fn is_intact(&mut self, root: Oid, fault: &mut Option<Error>) -> bool {
         let Ok(database) = self.store.database() else { return false };
-        let (mut pending, mut trees) = (vec![(root, true)], HashSet::new());
+        let mut pending = vec![(root, true)];
+        let mut trees = HashSet::new();
         while let Some((id, is_tree)) = pending.pop() {
             if self.objects.get(&id) == Some(&true) || (is_tree && !trees.insert(id)) {
                 continue;

@@ -239,7 +239,8 @@ impl Transaction<'_> {
     fn stage_live(mut journal: Journal, edits: &mut Vec<FileEdit>) -> Volume {
         let mut text = format::write(&journal);
         if text.len() > CAP && journal.entries.len() > 1 {
-            let (mut size, mut kept) = (text.len(), journal.entries.len());
+            let mut size = text.len();
+            let mut kept = journal.entries.len();
             while size > AFTER_PRUNING && kept > 1 {
                 kept -= 1;
                 size -= format::write_entry(&journal.entries[kept]).len();

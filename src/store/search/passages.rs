@@ -64,7 +64,8 @@ impl Store {
                     passages.retain_mut(|passage| {
                         let credit = known.get(&content(&passage.section, &passage.text)).copied();
                         if let Some((by, time)) = credit {
-                            (passage.by, passage.time) = (by.to_owned(), time);
+                            passage.by = by.to_owned();
+                            passage.time = time;
                         }
                         credit.is_none()
                     });

@@ -117,7 +117,8 @@ impl<'t> Lexer<'t> {
     fn skip_text_space(&mut self) -> Option<Lexeme<'t>> {
         let mut space = None;
         loop {
-            let (at, line) = (self.at, self.line);
+            let at = self.at;
+            let line = self.line;
             let spelled = SPELLED_SPACES.iter().find(|spelled| self.rest().starts_with(*spelled));
             match spelled {
                 Some(spelled) => self.advance(spelled.len()),

@@ -105,7 +105,8 @@ impl<'t> Lexer<'t> {
 
     /// Takes the next `length` bytes as a lexeme that stands for `text`.
     fn take_as(&mut self, kind: Kind, length: usize, text: Cow<'t, str>) {
-        let (at, line) = (self.at, self.line);
+        let at = self.at;
+        let line = self.line;
         self.advance(length);
         self.lexemes.push(Lexeme { kind, text, at, line, last_line: self.line });
     }
@@ -265,7 +266,8 @@ fn is_cgo_preamble(after: &str) -> bool {
 }
 
 fn regex_length(rest: &str) -> Option<usize> {
-    let (mut bytes, mut is_in_class) = (rest.bytes().enumerate().skip(1), false);
+    let mut bytes = rest.bytes().enumerate().skip(1);
+    let mut is_in_class = false;
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),

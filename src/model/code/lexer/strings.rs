@@ -58,7 +58,8 @@ impl<'t> Lexer<'t> {
 
     /// A template is one lexeme. Formatters also lay out the code in its holes.
     fn read_template(&mut self) {
-        let (at, line) = (self.at, self.line);
+        let at = self.at;
+        let line = self.line;
         let outer = std::mem::take(&mut self.lexemes);
         let mut value = String::new();
         let mut start = 1;
