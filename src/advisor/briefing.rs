@@ -1,10 +1,12 @@
 //! What an agent is told when it starts, or has lost its context.
 
+use super::files::fact_key;
 use super::{DAY, enclosing};
 use crate::bounds::{Bounds, Listing};
 use crate::error::Result;
 use crate::journals::Whose;
 use crate::model::text::{abbreviate, shorten};
+use crate::model::told::{Marks, Told};
 use crate::sessions::{self, ClaimView};
 use crate::views::{self, Resume};
 use crate::work::{self, RecoveryCue};
@@ -30,18 +32,34 @@ pub struct Parent {
     pub pad: Option<u64>,
 }
 
+impl Briefing {
+    /// Notes that a context which held nothing of ours has got it.
+    pub fn mark_in(&self, told: &mut Told) {
+        told.context = Marks::default();
+        told.brief_owed = None;
+        self.resume
+            .facts
+            .iter()
+            .for_each(|fact| told.context.add(&fact_key(&fact.key, fact.freshness)));
+        self.resume.collisions.iter().for_each(|conflict| told.context.add(&conflict.key()));
+        if self.resume.mine {
+            self.resume.mark_in(told);
+        }
+    }
+}
+
 /// `predecessor` is the id of the session that the caller replaces, as after `/clear`.
 pub fn briefing_for(ws: &Workspace, predecessor: Option<String>) -> Result<Briefing> {
     let inherited = predecessor
-        .and_then(|id| views::resume(ws, &Whose { owner: Some(id), name: None }).ok())
+        .and_then(|id| views::brief_on(ws, &Whose { owner: Some(id), name: None }).ok())
         .filter(|resume| resume.takeover.is_some());
     let mut resume = inherited
         .filter(Resume::has_work)
-        .map_or_else(|| views::resume(ws, &Whose::default()), Ok)?;
+        .map_or_else(|| views::brief_on(ws, &Whose::default()), Ok)?;
     // An agent that has gone into a nested repository has its plan in the outer one.
     if !resume.has_work()
         && let Some(outer) = enclosing(ws)
-            .and_then(|outer| views::resume(&outer, &Whose::default()).ok())
+            .and_then(|outer| views::brief_on(&outer, &Whose::default()).ok())
             .filter(Resume::has_work)
     {
         resume = outer;

@@ -2,18 +2,24 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
 use super::log_failure;
-use super::remarks::{Remark, byline, is_muted};
+use super::remarks::{byline, is_muted};
+use super::shell_edits::shell_edits;
 use crate::audits::{self, NoteView};
 use crate::bounds::Bounds;
 use crate::citations::PathFilter;
-use crate::collisions::{self, Collision, CollisionKind, CollisionsRequest};
+use crate::collisions::{self, Collision};
+use crate::git::deadline;
 use crate::model::activity::Kind;
-use crate::model::agent::{Stamps, ToolCall, Topic};
+use crate::model::agent::ToolCall;
 use crate::model::evidence::Freshness;
 use crate::model::pattern::Pattern;
-use crate::model::shell::{self, Effects};
+use crate::model::shell;
 use crate::model::text::{abbreviate, shell_word};
+use crate::model::told::{Remark, Topic};
 use crate::sessions::{Conflict, Reach};
 use crate::workspace::{Turn, Workspace};
 use crate::{facts, views};
@@ -29,71 +35,96 @@ pub fn fact_key(key: &str, freshness: Freshness) -> String {
     format!("fact {key} {}", freshness.is_stale())
 }
 
-/// Records the call's edits. `has_run` is false before the tool has.
-pub fn on_files(ws: &Workspace, call: &ToolCall, has_run: bool) -> Vec<Remark> {
-    let effects = call.command.as_deref().filter(|_| has_run).map(shell::effects);
-    let by_shell = effects.as_ref().map(|effects| shell_edits(ws, effects)).unwrap_or_default();
-    let read = call.read.iter().chain(effects.iter().flat_map(|effects| &effects.read));
-    let read: Vec<_> =
-        read.filter(|path| ws.checkout.absolute(path.as_ref()).is_file()).cloned().collect();
-    let mut remarks = Vec::new();
-    for (paths, are_edited) in [(&call.edited, true), (&by_shell, true), (&read, false)] {
-        let there = ws.where_paths_lead(paths);
-        let (there, paths) = there.as_ref().map_or((ws, paths), |(there, paths)| (there, paths));
-        let files: Vec<_> = paths
-            .iter()
-            .filter_map(|path| there.checkout.relative(path).ok())
-            .take(MOST_FILES)
-            .map(Pattern::file)
-            .collect();
-        if files.is_empty() {
-            continue;
-        }
-        log::debug!("{} files in this checkout, edited: {are_edited}", files.len());
-        if are_edited {
-            record_edits(there, &files, has_run);
-            remarks.extend(claims_touched(there, &files));
-        }
-        if are_edited && has_run && call.can_reply {
-            remarks.extend(conflicts_made(there, &files));
-        }
-        if call.can_reply {
-            remarks.extend(knowledge_of(there, &files, are_edited && has_run));
+/// The files of one tool call.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Touched {
+    read: Vec<String>,
+    edited: Vec<String>,
+    /// A shell command whose edits are yet to be found.
+    command: Option<String>,
+    /// The caller's last sign of life before it. What was written earlier is not its doing.
+    started_at: Option<Timestamp>,
+    has_run: bool,
+    can_reply: bool,
+    is_recorded: bool,
+}
+
+impl Touched {
+    /// `has_run` is false before the tool has.
+    pub fn by(ws: &Workspace, call: &ToolCall, has_run: bool) -> Self {
+        Self {
+            read: call.read.clone(),
+            edited: call.edited.clone(),
+            command: call.command.clone().filter(|_| has_run),
+            started_at: ws.session.as_ref().map(|own| own.touched_at),
+            has_run,
+            can_reply: call.can_reply,
+            is_recorded: false,
         }
     }
+}
+
+/// Records the edits, and says what there is to say. `touched` is left as what a second try needs.
+pub fn on_files(ws: &Workspace, touched: &mut Touched) -> Vec<Remark> {
+    if let Some(effects) = touched.command.as_deref().map(shell::effects) {
+        let Some(edited) = ws.or_warn(shell_edits(ws, &effects, touched.started_at).map(Some))
+        else {
+            return Vec::new();
+        };
+        touched.edited.extend(edited);
+        touched.read.extend(effects.read);
+        touched.command = None;
+    }
+    touched.read.retain(|path| ws.checkout.absolute(path.as_ref()).is_file());
+    let mut remarks = Vec::new();
+    for (paths, are_edited) in [(&touched.edited, true), (&touched.read, false)] {
+        for paths in ws.by_checkout(paths) {
+            let there = ws.where_paths_lead(&paths);
+            let (there, paths) =
+                there.as_ref().map_or((ws, &paths), |(there, paths)| (there, paths));
+            let inside = paths.iter().filter_map(|path| there.checkout.relative(path).ok());
+            let files: Vec<_> = inside.take(MOST_FILES).map(Pattern::file).collect();
+            // In a rebase or a merge the files are between two states, and git has put them so.
+            if !files.is_empty()
+                && there.checkout.own_worktree().is_none_or(|own| own.operation().is_none())
+            {
+                log::debug!("{} files in this checkout, edited: {are_edited}", files.len());
+                remarks.extend(on_files_here(there, &files, are_edited, touched));
+            }
+        }
+    }
+    touched.is_recorded = true;
     remarks
 }
 
-/// The files that a shell command has changed. No harness lists them, so this compares the
-/// uncommitted files with what any hook in this worktree last saw of them.
-pub fn shell_edits(ws: &Workspace, effects: &Effects) -> Vec<String> {
-    let Some(worktree) = ws.checkout.own_worktree() else { return Vec::new() };
-    let Some(uncommitted) = ws.or_warn(worktree.uncommitted().map(Some)) else { return Vec::new() };
-    let now: Stamps = uncommitted
-        .changed()
-        .into_keys()
-        .take(10_000)
-        .map(|path| (path.clone(), worktree.stamp_of(&path)))
-        .collect();
-    let before = ws.presence.restamp(&worktree.id, |stamps| stamps.replace(now.clone())).flatten();
-    if !effects.may_write {
-        return Vec::new();
-    }
-    let named: Vec<_> =
-        effects.named.iter().filter_map(|word| ws.checkout.relative(word).ok()).collect();
-    // What was written before the caller's last sign of life is not this command's doing.
-    let started = ws.session.as_ref().map(|own| own.touched_at.as_microsecond() - 20_000);
-    let is_edited = |(path, stamp): &(&String, &(u64, i64))| match &before {
-        Some(before) if before.get(*path) == Some(stamp) => false,
-        Some(_) => {
-            named.contains(path) || stamp.1 == 0 || started.is_none_or(|started| stamp.1 >= started)
+/// The cheap and urgent things come first.
+fn on_files_here(
+    ws: &Workspace,
+    files: &[Pattern],
+    are_edited: bool,
+    touched: &Touched,
+) -> Vec<Remark> {
+    let mut remarks = Vec::new();
+    if are_edited {
+        if !touched.is_recorded {
+            record_edits(ws, files, touched.has_run);
         }
-        None => named.contains(path),
-    };
-    now.iter()
-        .filter(is_edited)
-        .map(|(path, _)| worktree.root.join(path).to_string_lossy().into_owned())
-        .collect()
+        remarks.extend(claims_touched(ws, files));
+    }
+    if !touched.can_reply {
+        return remarks;
+    }
+    let were_edited = are_edited && touched.has_run;
+    // Code that git had no time to find would seem to be gone.
+    remarks.extend(
+        Some(knowledge_of(ws, files, were_edited))
+            .filter(|_| !deadline::has_passed())
+            .unwrap_or_default(),
+    );
+    if were_edited {
+        remarks.extend(conflicts_made(ws, files));
+    }
+    remarks
 }
 
 /// A store that cannot be written costs the record, never the warning.
@@ -136,17 +167,20 @@ fn claims_touched(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
         .collect()
 }
 
-/// It merges only if another worktree has changed one of the files too.
 fn conflicts_made(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
-    if is_muted(ws, Topic::Conflicts)
-        || collisions::look_elsewhere(ws, files).is_ok_and(|changed| changed.is_empty())
-    {
+    if is_muted(ws, Topic::Conflicts) {
         return Vec::new();
     }
-    let found =
-        ws.or_warn(collisions::collisions_in(ws, files, &CollisionsRequest::default())).found.items;
+    let [found, gone] = ws.or_warn(collisions::conflicts_in_files(ws, files));
+    // One that comes back after it was resolved is news again.
+    for resolved in gone {
+        ws.presence.tell(&ws.identity.id, |told| {
+            told.context.remove(&resolved.key());
+            told.late.retain(|(_, remark)| remark.key != resolved.key());
+        });
+    }
     let remark = |one: Collision| {
-        let key = format!("conflict {} {:?} {:?}", one.path, one.other.branch, one.hunk);
+        let key = one.key();
         let worker = one.other.sessions.first();
         let place = one.place();
         let branch =
@@ -160,7 +194,7 @@ fn conflicts_made(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
             ..Remark::new(Topic::Conflicts, key, lead, more)
         }
     };
-    found.into_iter().filter(|one| one.kind == CollisionKind::Conflict).map(remark).collect()
+    found.into_iter().map(remark).collect()
 }
 
 fn knowledge_of(ws: &Workspace, files: &[Pattern], were_edited: bool) -> Vec<Remark> {
@@ -202,18 +236,20 @@ fn knowledge_of(ws: &Workspace, files: &[Pattern], were_edited: bool) -> Vec<Rem
     let mut found = facts::facts_in_view(ws, &mut filter);
     found.sort_by_key(|fact| fact.statement.citations.is_empty());
     for fact in found.into_iter().take(MOST_CHECKED) {
-        let fact = facts::view(fact, &mut filter.checker);
+        let fact = facts::view(ws, fact, &mut filter.checker);
         let place = fact
             .citations
             .first()
             .map(|cited| cited.place().to_string())
             .or(fact.path)
             .unwrap_or_default();
-        let subject = format!("fact #{} on {}", fact.label, abbreviate(&place, 100));
+        let mut subject = format!("fact #{} on {}", fact.label, abbreviate(&place, 100));
+        subject.extend(fact.only_on.as_ref().map(|branch| format!(" [on the branch {branch}]")));
+        let freshness = if fact.only_on.is_some() { Freshness::Uncited } else { fact.freshness };
         remarks.push(
             remark(
                 fact_key(&fact.key, fact.freshness),
-                fact.freshness,
+                freshness,
                 subject,
                 byline(ws, &fact.by, fact.created_at),
             )

@@ -6,21 +6,26 @@ mod briefing;
 mod calls;
 mod files;
 mod news;
+mod owed;
 mod recall;
 mod remarks;
+mod shell_edits;
 
 use std::time::Duration;
 
 use self::briefing::briefing_for;
 use self::calls::{announce_calls, withdraw_all_calls, withdraw_calls};
-use self::files::{on_files, shell_edits};
+use self::files::{Touched, on_files};
 use self::news::{new_pings, news_for};
+use self::owed::{late_remarks, owe};
 use self::recall::clear_answers;
-use self::remarks::{choose, ledger};
+use self::remarks::{ledger, say};
+use self::shell_edits::shell_edits;
 use crate::error::Result;
-use crate::model::agent::{Agent, Compaction, Event, Marks, ToolCall};
+use crate::model::agent::{Agent, Compaction, Event, ToolCall};
 use crate::model::identity::{Caller, HarnessSession, Identity};
 use crate::model::session::{Attachment, Ending};
+use crate::model::told::{Remark, Remarks, Told};
 use crate::store::Transaction;
 use crate::work::{self, Occasion};
 use crate::workspace::{Context, Workspace, alias_key};
@@ -28,19 +33,45 @@ use crate::workspace::{Context, Workspace, alias_key};
 pub use self::briefing::Briefing;
 pub use self::calls::announcer_of;
 pub use self::news::add_news;
-pub use self::remarks::Remarks;
+pub use self::owed::{Owed, catch_up};
 
 const DAY: Duration = Duration::from_secs(86_400);
 const BETWEEN_GUESSES: Duration = Duration::from_secs(10 * 60);
 
-/// What an agent is told after an event.
-#[derive(Debug, Default)]
-pub struct News {
-    pub remarks: Remarks,
-    pub briefing: Option<Briefing>,
+/// What there is to tell an agent after an event. None of it counts as told yet.
+#[derive(Default)]
+pub struct Draft {
+    remarks: Vec<Remark>,
+    briefing: Option<Briefing>,
+    /// Whether the reply can carry what an earlier hook found too late.
+    takes_late: bool,
 }
 
-pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<News> {
+/// What an agent is told.
+pub struct News<'d> {
+    pub remarks: Remarks,
+    pub briefing: Option<&'d Briefing>,
+}
+
+/// Passes the news to `send`, exactly once. It counts as told only if that succeeds.
+pub fn deliver(ws: &Workspace, agent: &Agent, draft: Draft, send: impl Fn(&News<'_>) -> bool) {
+    let Draft { remarks, briefing, takes_late } = draft;
+    let send = |remarks| send(&News { remarks, briefing: briefing.as_ref() });
+    if remarks.is_empty() && briefing.is_none() && !takes_late {
+        send(Remarks::default());
+        return;
+    }
+    let prepare = |told: &mut Told| {
+        if let Some(briefing) = &briefing {
+            briefing.mark_in(told);
+            told.summary = agent.summary.unwrap_or_default();
+        }
+        if takes_late { late_remarks(ws, told) } else { Vec::new() }
+    };
+    say(ws, remarks, prepare, send);
+}
+
+pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
     match event {
         Event::Start { cleared } => {
             let predecessor = last_session_of(ws, agent).filter(|_| *cleared);
@@ -54,11 +85,11 @@ pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<News> {
             if !is_routine {
                 ws.presence.tell(&ws.identity.id, |told| told.brief_owed = Some(*compaction));
             }
-            Ok(News::default())
+            Ok(Draft::default())
         }
         Event::Alive => {
             ws.heartbeat();
-            Ok(News::default())
+            Ok(Draft::default())
         }
         Event::Prompt(text) => {
             step(ws, agent, &ToolCall { can_reply: true, ..ToolCall::default() }, event, Some(text))
@@ -74,11 +105,11 @@ pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<News> {
         }
         Event::Stop { has_continued } => {
             ws.heartbeat();
-            let pings = if *has_continued { Vec::new() } else { new_pings(ws, &ledger(ws)) };
-            Ok(News { remarks: choose(ws, pings), briefing: None })
+            let remarks = if *has_continued { Vec::new() } else { new_pings(ws, &ledger(ws)) };
+            Ok(Draft { remarks, ..Draft::default() })
         }
-        Event::SubagentStop => end_subagent(ws, agent).map(|()| News::default()),
-        Event::End => end_session(ws).map(|()| News::default()),
+        Event::SubagentStop => end_subagent(ws, agent).map(|()| Draft::default()),
+        Event::End => end_session(ws).map(|()| Draft::default()),
     }
 }
 
@@ -100,23 +131,25 @@ fn start_session(
     ws: &Workspace,
     agent: &Agent,
     predecessor: Option<HarnessSession>,
-) -> Result<News> {
+) -> Result<Draft> {
     if let Some(old) = predecessor.clone().filter(|old| old.name.is_none()) {
         log_failure(as_caller(ws, old.into()).and_then(|there| end_session(&there)));
     }
     log_failure(register(ws, agent));
-    let briefing =
-        brief_anew(&Workspace::open(&ws.context)?, agent, predecessor.map(|old| old.id))?;
+    // If this hook is killed, the next one gives the brief.
+    ws.presence.tell(&ws.identity.id, |told| told.brief_owed = Some(Compaction::Certain));
+    let briefing = briefing_for(&Workspace::open(&ws.context)?, predecessor.map(|old| old.id))?;
     if agent.parent.is_none() {
-        shell_edits(ws, &Default::default());
         call_janitor(ws);
+        log_failure(shell_edits(ws, &Default::default(), None));
     }
-    Ok(News { briefing: Some(briefing), ..News::default() })
+    Ok(Draft { briefing: Some(briefing), ..Draft::default() })
 }
 
 fn register(ws: &Workspace, agent: &Agent) -> Result<()> {
     let parent = agent.parent.clone().map(|parent| as_caller(ws, parent.into())).transpose()?;
     ws.act(|turn| {
+        turn.session.has_client = true;
         if let Some(parent) = &parent {
             turn.session.parent = Some(parent.identity.id.clone());
         }
@@ -130,7 +163,7 @@ fn step(
     call: &ToolCall,
     event: &Event,
     question: Option<&String>,
-) -> Result<News> {
+) -> Result<Draft> {
     let has_moved = |known| agent.shares_process && known != agent.session;
     if ws.session.as_ref().is_none_or(|own| own.parent.is_none())
         && (agent.parent.is_some() || (call.is_ours && ws.session.is_none()))
@@ -148,41 +181,32 @@ fn step(
     if call.has_moved {
         log_failure(bring_claims_along(ws));
     }
-    let mut remarks = on_files(ws, call, matches!(event, Event::After(_)));
+    let mut owed = Owed {
+        touched: Touched::by(ws, call, matches!(event, Event::After(_))),
+        index: question.is_some(),
+    };
     ws.heartbeat();
     if let Some(parent) = agent.parent.clone() {
         as_caller(ws, parent.into()).iter().for_each(Workspace::heartbeat);
     }
-    if !call.can_reply {
-        return Ok(News::default());
-    }
-    let told = ledger(ws);
-    let is_prompt = matches!(event, Event::Prompt(_));
-    let is_owed = told.brief_owed.is_some_and(|owed| is_prompt || owed == Compaction::Certain);
-    let mut briefing = None;
-    if is_owed || agent.summary.is_some_and(|summary| summary != told.summary && summary != 0) {
-        ws.presence.tell(&ws.identity.id, |told| told.rebriefed_at = Some(ws.now()));
-        briefing = Some(brief_anew(ws, agent, None)?);
-    }
-    remarks.extend(news_for(ws, &told));
-    remarks.extend(question.into_iter().flat_map(|text| clear_answers(ws, text)));
-    Ok(News { remarks: choose(ws, remarks), briefing })
+    let mut draft = if call.can_reply { cheap_news(ws, agent, event)? } else { Draft::default() };
+    draft.remarks.extend(on_files(ws, &mut owed.touched));
+    draft.remarks.extend(question.into_iter().flat_map(|text| clear_answers(ws, text)));
+    owe(ws, &owed);
+    Ok(if call.can_reply { draft } else { Draft::default() })
 }
 
-/// The brief for a context that holds nothing of ours.
-fn brief_anew(ws: &Workspace, agent: &Agent, predecessor: Option<String>) -> Result<Briefing> {
-    let briefing = briefing_for(ws, predecessor)?;
-    ws.presence.tell(&ws.identity.id, |told| {
-        told.context = Marks::default();
-        told.summary = agent.summary.unwrap_or_default();
-        told.brief_owed = None;
-        briefing
-            .resume
-            .facts
-            .iter()
-            .for_each(|fact| told.context.add(&files::fact_key(&fact.key, fact.freshness)));
-    });
-    Ok(briefing)
+/// The brief that is due, pings and the like, which come before anything that may take long.
+fn cheap_news(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
+    let told = ledger(ws);
+    let is_prompt = matches!(event, Event::Prompt(_));
+    let is_due = told.brief_owed.is_some_and(|owed| is_prompt || owed == Compaction::Certain)
+        || agent.summary.is_some_and(|summary| summary != told.summary && summary != 0);
+    if is_due {
+        ws.presence.tell(&ws.identity.id, |told| told.rebriefed_at = Some(ws.now()));
+    }
+    let briefing = is_due.then(|| briefing_for(ws, None)).transpose()?;
+    Ok(Draft { remarks: news_for(ws, &told), briefing, takes_late: !told.late.is_empty() })
 }
 
 fn end_session(ws: &Workspace) -> Result<()> {
@@ -278,7 +302,7 @@ fn note_session(ws: &Workspace, transaction: &Transaction<'_>, agent: &Agent) ->
 fn call_janitor(ws: &Workspace) {
     let is_due = |turn: Transaction<'_>| ws.presence.take_janitor_turn(&turn.lock, ws.now(), DAY);
     if ws.store.try_write().is_some_and(is_due) {
-        ws.store.launch(&["--session", "janitor", "journal", "janitor", "--quiet"]);
+        ws.store.launch(&["--session", "janitor", "journal", "janitor", "--quiet"], b"");
     }
 }
 

@@ -1,12 +1,12 @@
 //! What others did that concerns the caller, wherever it is: pings, changes to its pad, lapsed claims.
 
-use super::remarks::{Remark, byline, choose, ledger};
+use super::remarks::{byline, ledger, say};
 use crate::error::command;
 use crate::git::Oid;
-use crate::model::agent::{Told, Topic};
 use crate::model::journal::Entry;
 use crate::model::session::{Claim, Session};
 use crate::model::text::{abbreviate, counted, shell_word};
+use crate::model::told::{Remark, Remarks, Told, Topic};
 use crate::store::journals::journal_key;
 use crate::workspace::Workspace;
 use crate::{journals, pads};
@@ -18,10 +18,16 @@ pub fn add_news(ws: &Workspace) {
     if ws.store.is_rehearsing {
         return;
     }
-    let chosen = choose(ws, news_for(ws, &ledger(ws)));
-    chosen.lines.into_iter().for_each(|line| ws.warn(line));
-    if let Some((count, more)) = chosen.rest {
-        ws.hint_at_rest(count, "more message", format!("see `{more}`"));
+    let news = news_for(ws, &ledger(ws));
+    let notify = |Remarks { lines, rest }| {
+        lines.into_iter().for_each(|line| ws.warn(line));
+        if let Some((count, more)) = rest {
+            ws.hint_at_rest(count, "more message", format!("see `{more}`"));
+        }
+        true
+    };
+    if !news.is_empty() {
+        say(ws, news, |_| Vec::new(), notify);
     }
 }
 

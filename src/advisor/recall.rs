@@ -1,11 +1,10 @@
 //! The one or two stored things that clearly answer a prompt or an error. Nearly always there is none.
 
 use super::files::fact_key;
-use super::remarks::{Remark, byline, is_muted};
-use crate::model::agent::Topic;
+use super::remarks::{byline, is_muted};
 use crate::model::journal::Category;
-use crate::search::{Asked, Filter, Index};
-use crate::search::{Inquiry, Item, ItemKind};
+use crate::model::told::{Remark, Topic};
+use crate::search::{Asked, Filter, Index, Inquiry, Item, ItemKind};
 use crate::views::{self, Hit};
 use crate::workspace::Workspace;
 
@@ -34,7 +33,11 @@ pub fn clear_answers(ws: &Workspace, text: &str) -> Vec<Remark> {
         } else {
             hit.name()
         };
-        let stale = if hit.freshness.is_stale() { " [stale]" } else { "" };
+        let stale = match &hit.only_on {
+            Some(branch) => format!(" [on the branch {branch}]"),
+            None if hit.freshness.is_stale() => " [stale]".to_owned(),
+            None => String::new(),
+        };
         let lead =
             format!("perhaps related: {name}{stale}, by {}", byline(ws, &hit.by, hit.created_at));
         Remark::new(Topic::Recall, key, lead, hit.read).quoting(&hit.snippet)

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::advisor::{self, News};
+use crate::advisor::{self, Draft, News, Owed};
 use crate::audits::{
     self, AddAreaRequest, AppendRequest, Appended, AreaChanged, AssignRequest, CheckItemsRequest,
     Checklist, FilesRequest, HandoffRequest, HandoffsRequest, InitRequest, JoinRequest, Leased,
@@ -27,7 +27,7 @@ use crate::facts::{
 };
 use crate::journals::{
     self, Added, Archived, Cleared, EntryRequest, Follower, JournalReading, JournalRow,
-    JournalsRequest, Lint, LintTarget, PingRequest, ReadJournalRequest, Swept, Whose,
+    JournalsRequest, Lint, LintTarget, PingRequest, Pinged, ReadJournalRequest, Swept, Whose,
 };
 use crate::model::agent::{Agent, Event};
 use crate::model::audit::Handoff;
@@ -45,9 +45,9 @@ use crate::sessions::{
 };
 use crate::transfer::{self, ImportRequest, Saved, SyncRequest, Transfer};
 use crate::views::{
-    self, About, AboutRequest, Attention, CheckRequest, Clearance, Excerpt, ExcerptRequest, Hit,
-    PreflightRequest, Resume, SearchRequest, Status, StatusRequest, TakenOver, Waited,
-    WorktreeView,
+    self, About, AboutRequest, Attention, Board, BoardRequest, CheckRequest, Clearance, Excerpt,
+    ExcerptRequest, Hit, PreflightRequest, Resume, SearchRequest, Status, StatusRequest, TakenOver,
+    Waited, WorktreeView,
 };
 use crate::work::{
     self, DoneRequest, Finished, OfferRequest, Offered, RecoveryCue, TakeoverRequest, TaskRequest,
@@ -55,6 +55,7 @@ use crate::work::{
 use crate::workspace::{self, Context, NoArguments, Notice, Progress, Workspace};
 
 pub use crate::checkout::Changes;
+pub use crate::git::deadline::set as set_deadline;
 pub use crate::git::packing::{Packed, Packing};
 pub use crate::store::{Kind, Options as StoreOptions, random_id};
 
@@ -109,6 +110,10 @@ impl Api {
 
     pub fn about(&self, request: &AboutRequest) -> Result<About> {
         views::about(&self.0, request)
+    }
+
+    pub fn board(&self, request: &BoardRequest) -> Result<Board> {
+        views::board(&self.0, request)
     }
 
     pub fn attention(&self, request: &NoArguments) -> Result<Attention> {
@@ -307,7 +312,7 @@ impl Api {
         journals::add_entry(&self.0, request)
     }
 
-    pub fn ping(&self, request: &PingRequest) -> Result<Added> {
+    pub fn ping(&self, request: &PingRequest) -> Result<Pinged> {
         journals::send_ping(&self.0, request)
     }
 
@@ -444,8 +449,16 @@ impl Api {
         advisor::announcer_of(&self.0, arguments)
     }
 
-    pub fn handle(&self, agent: &Agent, event: &Event) -> Result<News> {
+    pub fn handle(&self, agent: &Agent, event: &Event) -> Result<Draft> {
         advisor::handle(&self.0, agent, event)
+    }
+
+    pub fn deliver(&self, agent: &Agent, draft: Draft, send: impl Fn(&News<'_>) -> bool) {
+        advisor::deliver(&self.0, agent, draft, send);
+    }
+
+    pub fn catch_up(&self, owed: Owed) -> Result<()> {
+        advisor::catch_up(&self.0, owed)
     }
 
     pub fn caller_name(&self) -> String {

@@ -3,6 +3,7 @@
 //! A file that is damaged, missing or of another schema only costs time. Nothing here waits or fails.
 
 mod catalog;
+mod memos;
 mod records;
 
 use std::collections::{HashMap, HashSet};
@@ -14,6 +15,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::memos::Memos;
 use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::git::disk::Disk;
@@ -21,7 +23,7 @@ use crate::model::digest::sha256;
 
 /// Raise the last number whenever a cached value changes its shape or its meaning.
 const SCHEMA: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
-/// The names of the files that [`Cache::memo`] writes start so.
+/// The names of the files that may quote uncommitted code start so.
 pub const MEMOS: &str = "memo-";
 
 #[derive(Clone)]

@@ -1,5 +1,9 @@
 //! Merging a pack of work with the files of the worktree that a scratch is at home in.
 
+use super::merging::Merge;
+use super::scratch::Scratch;
+use super::scratch::Snapshot;
+use super::trees::{Blob, Difference};
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{self, Metadata, Permissions};
@@ -11,7 +15,6 @@ use std::path::{Path, PathBuf};
 use gix::objs::FindExt;
 
 use super::replace::Replacement;
-use super::scratch::{Blob, Difference, Merge, Scratch, Snapshot};
 use super::work_pack::{WorkPack, privacy};
 use crate::error::Result;
 use crate::git::failure::{self, At, Output};
@@ -59,9 +62,11 @@ impl Scratch {
         let pack = self.path("objects/pack/work.pack");
         fs::write(&pack, &work.pack).at(&pack)?;
         self.git().run(&["index-pack", &pack.to_string_lossy()])?;
-        let commit = &work.manifest.commit;
+        let damaged = || failure::damaged("the saved work names no commit with a parent");
+        let commit = Oid::from_hex(work.manifest.commit.as_bytes()).ok_or_else(damaged)?;
+        let (tree, parents) = self.read_commit(commit)?;
         let mut sent =
-            self.differences(self.tree_in(format!("{commit}^"))?, self.tree_in(commit)?)?;
+            self.differences(self.tree_in(*parents.first().ok_or_else(damaged)?)?, tree)?;
         let mut left_out = Vec::new();
         let mut leave_out = |sent: &mut Vec<Difference>, paths: HashSet<PathBuf>, cause| {
             let gone = sent.extract_if(.., |change| paths.contains(&change.path));
@@ -93,7 +98,9 @@ impl Scratch {
         let blocked = sent.iter().filter(is_blocked_link).map(|link| link.path.clone()).collect();
         leave_out(&mut sent, blocked, Obstacle::InTheWay);
 
-        let Merge { tree: after, conflicts } = self.merge_into(before.tree, &sent)?;
+        let mut merge = self.merge_into(before.tree, &sent)?;
+        self.add_hunks(&mut merge, false)?;
+        let Merge { tree: after, conflicts, .. } = merge;
         let changes = self.differences(before.tree, after)?;
         left_out.extend(self.overruled(&sent, &changes, before.tree)?);
         let in_the_way = self.in_the_way(&changes, &unwatched);
@@ -183,9 +190,9 @@ impl Scratch {
 
     fn merge_into(&self, tree: TreeId, changes: &[Difference]) -> Result<Merge> {
         let [base, theirs] = self.commit_changes(changes)?;
-        let ours = self.commit(tree, Some(base))?;
+        let ours = self.commit(tree, &[base])?;
         // The pack has only parts of directories, so none of them has moved.
-        self.merge(ours, theirs, &["merge.directoryRenames=false"])
+        self.merge([ours, theirs], &["merge.directoryRenames=false"])
     }
 
     /// The files whose changes the commit `tip` holds already. If the rest conflicts with it, there

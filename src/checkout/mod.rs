@@ -1,11 +1,14 @@
 //! The user's side: the checkout that a command runs in, its files, its HEAD and its settings.
 //! Nothing here knows a ref of padlog's, and only `replace` writes to a working tree.
 
+mod branch_refs;
 pub mod delivery;
 mod digests;
 mod files;
 pub mod foreign;
+mod graph;
 mod history;
+pub mod merging;
 mod paths;
 mod refspecs;
 pub mod replace;
@@ -13,6 +16,7 @@ pub mod scratch;
 mod secrecy;
 pub mod settings;
 mod status;
+pub mod trees;
 pub mod uncommitted;
 pub mod work_pack;
 pub mod worktrees;
@@ -35,6 +39,7 @@ use crate::model::worktree::WorktreeRef;
 
 pub use self::digests::Digest;
 pub use self::files::Changes;
+pub use self::graph::{Commit, Divergence};
 pub use self::history::{Moves, RecentCommit, Version};
 pub use self::paths::Located;
 pub use self::refspecs::{Direction, Exposure};
@@ -191,9 +196,10 @@ impl Checkout {
 
     /// The branch and commit that the ref `name` stands for.
     fn resolve(&self, name: &str) -> Head {
-        let (reference, commit) = match self.setting("extensions.refStorage").as_deref() {
-            None | Some("files") => self.resolve_in_files(name),
-            Some(_) => self.resolve_by_git(name),
+        let (reference, commit) = if self.has_ref_files() {
+            self.resolve_in_files(name)
+        } else {
+            self.resolve_by_git(name)
         };
         let short = |name: String| {
             Some(
@@ -201,6 +207,11 @@ impl Checkout {
             )
         };
         Head { branch: reference.and_then(short), commit }
+    }
+
+    /// gix cannot read the other format, reftable.
+    fn has_ref_files(&self) -> bool {
+        self.setting("extensions.refStorage").is_none_or(|format| format == "files")
     }
 
     fn resolve_in_files(&self, name: &str) -> (Option<String>, Option<Oid>) {

@@ -1,42 +1,42 @@
-//! Snapshots of working trees, and git's merge of them, in a temporary directory.
+//! Snapshots of working trees in a temporary directory.
 //!
 //! Git runs with a private index, and a private object directory that has the repository's as its
 //! alternate. So it reads all that the user has, and writes nothing of theirs.
 
-use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::fmt;
 use std::fs::{self, File, Permissions};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use gix::index::entry::{Flags, Mode};
+use gix::objs::{FindExt, Write as _};
 use tempfile::TempDir;
 
 use super::Checkout;
+use super::trees::{self, Blob, Difference, unreadable};
 use super::uncommitted::Uncommitted;
 use super::worktrees::Worktree;
 use crate::error::Result;
 use crate::git::disk::unless_missing;
 use crate::git::failure::At;
 use crate::git::{Git, Oid, TreeId};
-use crate::model::collision::{self, Change, MergeConflict};
+use crate::model::collision::Change;
 use crate::model::uncommitted::{LeftOut, Obstacle};
 
 const NAME_START: &str = "padlog-scratch-";
 /// Finding each file that git refuses takes some runs of it. With more, the fault is not the files'.
 const MOST_REFUSED: usize = 20;
-/// Each costs two more runs of git.
-const MOST_WITH_HUNKS: usize = 40;
 
 pub struct Scratch {
     directory: TempDir,
     /// Git runs here, and merges by its attributes.
     pub(super) home: Worktree,
     hash: gix::hash::Kind,
-    indexes: Cell<usize>,
+    indexes: AtomicUsize,
 }
 
 /// A working tree's files, with the private index that they were added to.
@@ -45,43 +45,6 @@ pub struct Snapshot {
     /// The changed files that git could not read, which it has as they were.
     pub refused: Vec<LeftOut>,
     pub(super) index: PathBuf,
-}
-
-/// What git makes of two commits.
-pub struct Merge {
-    /// Files that conflict have markers in it.
-    pub tree: TreeId,
-    pub conflicts: Vec<MergeConflict>,
-}
-
-/// A file that is not the same in two trees.
-#[derive(Clone, Debug)]
-pub(super) struct Difference {
-    pub path: PathBuf,
-    pub old: Option<Blob>,
-    pub new: Option<Blob>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Blob {
-    pub mode: u32,
-    pub id: Oid,
-}
-
-impl Blob {
-    /// Git writes a mode of zeros for a file that is not there.
-    fn parse(mode: &str, id: &str) -> Option<Self> {
-        let mode = u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0)?;
-        Some(Self { mode, id: Oid::from_hex(id.as_bytes())? })
-    }
-
-    pub fn is_link(self) -> bool {
-        self.mode == 0o120_000
-    }
-
-    pub fn is_submodule(self) -> bool {
-        self.mode == 0o160_000
-    }
 }
 
 impl Checkout {
@@ -101,7 +64,7 @@ impl Checkout {
             directory,
             home: home.clone(),
             hash: self.object_hash(),
-            indexes: Cell::new(0),
+            indexes: AtomicUsize::new(0),
         })
     }
 }
@@ -146,6 +109,68 @@ impl Scratch {
         Ok(Snapshot { tree: self.tree_of(&index)?, refused, index })
     }
 
+    /// A commit on `head` with the files of `uncommitted` as they are on disk, and those that git could
+    /// not read. Its index holds these files alone, so the size of the repository does not matter.
+    pub fn commit_files(
+        &self,
+        worktree: &Worktree,
+        head: Oid,
+        uncommitted: &Uncommitted,
+    ) -> Result<(Oid, Vec<LeftOut>)> {
+        let objects = self.objects()?;
+        let tree = self.tree_in(head)?;
+        let mut buffer = Vec::new();
+        let root = objects.find_tree(&tree.0.0, &mut buffer).map_err(|error| unreadable(&error))?;
+        let mut editor = gix::objs::tree::Editor::new(root.into(), &objects, self.hash);
+        // Git keeps the mode and the line ends of an entry that it finds, where its settings say so.
+        let mut seed = gix::index::State::new(self.hash);
+        let mut present = Vec::new();
+        let mut refused = Vec::new();
+        for (path, entry) in &uncommitted.entries {
+            let name = path.as_os_str().as_bytes();
+            let committed = trees::blob_at(&objects, tree, path)?;
+            if entry.change == Change::Deleted {
+                committed
+                    .map(|_| editor.remove(components(name)))
+                    .transpose()
+                    .map_err(|error| unreadable(&error))?;
+            } else if fs::symlink_metadata(worktree.root.join(path)).is_err() {
+                refused.push(LeftOut::new(path, Obstacle::OnlyStaged));
+            } else {
+                if let Some(Blob { mode, id }) = committed {
+                    seed.dangerously_push_entry(
+                        Default::default(),
+                        id.0,
+                        Flags::empty(),
+                        Mode::from_bits_truncate(mode),
+                        name.into(),
+                    );
+                }
+                present.push(path.as_path());
+            }
+        }
+        seed.sort_entries();
+        let index = self.new_index();
+        let write = |file: File| {
+            gix::index::File::from_state(seed, &index)
+                .write_to(file, Default::default())
+                .map_err(std::io::Error::other)
+        };
+        File::create(&index).and_then(write).at(&index)?;
+        self.add(worktree, &index, &present, &mut refused)?;
+        let added = gix::index::File::at(&index, self.hash, true, Default::default())
+            .map_err(|error| unreadable(&error))?;
+        for entry in added.entries() {
+            let Some(mode) = entry.mode.to_tree_entry_mode() else { continue };
+            editor
+                .upsert(components(entry.path(&added)), mode.kind(), entry.id)
+                .map_err(|error| unreadable(&error))?;
+        }
+        let tree =
+            editor.write(|tree| objects.write(tree)).map_err(std::io::Error::other).at(&index)?;
+        Ok((self.commit(TreeId(Oid(tree)), &[head])?, refused))
+    }
+
     /// Git gives up on all `files` if it cannot read one, so that one is found by halving them.
     fn add(
         &self,
@@ -181,30 +206,8 @@ impl Scratch {
         }
     }
 
-    /// The files in which `new` differs from `old`.
     pub(super) fn differences(&self, old: TreeId, new: TreeId) -> Result<Vec<Difference>> {
-        let listed = self.git().run_for_bytes(&[
-            "diff-tree",
-            "-r",
-            "-z",
-            "--no-renames",
-            &old.to_string(),
-            &new.to_string(),
-        ])?;
-        let fields: Vec<_> = listed.split(|byte| *byte == 0).collect();
-        let parse = |[about, path]: &[&[u8]; 2]| {
-            let about = str::from_utf8(about).ok()?.strip_prefix(':')?;
-            let [old_mode, new_mode, old, new, _] = about.split(' ').collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let path = OsStr::from_bytes(path).into();
-            Some(Difference {
-                path,
-                old: Blob::parse(old_mode, old),
-                new: Blob::parse(new_mode, new),
-            })
-        };
-        Ok(fields.as_chunks().0.iter().filter_map(parse).collect())
+        trees::differences(&self.objects()?, old, new)
     }
 
     /// An index that holds `files` alone.
@@ -246,71 +249,40 @@ impl Scratch {
         gix::odb::at(&folder, self.hash).at(&folder)
     }
 
-    pub fn commit(&self, tree: TreeId, parent: Option<Oid>) -> Result<Oid> {
-        let mut git = self.git();
-        for who in ["AUTHOR", "COMMITTER"] {
-            git = git
-                .with(&format!("GIT_{who}_NAME"), "padlog")
-                .with(&format!("GIT_{who}_EMAIL"), "padlog");
-        }
-        let tree = tree.to_string();
-        let parent = parent.map(|parent| parent.to_string());
-        let mut arguments = vec!["commit-tree", "-m", "Snapshot", &tree];
-        arguments.extend(parent.iter().flat_map(|parent| ["-p", parent]));
-        git.run_for_id(&arguments)
-    }
-
-    /// The tree of the commit that `revision` names.
-    pub fn tree_in(&self, revision: impl fmt::Display) -> Result<TreeId> {
-        self.git().run_for_id(&["rev-parse", &format!("{revision}^{{tree}}")]).map(TreeId)
-    }
-
-    pub fn merge(&self, ours: Oid, theirs: Oid, settings: &[&str]) -> Result<Merge> {
-        let [ours, theirs] = [ours, theirs].map(|commit| commit.to_string());
-        let git = self.git().setting("merge.conflictStyle=diff3");
-        let git = settings.iter().fold(git, |git, setting| git.setting(setting));
-        let (printed, outcome) =
-            git.attempt(&["merge-tree", "--write-tree", "-z", "--no-messages", &ours, &theirs])?;
-        let mut fields = printed.split_terminator('\0');
-        let Some(tree) = fields.next().and_then(|tree| Oid::from_hex(tree.as_bytes())) else {
-            outcome.map_err(|failure| failure.unless_too_old("2.38"))?;
-            return Err(crate::git::failure::damaged("git merge-tree printed no tree"));
+    pub fn commit(&self, tree: TreeId, parents: &[Oid]) -> Result<Oid> {
+        // Git looks for a fork from the newest commit down, so this must not seem older than its parents.
+        let time = gix::date::Time::now_utc();
+        let author = gix::actor::Signature { name: "padlog".into(), email: "padlog".into(), time };
+        let commit = gix::objs::Commit {
+            tree: tree.0.0,
+            parents: parents.iter().map(|parent| parent.0).collect(),
+            committer: author.clone(),
+            author,
+            encoding: None,
+            message: "Snapshot\n".into(),
+            extra_headers: Vec::new(),
         };
-        let mut conflicts = collision::conflicts(fields, [&ours, &theirs]);
-        if !conflicts.is_empty() {
-            self.find_own_names(&mut conflicts, &ours)?;
-        }
-        for conflict in conflicts.iter_mut().take(MOST_WITH_HUNKS) {
-            let (Some(our_blob), Some(_)) = (conflict.our_blob(), &conflict.stages[2]) else {
-                continue;
-            };
-            // A submodule has no text, and so no hunks.
-            let read = |name: &str| self.git().run(&["cat-file", "blob", name]).unwrap_or_default();
-            let merged = read(&format!("{tree}:{}", conflict.path));
-            conflict.hunks = collision::hunks(&merged, [&ours, &theirs], &read(our_blob));
-        }
-        // A directory that moved to several places conflicts, and has no entry.
-        if conflicts.is_empty() && outcome.is_err() {
-            conflicts.push(MergeConflict { path: ".".into(), ..MergeConflict::default() });
-        }
-        Ok(Merge { tree: TreeId(tree), conflicts })
+        self.objects()?
+            .write(&commit)
+            .map(Oid)
+            .map_err(std::io::Error::other)
+            .at(&self.path("objects"))
     }
 
-    /// Finds what the commit `ours` calls each file that the other side has moved.
-    fn find_own_names(&self, conflicts: &mut [MergeConflict], ours: &str) -> Result<()> {
-        let listed = self.git().run(&["ls-tree", "-r", "-z", ours])?;
-        let entries = listed.split('\0').filter_map(|entry| entry.split_once('\t'));
-        let files: BTreeMap<_, _> = entries.map(|(about, path)| (path, about)).collect();
-        for conflict in conflicts.iter_mut().filter(|one| !files.contains_key(&*one.path)) {
-            let Some(blob) = conflict.our_blob() else { continue };
-            let found = files.iter().find(|(_, about)| about.ends_with(blob));
-            conflict.our_path = found.map(|(path, _)| path.to_string());
-        }
-        Ok(())
+    pub fn tree_in(&self, commit: Oid) -> Result<TreeId> {
+        Ok(self.read_commit(commit)?.0)
+    }
+
+    /// Its tree and its parents.
+    pub(super) fn read_commit(&self, id: Oid) -> Result<(TreeId, Vec<Oid>)> {
+        let mut buffer = Vec::new();
+        let commit =
+            self.objects()?.find_commit(&id.0, &mut buffer).map_err(|error| unreadable(&error))?;
+        Ok((TreeId(Oid(commit.tree())), commit.parents().map(Oid).collect()))
     }
 
     pub(super) fn new_index(&self) -> PathBuf {
-        self.path(&format!("index-{}", self.indexes.replace(self.indexes.get() + 1)))
+        self.path(&format!("index-{}", self.indexes.fetch_add(1, Ordering::Relaxed)))
     }
 
     pub(super) fn tree_of(&self, index: &Path) -> Result<TreeId> {
@@ -330,10 +302,16 @@ impl Scratch {
             .git()
             .with("GIT_OBJECT_DIRECTORY", self.path("objects"))
             .with("GIT_INDEX_FILE", index);
-        git.setting("core.splitIndex=false").setting("core.fsync=none")
+        git.setting("core.splitIndex=false")
+            .setting("index.sparse=false")
+            .setting("core.fsync=none")
     }
 }
 
 fn nul_terminated(paths: &[&Path]) -> Vec<u8> {
     paths.iter().flat_map(|path| [path.as_os_str().as_bytes(), b"\0"]).flatten().copied().collect()
+}
+
+fn components(path: &[u8]) -> impl Iterator<Item = &gix::bstr::BStr> {
+    path.split(|byte| *byte == b'/').map(Into::into)
 }

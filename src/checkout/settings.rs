@@ -9,6 +9,7 @@ pub const CLAIM_TTL: &str = "padlog.claimTtl";
 pub const LOCK_TIMEOUT: &str = "padlog.lockTimeout";
 pub const AUTO_PACK: &str = "padlog.autoPack";
 pub const SAVE_WORK: &str = "padlog.saveWork";
+pub const BASE: &str = "padlog.base";
 pub const MUTE: &str = "padlog.mute";
 pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
 
@@ -20,7 +21,8 @@ impl Checkout {
         for section in config.plumbing().sections_by_name("padlog").into_iter().flatten() {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
-        let known = || [STORE, REMOTE, AUTO_PACK, SAVE_WORK, MUTE].into_iter().chain(DURATIONS);
+        let known =
+            || [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE].into_iter().chain(DURATIONS);
         keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));
         keys
     }

@@ -53,6 +53,22 @@ impl Uncommitted {
         self.entries.iter().map(named).collect()
     }
 
+    /// Only the files that `is_wanted`, by path and size, and none of those left out.
+    pub fn part(&self, is_wanted: impl Fn(&str, u64) -> bool) -> Self {
+        let wanted = self
+            .entries
+            .iter()
+            .filter(|(path, entry)| is_wanted(&path.to_string_lossy(), entry.size));
+        Self {
+            entries: wanted.map(|(path, entry)| (path.clone(), *entry)).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.entries.extend(other.entries.clone());
+    }
+
     pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
         self.entries.retain(|path, _| is_kept(&path.to_string_lossy()));
         self.left_out.retain(|file| is_kept(&file.path));

@@ -3,6 +3,8 @@
 //! It travels as a pack of two commits that hold only the changed files, before and after. So it
 //! needs nothing of the repository, and outlives its worktree, its branch and any pruning.
 
+use super::scratch::Scratch;
+use super::trees::{Blob, Difference};
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
@@ -10,7 +12,6 @@ use std::path::Path;
 
 use gix::objs::{FindHeader, Kind, Write};
 
-use super::scratch::{Blob, Difference, Scratch};
 use super::uncommitted::Uncommitted;
 use super::worktrees::Worktree;
 use crate::error::Result;
@@ -79,8 +80,8 @@ impl Scratch {
             let files = changes.iter().filter_map(|change| Some((&*change.path, side(change)?)));
             self.tree_of(&self.index_of(files)?)
         };
-        let parent = self.commit(tree(|change| change.old)?, None)?;
-        Ok([parent, self.commit(tree(|change| change.new)?, Some(parent))?])
+        let parent = self.commit(tree(|change| change.old)?, &[])?;
+        Ok([parent, self.commit(tree(|change| change.new)?, &[parent])?])
     }
 
     /// Stores the bytes of each file that git stores as something else, such as a Git LFS pointer.

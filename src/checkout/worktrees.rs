@@ -4,13 +4,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::uncommitted::Uncommitted;
 use super::{Checkout, Head, status};
-use crate::error::{Code, Error, Result};
-use crate::git::{Complaint, Git, Hooks, Oid};
-use crate::model::collision::{Change, Changed};
+use crate::error::Result;
+use crate::git::{Git, Hooks, Oid};
+use crate::model::collision::Change;
 use crate::model::digest::sha256;
 use crate::model::pattern::{Pattern, Shape};
 use crate::model::worktree::WorktreeRef;
@@ -24,6 +22,9 @@ const OPERATIONS: [(&str, &str); 5] = [
     ("REVERT_HEAD", "is in the middle of a revert"),
 ];
 
+/// By so many microseconds a file's time may lag behind the clock.
+pub const STAMP_LAG: i64 = 20_000;
+
 #[derive(Clone, Debug)]
 pub struct Worktree {
     pub root: PathBuf,
@@ -33,15 +34,6 @@ pub struct Worktree {
     pub head: Head,
     pub is_own: bool,
     hooks: Hooks,
-}
-
-/// How two commits differ from where they parted.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Divergence {
-    /// None if the histories are unrelated or cut off, and several after crossed merges.
-    pub forks: Vec<Oid>,
-    pub ours: Changed,
-    pub theirs: Changed,
 }
 
 impl Checkout {
@@ -83,6 +75,18 @@ impl Checkout {
         worktrees
     }
 
+    /// Where git runs for what needs no files. In a bare repository that is the repository itself.
+    pub fn home(&self) -> Worktree {
+        self.own_worktree().unwrap_or_else(|| Worktree {
+            root: self.root.clone(),
+            git_dir: self.common_dir.clone(),
+            id: String::new(),
+            head: self.head().clone(),
+            is_own: true,
+            hooks: self.hooks(),
+        })
+    }
+
     pub fn own_worktree(&self) -> Option<Worktree> {
         let id = self.worktree(false).id.filter(|_| self.repository.workdir().is_some())?;
         let git_dir = self.repository.git_dir().canonicalize().ok()?;
@@ -108,83 +112,31 @@ impl Checkout {
         }
     }
 
-    /// The branch that work is merged into: `given`, the remote's default, or the main worktree's.
-    pub fn base(&self, given: Option<&str>) -> Result<Head> {
-        if let Some(name) = given {
-            let commit = self.git().run_for_id(&[
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{name}^{{commit}}"),
-            ]);
-            let commit = commit.map_err(|_| {
-                Error::new(
-                    Code::BadBase,
-                    format!("{name} is no branch or commit"),
-                    "name the branch that the work will be merged into",
-                )
-            })?;
-            return Ok(Head { branch: Some(name.to_owned()), commit: Some(commit) });
-        }
-        let mut remotes = self.remote_names();
-        remotes.sort_by_key(|name| name != "origin");
-        let mut defaults =
-            remotes.iter().map(|remote| self.resolve(&format!("refs/remotes/{remote}/HEAD")));
-        // Only a clone records the default, and a remote that was added later most likely has one of these.
-        let mut usual = remotes
-            .iter()
-            .flat_map(|remote| ["main", "master"].map(|name| format!("{remote}/{name}")))
-            .map(|branch| Head {
-                commit: self.resolve(&format!("refs/remotes/{branch}")).commit,
-                branch: Some(branch),
-            });
-        let is_born = |head: &Head| head.commit.is_some();
-        Ok(defaults
-            .find(is_born)
-            .or_else(|| usual.find(is_born))
-            .unwrap_or_else(|| self.resolve("main-worktree/HEAD")))
-    }
-
-    pub fn tip_of(&self, branch: &str) -> Option<Oid> {
-        self.resolve(&format!("refs/heads/{branch}")).commit
-    }
-
-    /// Changes whenever a shallow clone's history does.
-    pub fn depth_mark(&self) -> Option<std::time::SystemTime> {
-        self.common_dir.join("shallow").metadata().and_then(|file| file.modified()).ok()
-    }
-
-    pub fn divergence(&self, ours: Oid, theirs: Oid) -> Result<Divergence> {
-        let tips = [ours, theirs].map(|tip| tip.to_string());
-        let (forks, outcome) = self.git().attempt(&["merge-base", "--all", &tips[0], &tips[1]])?;
-        if let Err(failure) = outcome
-            && failure.complaint != Complaint::Silence
-        {
-            return Err(failure.into());
-        }
-        let forks: Vec<_> = forks.lines().filter_map(|id| Oid::from_hex(id.as_bytes())).collect();
-        let since_forks = |tip: Oid| -> Result<Changed> {
-            let mut changed = Changed::new();
-            for fork in forks.iter().filter(|fork| **fork != tip) {
-                let [fork, tip] = [*fork, tip].map(|commit| commit.to_string());
-                let listed = self.git().run(&[
-                    "diff-tree",
-                    "-r",
-                    "-z",
-                    "--name-status",
-                    &fork,
-                    &tip,
-                    "--",
-                ])?;
-                let fields: Vec<_> = listed.split_terminator('\0').collect();
-                for [status, path] in fields.as_chunks().0 {
-                    changed.insert(path.to_string(), change(status));
-                }
-            }
-            Ok(changed)
+    /// Whether the files `paths` in `worktree` are known to be as they were committed. That is what a
+    /// hook nearly always finds, and it spares starting git.
+    pub fn is_as_committed(
+        &self,
+        worktree: &Worktree,
+        paths: &[Pattern],
+        committed: impl Fn(Oid, &str) -> Option<Oid>,
+    ) -> bool {
+        let hash = |bytes: Vec<u8>| {
+            gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes).ok()
         };
-        Ok(Divergence { ours: since_forks(ours)?, theirs: since_forks(theirs)?, forks })
+        let is_same = |path: &Pattern| {
+            let file = worktree.root.join(&path.text);
+            match (
+                fs::symlink_metadata(&file),
+                worktree.head.commit.and_then(|head| committed(head, &path.text)),
+            ) {
+                (Err(_), blob) => blob.is_none(),
+                (Ok(found), Some(blob)) if found.is_file() && found.len() < 1_000_000 => {
+                    fs::read(file).ok().and_then(hash) == Some(blob.0)
+                }
+                _ => false,
+            }
+        };
+        are_few_files(paths) && paths.iter().all(is_same)
     }
 
     /// The last commits of `tip` that `other` lacks, newest first, each as its id and subject.
@@ -199,40 +151,6 @@ impl Checkout {
             "--",
         ]);
         Some(listed.ok()?.lines().map(str::to_owned).collect())
-    }
-
-    /// The uncommitted changes of `worktree` in `paths`. Git is not started if those are files that
-    /// are as they were committed, which is what a hook nearly always finds.
-    pub fn uncommitted_in(
-        &self,
-        worktree: &Worktree,
-        paths: &[Pattern],
-        committed: impl Fn(Oid, &str) -> Option<Oid>,
-    ) -> Result<Uncommitted> {
-        let is_as_committed = |path: &Pattern| {
-            let file = worktree.root.join(&path.text);
-            let hash = |bytes: Vec<u8>| {
-                gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes)
-                    .ok()
-                    .map(Oid)
-            };
-            match (
-                fs::symlink_metadata(&file),
-                worktree.head.commit.and_then(|head| committed(head, &path.text)),
-            ) {
-                (Err(_), blob) => blob.is_none(),
-                (Ok(found), blob @ Some(_)) if found.is_file() && found.len() < 1_000_000 => {
-                    fs::read(file).ok().and_then(hash) == blob
-                }
-                _ => false,
-            }
-        };
-        let is_quick = paths.len() <= 20 && paths.iter().all(|path| path.shape == Shape::File);
-        if is_quick && paths.iter().all(is_as_committed) {
-            Ok(Uncommitted::default())
-        } else {
-            worktree.uncommitted()
-        }
     }
 }
 
@@ -255,12 +173,31 @@ impl Worktree {
 
     /// Why its work cannot be told just now.
     pub fn obstacle(&self) -> Option<&'static str> {
-        let operation = || OPERATIONS.iter().find(|(file, _)| self.git_dir.join(file).exists());
         match self.head.commit {
             _ if !self.exists() => Some("is gone"),
             None => Some("has no commit yet"),
-            Some(_) => operation().map(|(_, reason)| *reason),
+            Some(_) => self.operation(),
         }
+    }
+
+    /// What git has half done there.
+    pub fn operation(&self) -> Option<&'static str> {
+        OPERATIONS
+            .iter()
+            .find(|(file, _)| self.git_dir.join(file).exists())
+            .map(|(_, reason)| *reason)
+    }
+
+    /// Its branch, also while a rebase of that has detached HEAD.
+    pub fn branch(&self) -> Option<String> {
+        let rebased = |folder| {
+            let name = fs::read_to_string(self.git_dir.join(folder).join("head-name")).ok()?;
+            Some(name.trim_end().strip_prefix("refs/heads/")?.to_owned())
+        };
+        self.head
+            .branch
+            .clone()
+            .or_else(|| ["rebase-merge", "rebase-apply"].into_iter().find_map(rebased))
     }
 
     /// What is unusual about it, and does not keep it from being compared.
@@ -270,8 +207,25 @@ impl Worktree {
     }
 
     pub fn uncommitted(&self) -> Result<Uncommitted> {
-        let status = status::read(self.git(), &["--no-renames", "--ignore-submodules=dirty"])?;
-        Ok(Uncommitted::of(&self.root, status))
+        self.status(&[])
+    }
+
+    /// What is uncommitted in `paths`, and perhaps more. Git is spared the other files where it can be.
+    pub fn uncommitted_in(&self, paths: &[Pattern]) -> Result<Uncommitted> {
+        if !are_few_files(paths) {
+            return self.uncommitted();
+        }
+        let found = self.status(paths)?;
+        // A file that is gone may have been renamed to any other.
+        let has_deletion = found.changed().values().any(|change| *change == Change::Deleted);
+        if has_deletion { self.uncommitted() } else { Ok(found) }
+    }
+
+    fn status(&self, files: &[Pattern]) -> Result<Uncommitted> {
+        let mut options = vec!["--no-renames", "--ignore-submodules=dirty", "--"];
+        options.extend(files.iter().map(|file| file.text.as_str()));
+        let git = self.git().with("GIT_LITERAL_PATHSPECS", "1");
+        Ok(Uncommitted::of(&self.root, status::read(git, &options)?))
     }
 
     /// The size of its file `path`, and when that was written, in microseconds. Both are 0 if there is none.
@@ -314,10 +268,6 @@ fn content_of(file: &Path) -> String {
     }
 }
 
-fn change(status: &str) -> Change {
-    match status {
-        "D" => Change::Deleted,
-        "A" => Change::Added,
-        _ => Change::Modified,
-    }
+pub fn are_few_files(paths: &[Pattern]) -> bool {
+    paths.len() <= 40 && paths.iter().all(|path| path.shape == Shape::File)
 }

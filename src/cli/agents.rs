@@ -2,15 +2,15 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use super::{Call, stdin};
-use crate::error::{Code, Result};
-use crate::hooks;
+use crate::api::Api;
+use crate::error::{Code, Error, Result};
 use crate::model::identity::Harness;
-use crate::model::json;
-use crate::model::text;
+use crate::model::{json, text};
 use crate::operations::Form;
+use crate::{hooks, host};
 
 /// A payload holds the whole file that is being written.
 const LARGEST_PAYLOAD: usize = 32_000_000;
@@ -43,43 +43,49 @@ pub struct Hook {
 
 impl Hook {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        // The reply and the silence of a hook that is out of time must not both be printed.
-        let replied = Arc::new(Once::new());
-        let give_up = {
-            let replied = Arc::clone(&replied);
-            move || {
-                replied.call_once(|| {
-                    reply_with(hooks::silence(Some(self.harness)));
-                    std::process::exit(0);
-                })
-            }
+        let silence = hooks::silence(Some(self.harness));
+        // Only the first reply is printed, whichever thread has one.
+        static REPLIED: Once = Once::new();
+        let send = |reply: &str| {
+            let mut is_written = false;
+            REPLIED.call_once(|| is_written = write_reply(reply));
+            is_written
+        };
+        let give_up = move || {
+            REPLIED.call_once(|| {
+                write_reply(silence);
+                std::process::exit(0);
+            })
         };
         let respond = || {
             let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
             let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
-            hooks::respond(
-                self.harness,
-                &text::decode(&json::well_formed(&input))?,
-                call.session.as_deref(),
-                give_up,
-            )
+            let input = text::decode(&json::well_formed(&input))?;
+            hooks::respond(self.harness, &input, call.session.as_deref(), send, give_up)
         };
-        let reply = match std::panic::catch_unwind(respond) {
-            Ok(Ok(reply)) => reply,
-            Ok(Err(error)) => {
-                log::debug!("the hook says nothing: it failed with {:?}", error.code);
-                // Globally installed hooks also run where there is no repository.
-                if error.code != Code::NoRepository {
-                    call.ui.fail(&error);
-                }
-                hooks::silence(Some(self.harness)).to_owned()
+        if let Ok(Err(error)) = std::panic::catch_unwind(respond) {
+            log::debug!("the hook says nothing: it failed with {:?}", error.code);
+            // Globally installed hooks also run where there is no repository.
+            if error.code != Code::NoRepository {
+                call.ui.fail(&error);
             }
-            Err(_) => hooks::silence(Some(self.harness)).to_owned(),
-        };
-        replied.call_once(|| {
-            reply_with(&reply);
-        });
+        }
+        send(silence);
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct CatchUp {}
+
+impl CatchUp {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let owed = serde_json::from_reader(io::stdin().lock()).map_err(|error| {
+            Error::new(Code::BadPayload, error.to_string(), "only padlog's hooks run this")
+        })?;
+        Api::open(&host::context(call.session.as_deref())?)?
+            .catch_up(owed)
+            .map(|()| ExitCode::SUCCESS)
     }
 }
 
@@ -103,6 +109,11 @@ pub fn is_hook(arguments: &[std::ffi::OsString]) -> bool {
 
 /// Exit 2 would block the agent's tool, so a hook ends well whatever happened.
 pub fn reply_with(reply: &str) -> ExitCode {
-    let _ = io::stdout().write_all(reply.as_bytes());
+    write_reply(reply);
     ExitCode::SUCCESS
+}
+
+fn write_reply(reply: &str) -> bool {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(reply.as_bytes()).and_then(|()| stdout.flush()).is_ok()
 }

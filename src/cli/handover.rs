@@ -11,27 +11,39 @@ use crate::work::{OfferRequest, TakeoverRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Work is commits, staged and unstaged changes, and untracked files. It exits 1 if there is a conflict.
+Work is commits, staged and unstaged changes, and untracked files. It exits 1 on a conflict with another
+worktree, the base, or a branch that you name.
 
 Examples:
   padlog collisions
+  padlog collisions origin/cloud
   padlog collisions src/auth --base release")]
 pub struct Collisions {
-    /// Only these files, directories or quoted globs
+    /// Only these files, directories or quoted globs, or only this branch
     #[arg(value_name = "PATH")]
     paths: Vec<String>,
     /// Compare every pair of worktrees
     #[arg(long)]
     all: bool,
-    /// What the work will be merged into [default: the remote's default branch, or the main worktree's]
+    /// What the work will be merged into [default: padlog.base, or the default branch]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
+    /// Compare with this branch or commit alone
+    #[arg(long, value_name = "REF", conflicts_with = "all")]
+    with: Option<String>,
+    /// Also exit 1 on a conflict with a branch that has no worktree
+    #[arg(long)]
+    branches: bool,
 }
 
 impl Collisions {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        let Self { paths, all, base } = self;
-        call.answer(|api| api.collisions(&CollisionsRequest { paths, all, base }))
+        let Self { paths, all, base, with, branches } = self;
+        call.answer(|api| {
+            let mut found = api.collisions(&CollisionsRequest { paths, all, base, with })?;
+            found.counts_branches |= branches;
+            Ok(found)
+        })
     }
 }
 
@@ -69,7 +81,7 @@ Examples:
   padlog takeover Anna
   padlog takeover Anna --changes --dry-run")]
 pub struct Takeover {
-    /// The session whose task, claims, pad, audit run and journal become yours
+    /// The session whose task, claims, pad, audit run and journal become yours, or its branch
     name: String,
     /// Also merge their uncommitted work into this worktree
     #[arg(long)]

@@ -48,6 +48,12 @@ impl Words {
         self.first.as_deref()
     }
 
+    /// With a `word` in front that was parsed as another argument.
+    pub fn after(self, word: Option<String>) -> Self {
+        let mut words = word.into_iter().chain(self.first).chain(self.more);
+        Self { first: words.next(), more: words.collect(), input: self.input }
+    }
+
     pub fn into_input(self) -> TextInput {
         match self.first {
             Some(dash) if dash == "-" && self.more.is_empty() => TextInput::from_file(dash.into()),

@@ -1,4 +1,4 @@
-//! Looking around: `status`, `watch`, `activity` and `resume`.
+//! Looking around: `board`, `status`, `watch`, `activity` and `resume`.
 
 use std::process::ExitCode;
 
@@ -7,7 +7,33 @@ use crate::error::Result;
 use crate::journals::Whose;
 use crate::model::activity::Kind;
 use crate::sessions::ActivityRequest;
-use crate::views::StatusRequest;
+use crate::views::{BoardRequest, StatusRequest};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+It merges, fetches and deletes nothing.
+
+Examples:
+  padlog board
+  padlog board --since yesterday
+  padlog board fare-cap")]
+pub struct Board {
+    /// Show all that is known of this branch
+    branch: Option<String>,
+    /// Only what has changed since then, or needs someone: 2h, yesterday, a date or a time
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+    /// Also show old branches, and those that were merged over a day ago
+    #[arg(long)]
+    all: bool,
+}
+
+impl Board {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let Self { branch, since, all } = self;
+        call.answer(|api| api.board(&BoardRequest { branch, since, all }))
+    }
+}
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  padlog status")]
@@ -89,7 +115,7 @@ impl Activity {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  padlog resume\n  padlog resume --name Anna")]
 pub struct Resume {
-    /// Brief me on this peer's work instead
+    /// Brief me on the work of this peer or branch instead
     #[arg(long, value_name = "PEER", allow_hyphen_values = true)]
     name: Option<String>,
 }

@@ -89,6 +89,8 @@ enum Command {
     /// Markdown pads with revisions, one for each workstream
     #[command(visible_alias = "scratchpad")]
     Pad(pad::Args),
+    /// Every branch's state, what needs you, and the order to merge in
+    Board(look::Board),
     /// Who is working where, with claims, pads and pinned facts
     Status(look::Status),
     /// Get back to work: your task, plan, claims, pad and facts
@@ -107,7 +109,7 @@ enum Command {
     Check(work::Check),
     /// Check what you are about to deliver against others' claims
     Preflight(work::Preflight),
-    /// See whether your work would merge with that of each other worktree
+    /// See whether your work would merge with each other worktree and branch
     Collisions(handover::Collisions),
     /// Wait for a ping, or until paths are free
     Wait(work::Wait),
@@ -161,6 +163,9 @@ enum Command {
     Mcp(agents::Mcp),
     /// Handle a coding agent's hook event, read as JSON from stdin
     Hook(agents::Hook),
+    /// Finish what a hook had no time for
+    #[command(hide = true)]
+    CatchUp(agents::CatchUp),
     /// Print a shell's completion script
     Completions(generated::Completions),
     /// Print or write the man pages
@@ -206,6 +211,8 @@ fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
     let call = Call { ui, session: globals.session, arguments, announcer: OnceLock::new() };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
         Command::Pad(arguments) => pad::run(&call, arguments),
+        Command::Board(command) => command.run(&call),
+        Command::CatchUp(command) => command.run(&call),
         Command::Status(command) => command.run(&call),
         Command::Resume(command) => command.run(&call),
         Command::Task(command) => command.run(&call),

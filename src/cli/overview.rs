@@ -8,7 +8,10 @@ use std::fmt::Write;
 use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 6] = [
-    ("Every day", &["status", "task", "claim", "pad", "search", "about", "resume", "done", "ui"]),
+    (
+        "Every day",
+        &["board", "status", "task", "claim", "pad", "search", "about", "resume", "done", "ui"],
+    ),
     (
         "Work beside others",
         &["check", "preflight", "collisions", "release", "ping", "wait", "handoff", "takeover"],

@@ -41,6 +41,7 @@ impl Response for sessions::Released {}
 impl Response for facts::FactInFull {}
 impl Response for facts::FactView {}
 impl Response for journals::Added {}
+impl Response for journals::Pinged {}
 impl Response for journals::Archived {}
 impl Response for journals::Cleared {}
 impl Response for work::RecoveryCue {}
@@ -123,5 +124,11 @@ impl Response for transfer::Saved {
 impl Response for doctor::Diagnosis {
     fn is_no(&self) -> bool {
         self.problems > 0
+    }
+}
+
+impl Response for views::Board {
+    fn json(&self) -> serde_json::Result<String> {
+        serde_json::to_string(&self.rows.items)
     }
 }

@@ -6,7 +6,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::side_view::SideView;
-use crate::branches;
 use crate::error::{Result, advice, command};
 use crate::model::pattern::Pattern;
 use crate::workspace::Workspace;
@@ -36,13 +35,14 @@ pub fn unmerged_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Vec<Unmerged> {
     found
 }
 
-pub fn look_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Result<Vec<Unmerged>> {
+fn look_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Result<Vec<Unmerged>> {
     let is_wanted = ws.touching(paths);
+    let base = ws.branches().base(None)?;
     let found =
-        branches::changes_elsewhere(&ws.branches(), paths, |file| is_wanted(&Pattern::file(file)))?;
+        ws.branches().changes_elsewhere(&base, paths, |file| is_wanted(&Pattern::file(file)))?;
     let sessions = LazyCell::new(|| ws.presence.sessions());
     let unmerged = found.into_iter().map(|changes| Unmerged {
-        side: SideView::new(ws, changes.branch, changes.worktree.as_ref(), &sessions),
+        side: SideView::new(ws, changes.line.branch, changes.line.worktree.as_ref(), &sessions),
         uncommitted: changes.has_uncommitted,
         files_total: changes.files.len(),
         files: changes.files.into_iter().take(MOST_SHOWN).collect(),

@@ -1,38 +1,31 @@
-//! Whether the work in this worktree would merge with that in each other one, and with the base.
+//! Whether the work in this worktree would merge with each other line of work, and with the base.
 
+mod collision;
 mod elsewhere;
+mod last_seen;
+mod pairs;
 mod side_view;
 
-use std::collections::HashSet;
-
-use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::bounds::{self, Listing, SUMMARY, left_out};
-use crate::branches::{Comparer, Comparison, Side, Survey};
-use crate::checkout::worktrees::Worktree;
-use crate::error::{Result, advice, command, option};
-use crate::model::collision::{Hunk, MergeConflict};
-use crate::model::evidence::Lines;
-use crate::model::keyword::keywords;
+use self::last_seen::remember;
+use self::pairs::{compare_all, warn_of_gaps};
+use crate::bounds::{Listing, left_out};
+use crate::branches::{Base, Line, Reach};
+use crate::error::{Code, Error, Result, advice, command};
+use crate::git::deadline;
 use crate::model::pattern::Pattern;
-use crate::model::text::{abbreviate, counted};
-use crate::model::uncommitted::{LeftOut, Limits, Obstacle};
+use crate::model::text::counted;
 use crate::workspace::Workspace;
 
-pub use self::elsewhere::{Unmerged, look_elsewhere, unmerged_elsewhere};
+pub use self::collision::{Collision, CollisionKind};
+pub use self::elsewhere::{Unmerged, unmerged_elsewhere};
+pub use self::last_seen::last_collisions;
 pub use self::side_view::{SideView, Worker};
 
 const MOST_LISTED: usize = 100;
 const MOST_WITH_HUNKS: usize = 12;
-
-keywords! {
-    CollisionKind, "kind" {
-        Conflict = "conflict",
-        SameFile = "same_file",
-    }
-}
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -41,30 +34,8 @@ pub struct CollisionsRequest {
     /// Compares every pair of worktrees.
     pub all: bool,
     pub base: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Collision {
-    pub kind: CollisionKind,
-    pub path: String,
-    /// This side's name for the file, if the other has moved it to `path`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub own_path: Option<String>,
-    /// In this side's file.
-    pub lines: Vec<Lines>,
-    pub cause: String,
-    #[serde(flatten)]
-    pub other: SideView,
-    /// What the other side made of those lines.
-    pub hunk: Option<String>,
-    /// What this side made of them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub own_hunk: Option<String>,
-    /// This side, if it is not the caller's worktree.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub seen_from: Option<SideView>,
-    #[schemars(with = "String")]
-    pub seen_at: Timestamp,
+    /// Compares with this branch or commit alone.
+    pub with: Option<String>,
 }
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
@@ -74,32 +45,44 @@ pub struct Collisions {
     /// The names of the other sides that were compared, and how many were not.
     pub compared: Vec<String>,
     pub passed_over: usize,
-}
-
-impl Collision {
-    /// `src/fare.rs:10-12,40`.
-    pub fn place(&self) -> String {
-        let range = |Lines { from, to }: &Lines| {
-            if from == to { from.to_string() } else { format!("{from}-{to}") }
-        };
-        let ranges: Vec<_> = self.lines.iter().map(range).collect();
-        let lines =
-            if ranges.is_empty() { String::new() } else { format!(":{}", ranges.join(",")) };
-        match &self.own_path {
-            Some(own) => format!("{own}{lines} (moved there to {})", self.path),
-            None => format!("{}{lines}", self.path),
-        }
-    }
+    /// A conflict with a branch that has no worktree makes the answer "no" too.
+    #[serde(skip)]
+    pub counts_branches: bool,
 }
 
 impl Collisions {
     pub fn has_conflict(&self) -> bool {
-        self.found.items.iter().any(|one| one.kind == CollisionKind::Conflict)
+        let counts = |one: &Collision| {
+            one.kind == CollisionKind::Conflict || (self.counts_branches && one.is_conflict())
+        };
+        self.found.items.iter().any(counts)
     }
 }
 
 pub fn find(ws: &Workspace, request: &CollisionsRequest) -> Result<Collisions> {
-    collisions_in(ws, &ws.asked_patterns(&request.paths)?, request)
+    let checkout = &ws.checkout;
+    let names_a_branch = |word: &String| {
+        checkout.tip_of(word).or_else(|| checkout.remote_tip_of(word)).is_some()
+            && !checkout.absolute(word.as_ref()).exists()
+    };
+    let (mut with, paths): (Vec<_>, Vec<_>) =
+        request.paths.iter().cloned().partition(names_a_branch);
+    with.extend(request.with.clone());
+    if let [one, other, ..] = &with[..] {
+        let message = format!("both {one} and {other} are branches");
+        return Err(Error::new(
+            Code::BadInput,
+            message,
+            "name one to compare with, or none for all",
+        ));
+    }
+    let request = CollisionsRequest {
+        paths: Vec::new(),
+        with: with.pop(),
+        all: request.all,
+        base: request.base.clone(),
+    };
+    collisions_in(ws, &ws.asked_patterns(&paths)?, &request)
 }
 
 /// With no `paths`, in all.
@@ -108,19 +91,32 @@ pub fn collisions_in(
     paths: &[Pattern],
     request: &CollisionsRequest,
 ) -> Result<Collisions> {
-    let survey = Survey::of(&ws.branches(), &ws.checkout.base(request.base.as_deref())?);
-    warn_of_gaps(ws, &survey);
-    let mut all = compare_all(ws, &survey, request.all);
-    if survey.sides.iter().any(Side::is_own) && request.base.is_none() {
-        keep_collisions(ws, &all.found.items);
+    let branches = ws.branches();
+    let base = branches.base(request.base.as_deref())?;
+    let with = request.with.as_deref().map(|name| line_named(ws, &base, name)).transpose()?;
+    let mut survey = branches.survey(&base, Reach::unmerged(ws.now()), with.clone())?;
+    if let Some(with) = &with {
+        survey.sides.retain(|side| side.is_own() || side.line.branch == with.branch);
+        survey.unknown.retain(|(line, _)| line.is_own() || line.branch == with.branch);
+        if let Some(merged) = survey.sides.iter().skip(1).find_map(|side| side.standing.merged()) {
+            ws.hint(format!(
+                "the base has the commits of {} already, by {:.10}",
+                with.name(),
+                merged.commit.to_string()
+            ));
+        }
+    }
+    let mut all = compare_all(ws, &survey, request.all, with.is_some());
+    all.passed_over += warn_of_gaps(ws, &survey);
+    all.counts_branches = with.is_some();
+    if request.base.is_none() && with.is_none() {
+        let is_own_known = survey.sides.iter().any(|side| side.is_own() && side.gap.is_none());
+        remember(ws, &all.found.items, |_| is_own_known);
     }
     let is_wanted = ws.touching(paths);
-    let is_elsewhere = |one: &mut Collision| {
-        let mut names = one.own_path.iter().chain([&one.path]);
-        !paths.is_empty() && one.path != "." && !names.any(|path| is_wanted(&Pattern::file(path)))
-    };
+    let is_elsewhere = |one: &mut Collision| !paths.is_empty() && !is_in(one, &is_wanted);
     let elsewhere = all.found.items.extract_if(.., is_elsewhere);
-    if let count @ 1.. = elsewhere.filter(|one| one.kind == CollisionKind::Conflict).count() {
+    if let count @ 1.. = elsewhere.filter(Collision::is_conflict).count() {
         let conflicts = counted(count, "conflict");
         ws.warn(advice![
             format!("other paths have {conflicts}; see "),
@@ -130,110 +126,37 @@ pub fn collisions_in(
     Ok(Collisions { found: bounded(ws, all.found.items, paths.is_empty()), ..all })
 }
 
-fn compare_all(
-    ws: &Workspace,
-    Survey { sides, passed_over }: &Survey,
-    every_pair: bool,
-) -> Collisions {
+/// The conflicts in `files`, for which git looks only where those very files have changed.
+/// Also returns the conflicts that were known in them and are gone.
+pub fn conflicts_in_files(ws: &Workspace, files: &[Pattern]) -> Result<[Vec<Collision>; 2]> {
     let branches = ws.branches();
-    let mut comparer = Comparer::new(&branches, sides);
-    let sessions = ws.presence.sessions();
-    let view =
-        |side: &Side| SideView::new(ws, side.branch.clone(), side.checked_out.as_ref(), &sessions);
-    let mut all = Collisions { passed_over: passed_over.len(), ..Collisions::default() };
-    let mut not_ours = 0;
-    for (place, ours) in sides.iter().enumerate().filter(|(_, side)| side.is_own() || every_pair) {
-        for theirs in &sides[place + 1..] {
-            match comparer.compare(ours, theirs) {
-                Ok(comparison) => {
-                    all.compared.push(theirs.name());
-                    not_ours += comparison.not_ours;
-                    let seen_from = (!ours.is_own()).then(|| view(ours));
-                    all.found.items.extend(rows(comparison, view(theirs), seen_from, ws.now()));
-                }
-                Err(error) => {
-                    all.passed_over += 1;
-                    let cause = abbreviate(&error.message, SUMMARY);
-                    ws.warn(format!(
-                        "{} is not compared with {}: {cause}",
-                        theirs.name(),
-                        ours.name()
-                    ));
-                }
-            }
-        }
-    }
-    if not_ours > 0 && !every_pair {
-        let conflicts = counted(not_ours, "conflict");
-        ws.hint(advice![
-            format!("other work has {conflicts} with the base, in which yours plays no part; see "),
-            option("all")
-        ]);
-    }
-    all.found.items.sort_by_key(|one| one.kind);
-    // The base and its own worktree are one place to the reader.
-    let mut seen = HashSet::new();
-    all.found
-        .items
-        .retain(|one| seen.insert(format!("{:?}", (&one.path, &one.other, &one.seen_from))));
-    all.compared.sort();
-    all.compared.dedup();
-    all
+    let survey = branches.survey_of(&branches.base(None)?, Reach::unmerged(ws.now()), files)?;
+    let mut all = compare_all(ws, &survey, false, false);
+    let is_wanted = ws.touching(files);
+    all.found.items.retain(|one| one.is_conflict() && is_in(one, &is_wanted));
+    deadline::check()?;
+    let is_whole = all.passed_over == 0 && survey.sides.iter().all(|side| side.gap.is_none());
+    let gone = remember(ws, &all.found.items, |known| is_whole && is_in(known, &is_wanted));
+    Ok([all.found.items, gone])
 }
 
-fn rows(
-    comparison: Comparison,
-    other: SideView,
-    seen_from: Option<SideView>,
-    seen_at: Timestamp,
-) -> Vec<Collision> {
-    let shared = |path| Collision {
-        kind: CollisionKind::SameFile,
-        path,
-        own_path: None,
-        lines: Vec::new(),
-        cause: "both changed it, and it merges".into(),
-        other: other.clone(),
-        hunk: None,
-        own_hunk: None,
-        seen_from: seen_from.clone(),
-        seen_at,
-    };
-    let conflicting = |conflict: MergeConflict| Collision {
-        kind: CollisionKind::Conflict,
-        cause: conflict.cause().into(),
-        lines: conflict.hunks.iter().map(|hunk| hunk.lines).take(20).collect(),
-        hunk: hunks_of(&conflict, |hunk| &hunk.theirs),
-        own_hunk: hunks_of(&conflict, |hunk| &hunk.ours),
-        own_path: conflict.our_path,
-        ..shared(conflict.path)
-    };
-    let conflicts = comparison.conflicts.into_iter().map(conflicting);
-    conflicts.chain(comparison.shared.into_iter().map(shared)).collect()
+fn is_in(collision: &Collision, is_wanted: impl Fn(&Pattern) -> bool) -> bool {
+    let mut names = collision.own_path.iter().chain([&collision.path]);
+    collision.path == "." || names.any(|path| is_wanted(&Pattern::file(path)))
 }
 
-fn warn_of_gaps(ws: &Workspace, survey: &Survey) {
-    let described = |worktree: &Worktree| match &worktree.head.branch {
-        _ if worktree.is_own => "this worktree".to_owned(),
-        Some(branch) => format!("the worktree {} ({branch})", worktree.root.display()),
-        None => format!("the worktree {}", worktree.root.display()),
+fn line_named(ws: &Workspace, base: &Base, name: &str) -> Result<Line> {
+    let commit = || {
+        Some(Line {
+            branch: Some(name.to_owned()),
+            head: Some(ws.checkout.commit_named(name)?),
+            ..Line::default()
+        })
     };
-    for (worktree, reason) in &survey.passed_over {
-        ws.warn(format!("{} {reason}, and is not compared", described(worktree)));
-    }
-    for side in &survey.sides {
-        let Some(worktree) = side.worktree() else { continue };
-        // Another repository is no work of this one's.
-        let mut unread = side.uncommitted.left_out.clone();
-        unread.retain(|file| file.cause != Obstacle::Repository);
-        if !unread.is_empty() {
-            let files = LeftOut::described(&unread, Limits::COMPARING);
-            ws.warn(format!("{} is compared without {files}", described(worktree)));
-        }
-        if let Some(oddity) = worktree.oddity().filter(|_| !worktree.is_own) {
-            ws.hint(format!("{} is {oddity}; it is compared as it stands", described(worktree)));
-        }
-    }
+    ws.branches().line_named(base, name).or_else(commit).ok_or_else(|| {
+        let hint = advice!["see the branches with ", command("board --all", "board(all: true)")];
+        Error::new(Code::BadBase, format!("{name} is no branch or commit"), hint)
+    })
 }
 
 fn bounded(ws: &Workspace, found: Vec<Collision>, is_of_all_paths: bool) -> Listing<Collision> {
@@ -249,34 +172,4 @@ fn bounded(ws: &Workspace, found: Vec<Collision>, is_of_all_paths: bool) -> List
         ws.hint(left_out(what, format!("name {paths} to see them")));
     }
     listing
-}
-
-fn keep_collisions(ws: &Workspace, found: &[Collision]) {
-    let own =
-        found.iter().filter(|one| one.kind == CollisionKind::Conflict && one.seen_from.is_none());
-    let short: Vec<_> = own
-        .take(MOST_LISTED)
-        .map(|one| Collision { hunk: None, own_hunk: None, ..one.clone() })
-        .collect();
-    if ws.local_dir().exists() {
-        ws.presence.keep_collisions(ws.worktree.id.as_deref().unwrap_or_default(), &short);
-    }
-}
-
-/// The conflicts that were found when someone last looked from this worktree.
-pub fn last_collisions(ws: &Workspace) -> Vec<Collision> {
-    ws.presence.last_collisions(ws.worktree.id.as_deref().unwrap_or_default())
-}
-
-fn hunks_of(conflict: &MergeConflict, side: fn(&Hunk) -> &str) -> Option<String> {
-    let diff = |hunk: &Hunk| {
-        let marked = |sign: char, text: &str| {
-            text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>()
-        };
-        let old =
-            bounds::GLIMPSE.shared_by(3).excerpt(&marked('-', &hunk.base), "they replaced more");
-        old + &marked('+', side(hunk))
-    };
-    let all: String = conflict.hunks.iter().map(diff).collect();
-    (!all.is_empty()).then(|| bounds::GLIMPSE.excerpt(&all, "their worktree has the rest"))
 }

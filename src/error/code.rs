@@ -29,7 +29,7 @@ codes! {
         MergeConflict, StaleRevision,
     ]
     NotFound: [
-        ArchiveNotFound, AreaNotFound, ClaimNotFound, EmptyStore, FactNotFound, FileNotFound,
+        ArchiveNotFound, AreaNotFound, BranchNotFound, ClaimNotFound, EmptyStore, FactNotFound, FileNotFound,
         ItemNotFound, NoRun, NotCheckedOut, NoteNotFound, NothingToImport, PadNotFound, PassageNotFound,
         RevisionNotFound, RunNotFound, SectionNotFound, SessionNotFound,
     ]

@@ -4,6 +4,7 @@ mod file_set;
 mod renames;
 mod search;
 
+use crate::model::evidence::Match;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -167,6 +168,12 @@ impl<'a> Checker<'a> {
             cited: None,
             diff: None,
         }
+    }
+
+    /// Whether the cited code is still in its own file. Unlike a check, this never asks git where it went.
+    pub fn finds_unchanged(&mut self, citation: &Citation) -> bool {
+        self.source(&citation.place.file)
+            .is_ok_and(|source| matches!(source.find_match(citation), Match::Same(_)))
     }
 
     /// Adds to `checked` what has become of the cited code, if that is stale.

@@ -1,6 +1,7 @@
 //! Facts as they are shown: always with their freshness in the reader's checkout.
 
 mod confirm;
+mod elsewhere;
 mod show;
 mod write;
 
@@ -48,6 +49,9 @@ pub struct FactView {
     pub superseded_by: Option<u64>,
     pub branch: Option<String>,
     pub freshness: Freshness,
+    /// The branch that has the cited code, if this one never had it. The fact is then not out of date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_on: Option<String>,
     pub citations: Vec<Checked>,
     pub by: String,
     #[schemars(with = "String")]
@@ -87,7 +91,7 @@ pub fn list(
             && tags.iter().all(|tag| statement.tags.iter().any(|own| fold(own) == *tag))
             && query.as_ref().is_none_or(|query| query.matches(words(fact).as_bytes()))
             && (path.is_none() || is_about(fact, &is_on_path, &mut checker))
-            && (!request.stale || is_stale(fact, &mut checker))
+            && (!request.stale || is_out_of_date(ws, fact, &mut checker))
     });
     facts.sort_by_key(|fact| !(fact.statement.pinned && fact.is_current()));
 
@@ -119,7 +123,7 @@ pub fn list(
     let mut room = bounds::DOCUMENT.unless(request.full || request.limit.is_some()).bytes;
     let mut views = Vec::new();
     for fact in facts.into_iter().take(shown) {
-        let mut shown = view(fact.clone(), &mut checker);
+        let mut shown = view(ws, fact.clone(), &mut checker);
         if request.stale {
             for (checked, citation) in shown.citations.iter_mut().zip(&fact.statement.citations) {
                 checker.add_diff(checked, citation, bounds::GLIMPSE);
@@ -166,12 +170,12 @@ pub fn first_facts(
         let all = command(format!("facts --path {path}"), format!("facts(path: {path})"));
         ws.hint_at_rest(total - facts.len(), "more fact", advice!["see ", all]);
     }
-    facts.into_iter().map(|fact| view(fact, checker)).collect()
+    facts.into_iter().map(|fact| view(ws, fact, checker)).collect()
 }
 
 pub fn fact_views(ws: &Workspace, facts: Vec<Fact>) -> Vec<FactView> {
     let mut checker = ws.checker();
-    facts.into_iter().map(|fact| view(fact, &mut checker)).collect()
+    facts.into_iter().map(|fact| view(ws, fact, &mut checker)).collect()
 }
 
 fn stored_facts(ws: &Workspace) -> Result<StoredFacts> {
@@ -197,15 +201,23 @@ pub fn is_stale(fact: &Fact, checker: &mut Checker<'_>) -> bool {
     standing(fact, checker).1.iter().any(|checked| checked.freshness.is_stale())
 }
 
+fn is_out_of_date(ws: &Workspace, fact: &Fact, checker: &mut Checker<'_>) -> bool {
+    let (evidence, checked) = standing(fact, checker);
+    checked.iter().any(|one| one.freshness.is_stale())
+        && elsewhere::only_on(ws, fact, evidence).is_none()
+}
+
 /// The new name of the file that is the fact's path.
 fn new_path(fact: &Fact, checker: &mut Checker<'_>) -> Option<String> {
     let path = fact.statement.path.as_ref().filter(|path| path.shape == Shape::File)?;
     checker.new_name(&fact.origin(), &path.text)
 }
 
-pub fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
+pub fn view(ws: &Workspace, fact: Fact, checker: &mut Checker<'_>) -> FactView {
     let label = fact.label();
-    let (_, citations) = standing(&fact, checker);
+    let (evidence, citations) = standing(&fact, checker);
+    let is_stale = citations.iter().any(|checked| checked.freshness.is_stale());
+    let only_on = is_stale.then(|| elsewhere::only_on(ws, &fact, evidence)).flatten();
     let new_path = new_path(&fact, checker);
     let Fact { uid, created_at, by, statement, retired, superseded_by, .. } = fact;
     FactView {
@@ -222,6 +234,7 @@ pub fn view(fact: Fact, checker: &mut Checker<'_>) -> FactView {
         superseded: superseded_by.is_some(),
         superseded_by,
         branch: statement.branch,
+        only_on,
         freshness: citations
             .iter()
             .map(|checked| checked.freshness)

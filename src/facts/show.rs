@@ -40,7 +40,7 @@ pub fn show_fact(ws: &Workspace, ShowRequest { id }: &ShowRequest) -> Result<Fac
     let fact = named(ws, &stored, id)?;
     let mut checker = ws.checker();
     let (evidence, _) = standing(fact, &mut checker);
-    let mut shown = view(fact.clone(), &mut checker);
+    let mut shown = view(ws, fact.clone(), &mut checker);
     let share = bounds::DOCUMENT.shared_by(2 * evidence.len());
     for (checked, citation) in shown.citations.iter_mut().zip(evidence) {
         checked.cited =

@@ -109,7 +109,7 @@ fn add_fact_here(ws: &Workspace, request: &FactRequest) -> Result<FactView> {
         let summary = format!("#{} {body}", statement.id);
         record(turn, stored, Action::Add(statement), &summary)
     })?;
-    Ok(view(fact, &mut ws.checker()))
+    Ok(view(ws, fact, &mut ws.checker()))
 }
 
 fn warn_of_duplicate(ws: &Workspace, body: &str) -> Result<()> {
@@ -149,7 +149,7 @@ pub fn change_facts(
     change: impl Fn(&mut Turn<'_>, StoredFacts) -> Result<Fact>,
 ) -> Result<FactView> {
     let fact = ws.act(|turn| change(turn, stored_facts(ws)?))?;
-    Ok(view(fact, &mut ws.checker()))
+    Ok(view(ws, fact, &mut ws.checker()))
 }
 
 /// The fact that the caller names.

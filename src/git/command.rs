@@ -1,16 +1,15 @@
 //! The system's git, for what gix cannot do.
 
-use super::ids::Oid;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use super::failure::At;
-use super::{Failure, Hooks, hooks};
+use super::ids::Oid;
+use super::{Failure, Hooks, deadline, hooks};
 use crate::error::{Code, Error, Result};
 
 /// Git sets these for its hooks, and they would aim our git at something else.
@@ -53,7 +52,11 @@ impl Git {
 
     fn new() -> Self {
         let mut command = Command::new("git");
-        command.env("LC_ALL", "C").stdin(Stdio::null());
+        command
+            .env("LC_ALL", "C")
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         Self { command, is_updating: false }
     }
 
@@ -111,12 +114,9 @@ impl Git {
         Self { is_updating: true, ..self.durable().without_hooks(hooks) }
     }
 
-    /// Gives git `input` on its stdin, through a file so that no pipe can fill up.
+    /// Gives git `input` on its stdin.
     pub fn feeding(mut self, input: impl AsRef<[u8]>) -> Result<Self> {
-        let fill = |mut file: File| {
-            file.write_all(input.as_ref()).and_then(|()| file.rewind()).map(|()| file)
-        };
-        let file = tempfile::tempfile().and_then(fill).at(Path::new("a temporary file"))?;
+        let file = super::disk::file_holding(input.as_ref()).at(Path::new("a temporary file"))?;
         self.command.stdin(file);
         Ok(self)
     }
@@ -154,7 +154,15 @@ impl Git {
     fn execute(mut self, arguments: &[&str]) -> Result<(Vec<u8>, Result<(), Failure>)> {
         let name = arguments.first().unwrap_or(&"");
         let started = Instant::now();
-        let output = self.command.args(arguments).output().map_err(|error| {
+        self.command.args(arguments);
+        // A change to the store is never cut short.
+        let output = if self.is_updating {
+            self.command.output()
+        } else {
+            deadline::check()?;
+            deadline::output(&mut self.command)
+        };
+        let output = output.map_err(|error| {
             Error::new(Code::GitMissing, format!("cannot run git: {error}"), "put git on the PATH")
         })?;
         // The other arguments may hold a URL with a password.

@@ -233,3 +233,10 @@ pub fn locks_below(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
         .into_iter()
         .filter(|file| file.extension().is_some_and(|end| end == "lock"))
 }
+
+/// A file with no name, to be a child's stdin. Unlike a pipe, it cannot fill up.
+pub fn file_holding(input: &[u8]) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::Write::write_all(&mut file, input)?;
+    io::Seek::rewind(&mut file).map(|()| file)
+}

@@ -4,6 +4,7 @@
 mod command;
 mod complaint;
 pub mod database;
+pub mod deadline;
 pub mod disk;
 pub mod failure;
 mod hooks;

@@ -6,10 +6,10 @@ mod reply;
 mod tools;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use self::payload::Payload;
-use crate::api::Api;
+use crate::api::{self, Api};
 use crate::error::{Result, Voice};
 use crate::host;
 use crate::model::agent::{Agent, Event};
@@ -22,42 +22,52 @@ pub use self::reply::silence;
 
 /// The agent is waiting, and a session's end has a second in all.
 const PATIENCE: Duration = Duration::from_millis(250);
-/// Under the three seconds after which the installed hooks are killed, with a warning to the user.
-const BUDGET: Duration = Duration::from_millis(2_500);
+/// By then a hook stops looking, and replies with what it has.
+const BUDGET: Duration = Duration::from_millis(1_500);
+/// It gives up so much later. That is under the three seconds after which the installed hooks are
+/// killed, with a warning to the user.
+const GRACE: Duration = Duration::from_secs(1);
 const PROJECT_VARIABLES: [&str; 3] =
     ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
 
-/// Handles the harness's JSON, and returns what to print. If that takes too long, another thread
-/// calls `give_up`.
+/// Handles the harness's JSON, and passes what to print to `send`, which says whether it was written.
+/// If even that takes too long, another thread calls `give_up`.
 pub fn respond(
     harness: Harness,
     input: &str,
     session: Option<&str>,
+    send: impl Fn(&str) -> bool,
     give_up: impl FnOnce() + Send + 'static,
-) -> Result<String> {
+) -> Result<()> {
     let Some(payload) = Payload::parse(harness, input)? else {
         log::debug!("the hook says nothing: this is no event that it acts on");
-        return Ok(silence(Some(harness)).to_owned());
+        return Ok(());
     };
     let name = host::named_caller(session)
         .and_then(|caller| if let Caller::Named(name) = caller { Some(name) } else { None });
+    let budget =
+        host::variable("PADLOG_HOOK_BUDGET").map_or(Ok(BUDGET), |given| duration::parse(&given))?;
     // Saving work at the end is worth whatever time there is.
-    let budget = match host::variable("PADLOG_HOOK_BUDGET") {
-        _ if payload.event == Event::End => Duration::MAX,
-        Some(given) => duration::parse(&given)?,
-        None => BUDGET,
-    };
+    if payload.event == Event::End {
+        return handle(harness, &payload, name, send);
+    }
+    api::set_deadline(Instant::now() + budget);
     let (_dropped_on_return, returned) = mpsc::channel::<()>();
     std::thread::spawn(move || {
-        if returned.recv_timeout(budget) == Err(RecvTimeoutError::Timeout) {
+        if returned.recv_timeout(budget + GRACE) == Err(RecvTimeoutError::Timeout) {
             log::debug!("the hook says nothing: its time ran out");
             give_up();
         }
     });
-    handle(harness, &payload, name)
+    handle(harness, &payload, name, send)
 }
 
-fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<String> {
+fn handle(
+    harness: Harness,
+    payload: &Payload,
+    name: Option<String>,
+    send: impl Fn(&str) -> bool,
+) -> Result<()> {
     let main = HarnessSession { harness, id: payload.session.clone(), name };
     let mut api = None;
     let process = host::agent_process();
@@ -87,16 +97,19 @@ fn handle(harness: Harness, payload: &Payload, name: Option<String>) -> Result<S
         project.handle(&agent, &event)?;
     }
     let api = api?;
-    let text =
-        render::text(&api.handle(&agent, &payload.event)?, Page::new(Voice::Shell, api.now()));
-    if text.is_empty() {
-        log::debug!("the hook says nothing: {} brings no brief and nothing new", payload.name);
-    }
-    let input = payload
-        .own_call
-        .as_ref()
-        .and_then(|call| call.completed(&api.caller_name(), payload.directory.as_deref(), &text));
-    Ok(reply::of(harness, payload, text, input))
+    let draft = api.handle(&agent, &payload.event)?;
+    api.deliver(&agent, draft, |news| {
+        let text = render::text(news, Page::new(Voice::Shell, api.now()));
+        if text.is_empty() {
+            log::debug!("the hook says nothing: {} brings no brief and nothing new", payload.name);
+        }
+        let own_call = payload.own_call.as_ref();
+        let input = own_call.and_then(|call| {
+            call.completed(&api.caller_name(), payload.directory.as_deref(), &text)
+        });
+        send(&reply::of(harness, payload, text, input))
+    });
+    Ok(())
 }
 
 fn context(payload: &Payload, session: &HarnessSession) -> Result<Context> {

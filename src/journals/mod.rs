@@ -4,11 +4,21 @@ mod lint;
 mod past;
 mod pings;
 mod read;
+mod sending;
 mod upkeep;
 mod write;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+use crate::error::{Advice, Code, Error, Result, advice, command};
+use crate::model::identity::Identity;
+use crate::model::journal::Journal;
+use crate::model::session::{Session, State};
+use crate::model::text::{abbreviate, shell_word};
+use crate::model::words::fold;
+use crate::store::journals::{JournalRef, journal_key};
+use crate::workspace::Workspace;
 
 pub use self::lint::{Lint, LintTarget, lint_journals};
 pub use self::past::{Past, history_of};
@@ -17,20 +27,13 @@ pub use self::read::{
     Follower, JournalReading, JournalRow, JournalsRequest, ReadJournalRequest, follow_journal,
     list_journals, new_entries, read_journal, stale_banner,
 };
+pub use self::sending::{
+    EVERYONE, PingRequest, Pinged, addressee, collect_pings, send_ping, unanswered,
+};
 pub use self::upkeep::{
     Archived, Cleared, Swept, archive_journal, archive_live, clear_journal, sweep_journals,
 };
-pub use self::write::{
-    Added, EntryRequest, PingRequest, add_all_to, add_entry, addressee, collect_pings, send_ping,
-};
-use crate::error::{Advice, Code, Error, Result, advice, command};
-use crate::model::identity::Identity;
-use crate::model::journal::Journal;
-use crate::model::session::Session;
-use crate::model::text::{abbreviate, shell_word};
-use crate::model::words::fold;
-use crate::store::journals::{JournalRef, journal_key};
-use crate::workspace::Workspace;
+pub use self::write::{Added, EntryRequest, add_all_to, add_entry};
 
 /// Whose journal is meant. By default it is the caller's.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -106,18 +109,53 @@ pub fn peer_named(ws: &Workspace, whose: &Whose) -> Result<Peer> {
             named = Some(peer);
         }
     }
+    if let Some(session) =
+        named.is_none().then(|| sessions_on(ws, typed).into_iter().next()).flatten()
+    {
+        return peer_of(ws, session);
+    }
     named.ok_or_else(|| {
         known.extend(ws.presence.sessions().into_iter().map(|session| session.name));
+        let problem = match ws.checkout.tip_of(typed).or(ws.checkout.remote_tip_of(typed)) {
+            Some(_) => format!("no other session has worked on the branch {typed}"),
+            None => format!("there is no session {typed}"),
+        };
         known.sort();
         known.dedup();
         let known =
             if known.is_empty() { "none".into() } else { abbreviate(&known.join(", "), 400) };
         Error::new(
             Code::SessionNotFound,
-            format!("there is no session {typed}; known sessions: {known}"),
+            format!("{problem}; known sessions: {known}"),
             advice!["see who is here with ", command("status", "status")],
         )
     })
+}
+
+/// The other sessions that a branch's name stands for, those with work in hand first.
+fn sessions_on(ws: &Workspace, branch: &str) -> Vec<Session> {
+    let mut worktrees = ws.checkout.worktrees().into_iter();
+    let worktree = worktrees.find(|worktree| worktree.branch().as_deref() == Some(branch));
+    let moment = ws.moment().ok();
+    let is_live = |session: &Session| moment.is_some_and(|moment| session.is_live(moment));
+    let mut sessions = ws.presence.sessions();
+    sessions.retain(|session| {
+        let is_in_worktree =
+            worktree.as_ref().is_some_and(|one| one.is(&session.worktree, &ws.worktree));
+        // A live session goes along when its worktree switches branches.
+        let is_on = if is_live(session) && worktree.is_some() {
+            is_in_worktree
+        } else {
+            session.branch.as_deref() == Some(branch)
+        };
+        is_on && session.id != ws.identity.id && !session.is_a_person()
+    });
+    sessions.sort_by_key(|session| {
+        let is_over =
+            matches!(session.progress.state(), State::Idle | State::Done | State::TakenOver { .. });
+        (is_over, session.parent.is_some(), !is_live(session))
+    });
+    sessions
 }
 
 pub fn peer_of(ws: &Workspace, session: Session) -> Result<Peer> {

@@ -52,8 +52,9 @@ pub fn mark_delivered<'e>(ws: &Workspace, entries: impl IntoIterator<Item = &'e 
     }
 }
 
-/// One that has not been read yet cannot have been answered. The web UI shows them all.
-pub fn mark_answered(ws: &Workspace, sender: &str) {
+/// Returns whether there was any. One that has not been read yet cannot have been answered.
+/// The web UI shows them all.
+pub fn mark_answered(ws: &Workspace, sender: &str) -> bool {
     let mut pings = pings_in(ws, &history_of(ws, &myself(ws)).unwrap_or_default().entries);
     pings.retain(|ping| {
         let is_read = ping.delivered || ws.identity.name == DASHBOARD;
@@ -64,4 +65,5 @@ pub fn mark_answered(ws: &Workspace, sender: &str) {
             pings.iter().for_each(|ping| told.answered.add(&key(&ping.entry)))
         });
     }
+    !pings.is_empty()
 }

@@ -1,17 +1,16 @@
-//! Adding to one's own journal, and to a peer's.
+//! Adding entries to a journal.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::past::history_of;
-use super::pings::mark_answered;
-use super::{Peer, Whose, peer_named, peer_of};
-use crate::error::{Code, Error, Result, advice, command, option};
-use crate::model::activity::Kind;
-use crate::model::identity::{Caller, DASHBOARD, Identity};
+use super::{Peer, peer_of};
+use crate::bounds;
+use crate::error::{Code, Error, Result, advice, command};
 use crate::model::journal::{Category, Entry, Journal, checked_text};
 use crate::model::secrets::SecretPolicy;
+use crate::model::session::Asked;
 use crate::model::text;
+use crate::store::Change;
 use crate::store::journals::journal_key;
 use crate::workspace::{Turn, Workspace};
 
@@ -35,108 +34,26 @@ pub struct EntryRequest {
     pub secrets: SecretPolicy,
 }
 
-#[derive(Debug, Deserialize, JsonSchema)]
-pub struct PingRequest {
-    pub name: String,
-    pub text: String,
-    /// The name need not exist yet.
-    #[serde(default)]
-    pub later: bool,
-    #[serde(flatten)]
-    pub secrets: SecretPolicy,
-}
-
 pub fn add_entry(ws: &Workspace, request: &EntryRequest) -> Result<Added> {
     let category = request.category;
     let text = checked_text(&request.text, request.secrets)?;
     ws.act(|turn| {
         turn.session.progress.write_entry(category);
+        let entry = Entry { category, text: text.clone(), created_at: turn.moment.now, from: None };
+        match category {
+            Category::Question | Category::Blocker => note_asking(ws, turn, &entry),
+            Category::Plan | Category::Handoff => {
+                drop(turn.session.asked.take_if(|asked| asked.entry.category == Category::Blocker))
+            }
+            Category::Done => turn.session.asked = None,
+            Category::Note | Category::Decision => {}
+        }
         let owner = peer_of(ws, turn.session.clone())?;
-        add_to(
-            ws,
-            turn,
-            &owner,
-            Entry { category, text: text.clone(), created_at: turn.moment.now, from: None },
-        )
+        add_to(ws, turn, &owner, entry)
     })
 }
 
-/// Adds a handoff to a peer's journal.
-pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Added> {
-    let text = checked_text(&request.text, request.secrets)?;
-    ws.act(|turn| {
-        let peer = addressee(ws, &request.name, request.later)?;
-        let from = Some(turn.session.name.clone());
-        let added = add_to(
-            ws,
-            turn,
-            &peer,
-            Entry {
-                category: Category::Handoff,
-                text: text.clone(),
-                created_at: turn.moment.now,
-                from,
-            },
-        )?;
-        if !request.later && !peer.session.is_some_and(|session| session.is_live(turn.moment)) {
-            ws.warn(format!("{} is not live, and will see this only on coming back", peer.name));
-        }
-        turn.log(Kind::Ping, None, &format!("to {}", peer.name));
-        mark_answered(ws, &peer.name);
-        Ok(added)
-    })
-}
-
-/// For `later`, a name that nobody has yet gets the journal that a session of that name will have.
-pub fn addressee(ws: &Workspace, name: &str, later: bool) -> Result<Peer> {
-    match peer_named(ws, &Whose { name: Some(name.to_owned()), owner: None }) {
-        // The person in the web UI has no session until they write something.
-        Err(error) if error.code == Code::SessionNotFound && (later || name == DASHBOARD) => {
-            mailbox_of(ws, name)
-        }
-        Err(error) if error.code == Code::SessionNotFound => {
-            let hint = advice![
-                error.hint.clone(),
-                ", or add ",
-                option("later"),
-                " for a session that is yet to come"
-            ];
-            Err(error.with_hint(hint))
-        }
-        found => found,
-    }
-}
-
-fn mailbox_of(ws: &Workspace, name: &str) -> Result<Peer> {
-    let Identity { id, name } =
-        Identity::of(&Caller::Named(SecretPolicy::default().name("name", name)?), "")?;
-    Ok(Peer {
-        journal_ref: ws.store.journal_ref(&journal_key(&id))?,
-        session: ws.presence.session(&id),
-        id,
-        name,
-    })
-}
-
-/// Moves the pings that were waiting for `name` to the session that has just taken it.
-pub fn collect_pings(ws: &Workspace, turn: &Turn<'_>, name: &str) -> Result<()> {
-    let mailbox = mailbox_of(ws, name)?;
-    if mailbox.session.is_some()
-        || mailbox.id == turn.session.id
-        || mailbox.journal_ref.snapshot.is_none()
-    {
-        return Ok(());
-    }
-    let waiting = history_of(ws, &mailbox)?.entries;
-    if !waiting.is_empty() && waiting.iter().all(Entry::is_ping) {
-        add_all_to(ws, turn, &peer_of(ws, turn.session.clone())?, waiting)?;
-        turn.transaction
-            .empty_journal_ref(&mailbox.journal_ref, &turn.change("clear", "delivered"))?;
-    }
-    Ok(())
-}
-
-fn add_to(ws: &Workspace, turn: &Turn<'_>, owner: &Peer, entry: Entry) -> Result<Added> {
+pub fn add_to(ws: &Workspace, turn: &Turn<'_>, owner: &Peer, entry: Entry) -> Result<Added> {
     ws.hint_at_escapes(&entry.text);
     add_all_to(ws, turn, owner, vec![entry])
 }
@@ -147,6 +64,17 @@ pub fn add_all_to(
     turn: &Turn<'_>,
     owner: &Peer,
     entries: Vec<Entry>,
+) -> Result<Added> {
+    add_for_reason(ws, turn, owner, entries, None)
+}
+
+/// The same, with a `reason` for the commit.
+pub fn add_for_reason(
+    ws: &Workspace,
+    turn: &Turn<'_>,
+    owner: &Peer,
+    entries: Vec<Entry>,
+    reason: Option<&str>,
 ) -> Result<Added> {
     let mut journal = match turn.store.live_journal(&owner.journal_ref)? {
         Some(volume) => volume.journal,
@@ -178,6 +106,7 @@ pub fn add_all_to(
         if entry.is_ping() { "ping" } else { "add" },
         &format!("[{}] {}", entry.category, entry.text),
     );
+    let change = Change { reason: reason.map(str::to_owned), ..change };
     let saved = turn.transaction.save_journal(&owner.journal_ref, journal, &change)?;
     if saved.journal.pruned > pruned_before && !entry.is_ping() {
         let moved = text::counted(saved.journal.pruned - pruned_before, "old entry");
@@ -191,4 +120,10 @@ pub fn add_all_to(
         entries: saved.journal.entries.len(),
         bytes: saved.bytes,
     })
+}
+
+pub fn note_asking(ws: &Workspace, turn: &mut Turn<'_>, entry: &Entry) {
+    let journal = ws.store.journal_tip(&journal_key(&turn.session.id)).map(|tip| tip.to_string());
+    let entry = Entry { text: text::shorten(&entry.text, bounds::SUMMARY), ..entry.clone() };
+    turn.session.asked = Some(Asked { entry, journal });
 }

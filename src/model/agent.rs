@@ -1,15 +1,11 @@
-//! What a coding agent's harness reports, and what its session has been told.
+//! What a coding agent's harness reports.
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::identity::HarnessSession;
-use super::keyword::keywords;
 use super::shell::Invocations;
-
-const MOST_KEPT: usize = 2_000;
 
 pub struct Agent {
     pub session: HarnessSession,
@@ -67,56 +63,6 @@ pub struct ToolCall {
     pub is_ours: bool,
     /// Whether context from this event reaches the model.
     pub can_reply: bool,
-}
-
-keywords! {
-    /// What a remark is about, the most urgent first.
-    Topic, "kind of message" {
-        Pings = "pings",
-        Conflicts = "conflicts",
-        Claims = "claims",
-        Stale = "stale",
-        Pads = "pads",
-        Knowledge = "knowledge" | "facts",
-        Recall = "recall" | "search",
-    }
-}
-
-/// Checksums of things, the newest last.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marks(Vec<u32>);
-
-impl Marks {
-    pub fn has(&self, key: &str) -> bool {
-        self.0.contains(&crc32fast::hash(key.as_bytes()))
-    }
-
-    pub fn add(&mut self, key: &str) {
-        if !self.has(key) {
-            self.0.push(crc32fast::hash(key.as_bytes()));
-            self.0.drain(..self.0.len().saturating_sub(MOST_KEPT));
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Told {
-    /// What its context holds. A compaction empties this.
-    pub context: Marks,
-    /// What needs saying only once: pings, lapsed claims, revisions of its pad.
-    pub ever: Marks,
-    pub answered: Marks,
-    /// Its journal's tip when that last held no new ping, and its pad's when it was last told of it.
-    pub journal: Option<String>,
-    pub pad: Option<String>,
-    /// A checksum of the last summary in its transcript when it was briefed.
-    pub summary: u32,
-    /// It lost its context, and has not been briefed since.
-    pub brief_owed: Option<Compaction>,
-    pub rebriefed_at: Option<Timestamp>,
-    /// The id of the session whose work it was last shown, with the steps to take that up.
-    pub shown_work_of: Option<String>,
 }
 
 /// The size and time of each uncommitted file of a worktree, when a hook last looked.

@@ -47,6 +47,23 @@ pub fn may_conflict(ours: &Changed, theirs: &Changed) -> bool {
     reaches_into(ours, theirs) || reaches_into(theirs, ours)
 }
 
+/// Whether `path` is among `changed`, or one of them is in the other's way as a directory.
+pub fn overlaps(path: &str, changed: &Changed) -> bool {
+    let inside = format!("{path}/");
+    changed.contains_key(path)
+        || ancestors(path).any(|above| changed.contains_key(above))
+        || changed.range(inside.clone()..).next().is_some_and(|(next, _)| next.starts_with(&inside))
+}
+
+/// Whether a file that one side has deleted, and so perhaps renamed, matters to the other.
+pub fn meet_in_a_deletion(ours: &Changed, theirs: &Changed) -> bool {
+    let deletions = |changed: &Changed| -> Changed {
+        let deleted = changed.iter().filter(|(_, change)| **change == Change::Deleted);
+        deleted.map(|(path, change)| (path.clone(), *change)).collect()
+    };
+    may_conflict(&deletions(ours), theirs) || may_conflict(&deletions(theirs), ours)
+}
+
 /// One path that git cannot merge.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct MergeConflict {
@@ -69,8 +86,21 @@ pub struct Hunk {
 }
 
 impl MergeConflict {
+    pub fn has_both_sides(&self) -> bool {
+        self.stages[1..].iter().all(Option::is_some)
+    }
+
     pub fn our_blob(&self) -> Option<&str> {
         self.stages[1].as_deref()?.rsplit(' ').next()
+    }
+
+    /// Keeps only what tells it from another conflict in the same file.
+    pub fn reduce_to_digest(&mut self) {
+        let sides: Vec<_> = self.hunks.iter().map(|hunk| [&hunk.ours, &hunk.theirs]).collect();
+        let content =
+            if sides.is_empty() { format!("{:?}", self.stages) } else { format!("{sides:?}") };
+        self.stages = [Some(format!("{:x}", crc32fast::hash(content.as_bytes()))), None, None];
+        self.hunks.clear();
     }
 
     /// What is left of it without the conflicts that `others` have too.
@@ -126,8 +156,9 @@ pub fn conflicts<'e>(
 }
 
 /// The conflicts in `merged`, which has diff3 markers that end in these `labels`, ours and theirs.
-pub fn hunks(merged: &str, labels: [&str; 2], our_file: &str) -> Vec<Hunk> {
-    let is_marker = |line: &str, sign: char| line.starts_with(&sign.to_string().repeat(7));
+/// Their lines are right only if `our_file` is given, which costs a diff.
+pub fn hunks(merged: &str, labels: [&str; 2], our_file: Option<&str>) -> Vec<Hunk> {
+    let is_marker = |line: &str, sign: char| line.chars().take_while(|c| *c == sign).count() >= 7;
     let mut hunks = Vec::new();
     let mut resolved = Vec::new();
     let mut lines = merged.split_inclusive('\n');
@@ -146,6 +177,7 @@ pub fn hunks(merged: &str, labels: [&str; 2], our_file: &str) -> Vec<Hunk> {
         hunks.push(Hunk { lines, ours: ours.concat(), base, theirs });
         resolved.extend(ours);
     }
+    let Some(our_file) = our_file else { return hunks };
     // Their other changes are merged in, and have moved the lines.
     let steps = diff::compare(&resolved, &our_file.split_inclusive('\n').collect::<Vec<_>>());
     let in_our_file = |line: usize| {

@@ -25,6 +25,7 @@ pub mod shell;
 pub mod spelling;
 pub mod text;
 pub mod three_way;
+pub mod told;
 pub mod uncommitted;
 pub mod wire;
 pub mod words;

@@ -122,6 +122,7 @@ pub fn counted(count: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if count == 1 => format!("1 {noun}"),
         Some(stem) if !stem.ends_with(['a', 'e', 'o']) => format!("{count_text} {stem}ies"),
+        _ if noun.ends_with("ch") => format!("{count_text} {noun}es"),
         _ => format!("{count_text} {noun}s"),
     }
 }

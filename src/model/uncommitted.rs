@@ -76,6 +76,11 @@ impl LeftOut {
 }
 
 impl Obstacle {
+    /// Such a file is part of how the worktree is set up, and nobody's change.
+    pub fn is_no_work(self) -> bool {
+        matches!(self, Self::Repository | Self::Special | Self::LinkOutside)
+    }
+
     fn described(self, limits: Limits) -> String {
         match self {
             Self::Repository => "a repository inside this one".into(),

@@ -14,6 +14,10 @@ fn sessions() -> Vec<Operation> {
             .tool("status", "Who is working where. Call it first.")
             .route_with("status", &["full", "own_activity"])
             .done(),
+        reads(Api::board)
+            .tool("board", "Each branch's state, and what to merge.")
+            .route("board")
+            .done(),
         reads(Api::resume).tool("resume", "Your task, plan and claims, or a peer's.").done(),
         reads(Api::search)
             .tool("search", "Search all notes, in your own words.")

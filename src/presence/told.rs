@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Presence;
-use crate::model::agent::{Stamps, Told};
+use crate::model::agent::Stamps;
+use crate::model::told::Told;
 
 pub(super) const TOLD: &str = "told";
 pub(super) const STAMPS: &str = "stamps";

@@ -2,8 +2,9 @@
 //! arrive this way for an injection.
 
 use super::{Page, Render};
-use crate::advisor::{Briefing, News, Remarks};
+use crate::advisor::{Briefing, News};
 use crate::model::text::shell_word;
+use crate::model::told::Remarks;
 
 impl Render for Briefing {
     fn render(&self, page: &mut Page) {
@@ -53,7 +54,7 @@ impl Render for Remarks {
     }
 }
 
-impl Render for News {
+impl Render for News<'_> {
     fn render(&self, page: &mut Page) {
         let mut brief = page.blank();
         self.briefing.iter().for_each(|briefing| briefing.render(&mut brief));

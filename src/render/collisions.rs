@@ -40,7 +40,9 @@ impl Render for Collision {
             .end();
             return;
         }
-        page.styled(Style::Bad, "conflict: ").styled(Style::Strong, self.place());
+        let label =
+            if self.kind == CollisionKind::Conflict { "conflict: " } else { "branch conflict: " };
+        page.styled(Style::Bad, label).styled(Style::Strong, self.place());
         page.text(format_args!("{from} with {}", described(&self.other))).end();
         if self.lines.is_empty() {
             page.text("  ").text(&self.cause).end();
@@ -60,7 +62,7 @@ impl Render for Collisions {
             String::new()
         };
         match &self.compared[..] {
-            _ if self.has_conflict() => return,
+            _ if self.found.items.iter().any(Collision::is_conflict) => return,
             [] => page.text("nothing was compared"),
             names => {
                 page.styled(Style::Good, "no conflict").text(" with ").list(names).text(skipped)

@@ -8,9 +8,17 @@ use crate::model::text::abbreviate;
 use crate::views::BriefFact;
 
 /// `#12 the body`, marked first of all if it may no longer hold.
-fn statement(label: &str, freshness: Freshness, body: &str, page: &mut Page) {
+fn statement(
+    label: &str,
+    freshness: Freshness,
+    only_on: &Option<String>,
+    body: &str,
+    page: &mut Page,
+) {
     page.styled(Style::Name, format_args!("#{label} "));
-    if freshness.is_stale() {
+    if let Some(branch) = only_on {
+        page.styled(Style::Quiet, format_args!("[on the branch {branch}] "));
+    } else if freshness.is_stale() {
         page.styled(Style::Bad, format_args!("[stale: {freshness}] "));
     }
     page.hanging(body);
@@ -34,7 +42,7 @@ pub(super) fn evidence(checked: &Checked) -> String {
 
 impl Render for FactView {
     fn render(&self, page: &mut Page) {
-        statement(&self.label, self.freshness, &self.body, page);
+        statement(&self.label, self.freshness, &self.only_on, &self.body, page);
         let mut parts = Vec::new();
         parts.extend(self.retired_reason.iter().map(|reason| format!("forgotten: {reason}")));
         parts.extend(self.superseded_by.map(|newer| format!("superseded by #{newer}")));
@@ -46,7 +54,7 @@ impl Render for FactView {
         parts.extend(
             self.branch
                 .iter()
-                .filter(|_| self.freshness.is_stale())
+                .filter(|_| self.freshness.is_stale() && self.only_on.is_none())
                 .map(|branch| format!("recorded on {branch}")),
         );
         details(&parts, page);
@@ -94,7 +102,7 @@ impl Render for FactEvent {
 
 impl Render for BriefFact {
     fn render(&self, page: &mut Page) {
-        statement(&self.label, self.freshness, &self.body, page);
+        statement(&self.label, self.freshness, &self.only_on, &self.body, page);
         details(
             &self
                 .path

@@ -1,7 +1,7 @@
 //! Journals as text.
 
 use super::{Page, Render, Style};
-use crate::journals::{Added, Archived, Cleared, JournalReading, JournalRow, Lint, Swept};
+use crate::journals::{Added, Archived, Cleared, JournalReading, JournalRow, Lint, Pinged, Swept};
 use crate::model::journal::Entry;
 use crate::model::text::counted;
 use crate::work::RecoveryCue;
@@ -36,6 +36,15 @@ impl Render for Added {
         page.styled(Style::Good, "added ")
             .text(format_args!("[{}] to the journal of ", self.entry.category));
         page.styled(Style::Name, &self.name).styled(Style::Quiet, size).end();
+    }
+}
+
+impl Render for Pinged {
+    fn render(&self, page: &mut Page) {
+        self.added.render(page);
+        if !self.also.is_empty() {
+            page.text("and to those of ").list(&self.also).end();
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod agent;
 pub mod audit;
+mod board;
 mod collisions;
 mod fact;
 mod handover;

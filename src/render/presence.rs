@@ -1,10 +1,11 @@
 //! Sessions, claims, activity and the status as text.
 
 use super::{Page, Render, Style};
+use crate::collisions::Collision;
 use crate::model::text::{counted, squeeze};
 use crate::sessions::{ActivityView, ClaimView, Conflict, Released, SessionView};
 use crate::views::{Clearance, PadInUse, Reason, Status};
-use crate::work::Finished;
+use crate::work::{Finished, LineState};
 
 impl Render for SessionView {
     fn render(&self, page: &mut Page) {
@@ -63,7 +64,10 @@ impl Render for Clearance {
             page.styled(Style::Good, "claimed ")
                 .list(self.claims.iter().map(|claim| &claim.pattern))
                 .end();
-        } else if self.conflicts.is_empty() && self.clear {
+        } else if self.conflicts.is_empty()
+            && self.clear
+            && !self.collisions.iter().flatten().any(Collision::is_conflict)
+        {
             page.styled(Style::Good, "clear")
                 .text(format_args!(": {} checked", counted(self.checked, "path")));
             if let Some(count @ 1..) = self.passed_over {
@@ -176,8 +180,15 @@ impl Render for Status {
             .filter(|ping| !ping.answered)
             .map(|ping| ping.entry.clone())
             .collect();
+        // Stalled work is told once, where its takeover is.
+        let mut branches = self.branches.clone();
+        branches.retain(|line| {
+            line.state != LineState::Stalled
+                || self.unfinished.iter().all(|left| left.branch.as_ref() != Some(&line.branch))
+        });
         page.section("Pings for you", &unanswered)
             .section("Sessions", &self.sessions)
+            .section("Branches", &branches)
             .section("Unfinished work", &self.unfinished)
             .section(
                 "Collisions, as last seen",

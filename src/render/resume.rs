@@ -1,5 +1,6 @@
 //! The brief as text.
 
+use super::collisions::LastSeen;
 use super::{Page, Render, Style};
 use crate::error::{advice, command};
 use crate::model::text::{counted, shell_word, squeeze};
@@ -33,6 +34,10 @@ impl Render for Resume {
             .section("Blockers", &self.blockers)
             .section("Questions", &self.questions)
             .section("Pings", &self.pings)
+            .section(
+                "Conflicts, as last seen",
+                &Vec::from_iter(self.collisions.iter().map(LastSeen)),
+            )
             .section("Claims", &self.claims)
             .section("Pad", self.pad.as_slice())
             .section("Audit", self.audit.as_slice())

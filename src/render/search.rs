@@ -6,7 +6,9 @@ use crate::views::{About, Hit, RecentChange};
 impl Render for Hit {
     fn render(&self, page: &mut Page) {
         page.styled(Style::Strong, self.name());
-        if self.freshness.is_stale() {
+        if let Some(branch) = &self.only_on {
+            page.styled(Style::Quiet, format_args!(" [on the branch {branch}]"));
+        } else if self.freshness.is_stale() {
             page.styled(Style::Bad, format_args!(" [stale: {}]", self.freshness));
         }
         if let Some(state) = self.state {

@@ -1,5 +1,6 @@
 //! The index's tables, and the questions that they answer.
 
+use crate::git::deadline;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
@@ -103,7 +104,9 @@ impl Index {
         if !outdated(&self.0)?.is_empty() {
             let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut lexicon = BTreeSet::new();
-            for name in outdated(&transaction)? {
+            // A hook keeps what it had time for. Facts come before pads in this order.
+            for name in outdated(&transaction)?.into_iter().take_while(|_| !deadline::has_passed())
+            {
                 let indexed = indexed_passages(&transaction, &name)?;
                 transaction.execute("delete from documents where name = ?", [&name])?;
                 let found = match now.get(&name).map(|tip| (tip, items(&name, indexed.as_ref()))) {

@@ -46,14 +46,15 @@ impl Store {
         })
     }
 
-    /// Starts padlog with `arguments` in this checkout. Nobody learns how it ends.
-    pub fn launch(&self, arguments: &[&str]) {
+    /// Starts padlog with `arguments` and `input` in this checkout. Nobody learns how it ends.
+    pub fn launch(&self, arguments: &[&str], input: &[u8]) {
         let Some(program) = &self.options.program else { return };
         log::debug!("starting `padlog {}` in the background", arguments.join(" "));
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.checkout.directory);
+        let stdin = disk::file_holding(input).map_or(Stdio::null(), Stdio::from);
         // Whoever waits for our output to end, or signals our group, must not catch it too.
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         if let Ok(mut child) = command.spawn() {
             // A server lives on, and must not collect dead children.
             let _ = std::thread::Builder::new().spawn(move || child.wait());
@@ -90,7 +91,7 @@ impl Transaction<'_> {
         };
         let is_due = count().is_ok_and(|total| total >= PACK_FROM);
         if is_due && !matches!(self.store.checkout.flag(settings::AUTO_PACK), Ok(Some(false))) {
-            self.store.launch(&["gc", "--objects-only"]);
+            self.store.launch(&["gc", "--objects-only"], b"");
         }
     }
 }

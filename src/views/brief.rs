@@ -4,9 +4,11 @@ use serde::Serialize;
 
 use super::attached_pad::AttachedPad;
 use crate::audits::RunSummary;
+use crate::collisions::Collision;
 use crate::evidence::Checked;
 use crate::model::evidence::Freshness;
 use crate::model::journal::Entry;
+use crate::model::told::Told;
 use crate::work::Leftover;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -42,6 +44,11 @@ pub struct Resume {
     pub take_over: Vec<String>,
     /// The same in one step.
     pub takeover: Option<String>,
+    /// The conflicts that were found when someone last looked from this worktree.
+    pub collisions: Vec<Collision>,
+    /// What the ledger knows `pings` by, as those may be cut short.
+    #[serde(skip)]
+    pub ping_keys: Vec<String>,
     /// How many items were left out or shortened to fit.
     pub omitted: usize,
 }
@@ -61,10 +68,21 @@ pub struct BriefFact {
     pub body: String,
     pub path: Option<String>,
     pub freshness: Freshness,
+    /// The branch that has the cited code, if this one never had it. The fact is then not out of date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_on: Option<String>,
     pub citations: Vec<Checked>,
 }
 
 impl Resume {
+    /// Notes that its owner has read it.
+    pub fn mark_in(&self, told: &mut Told) {
+        self.ping_keys.iter().take(self.pings.len()).for_each(|key| told.ever.add(key));
+        if let Some(pad) = &self.pad {
+            told.pad = Some(pad.commit.clone());
+        }
+    }
+
     pub fn has_work(&self) -> bool {
         let entries = [&self.blockers, &self.questions, &self.recent];
         self.intent.is_some()

@@ -8,7 +8,7 @@ use crate::audits::{self, FindingView};
 use crate::bounds::Bounds;
 use crate::checkout::{Changes, Version, settings};
 use crate::citations::PathFilter;
-use crate::collisions::{self, Collision, Collisions, CollisionsRequest, Unmerged};
+use crate::collisions::{self, Collision, CollisionsRequest, Unmerged};
 use crate::error::{Result, advice, option};
 use crate::facts::{self, FactView};
 use crate::journals;
@@ -59,10 +59,10 @@ pub struct Clearance {
     /// Warnings: what other worktrees have changed in the paths, and live peers in this one.
     pub unmerged: Vec<Unmerged>,
     pub edits: Vec<ActivityView>,
-    /// For a preflight that was asked to look for them.
+    /// For a preflight: its conflicts with other work, or all collisions if it was asked for those.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collisions: Option<Vec<Collision>>,
-    /// Likewise, how many worktrees could not be compared.
+    /// If it was, how many worktrees could not be compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed_over: Option<usize>,
     #[serde(skip)]
@@ -180,18 +180,25 @@ pub fn preflight(
     let clearance =
         clearance_of(ws, &patterns, Reach::AllWorktrees, Bounds::lifted_if(*full), ws.moment()?);
     let clearance = Clearance { facts, findings, is_preflight: true, ..clearance };
-    if !collisions {
-        return Ok(with_others_changes(ws, clearance, &patterns));
+    if *collisions {
+        // With nothing staged, the gate is about all the work here.
+        let found = collisions::collisions_in(ws, &patterns, &CollisionsRequest::default())?;
+        let clear = clearance.clear && !found.has_conflict();
+        return Ok(Clearance {
+            clear,
+            collisions: Some(found.found.items),
+            passed_over: Some(found.passed_over),
+            ..clearance
+        });
     }
-    // With nothing staged, the gate is about all the work here.
-    let found: Collisions =
-        collisions::collisions_in(ws, &patterns, &CollisionsRequest::default())?;
-    Ok(Clearance {
-        clear: clearance.clear && !found.has_conflict(),
-        collisions: Some(found.found.items),
-        passed_over: Some(found.passed_over),
-        ..clearance
-    })
+    let mut conflicts = if patterns.is_empty() {
+        Vec::new()
+    } else {
+        ws.or_warn(collisions::conflicts_in_files(ws, &patterns))[0].clone()
+    };
+    conflicts.truncate(CONFLICTS_SHOWN);
+    let collisions = (!conflicts.is_empty()).then_some(conflicts);
+    Ok(with_others_changes(ws, Clearance { collisions, ..clearance }, &patterns))
 }
 
 pub fn clearance_of(

@@ -55,6 +55,9 @@ impl Trimmer {
             self.entries(entries, items);
         }
         self.entries(&mut resume.recent, items);
+        for collision in self.list(&mut resume.collisions, items.min(5)) {
+            self.list(&mut collision.other.sessions, 1);
+        }
         for claim in self.list(&mut resume.claims, items) {
             self.text(&mut claim.pattern, characters.max(100));
             claim.reason.iter_mut().for_each(|reason| self.text(reason, characters / 2));

@@ -30,6 +30,9 @@ pub struct Hit {
     /// Higher is better, among the hits of one search.
     pub score: f64,
     pub freshness: Freshness,
+    /// The branch that has the cited code, if this one never had it. The fact is then not out of date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_on: Option<String>,
     /// `archived`, `trash`, `forgotten` or `superseded`.
     pub state: Option<&'static str>,
     pub by: String,
@@ -114,6 +117,7 @@ pub fn hit_of(
         snippet: question.snippet(&item.fields().body, LONGEST_SNIPPET),
         score,
         freshness: Freshness::Uncited,
+        only_on: None,
         state: item.retirement().or(item.is_archived().then_some("archived")),
         by: String::new(),
         created_at: item.time(),
@@ -143,13 +147,14 @@ pub fn hit_of(
             }
         }
         Item::Fact(fact) => {
-            let fact = facts::view(*fact, checker);
+            let fact = facts::view(ws, *fact, checker);
             Hit {
                 id: HitId::Number(fact.id),
                 key: fact.key,
                 title: abbreviate(&fact.body, LONGEST_TITLE),
                 place: fact.citations.first().map(|cited| cited.place().to_string()).or(fact.path),
                 freshness: fact.freshness,
+                only_on: fact.only_on,
                 by: fact.by,
                 read: read(
                     format!("fact --show {}", fact.label),

@@ -3,6 +3,7 @@
 mod about;
 mod attached_pad;
 mod attention;
+mod board;
 mod brief;
 mod clearance;
 mod delivery;
@@ -18,6 +19,7 @@ mod worktrees;
 pub use self::about::{About, AboutRequest, RecentChange, about};
 pub use self::attached_pad::AttachedPad;
 pub use self::attention::{Attention, attention};
+pub use self::board::{Board, BoardRequest, Detail, Glance, Rival, Row, SaidBy, board};
 pub use self::brief::{BriefFact, OwnClaim, Resume};
 pub use self::clearance::{
     CheckRequest, Clearance, Delivery, PreflightRequest, check, claim, clearance_of, preflight,
@@ -25,7 +27,7 @@ pub use self::clearance::{
 pub use self::excerpt::{Excerpt, ExcerptRequest, excerpt};
 pub use self::fit::MOST_CHARACTERS;
 pub use self::hit::{Hit, hit_of};
-pub use self::resume::{TakenOver, resume, take_over};
+pub use self::resume::{TakenOver, brief_on, resume, take_over};
 pub use self::search::{SearchRequest, hint_at_nearest, search, with_index};
 pub use self::status::{PadInUse, Status, StatusRequest, status};
 pub use self::wait::{Reason, Waited, look_while_waiting};

@@ -12,15 +12,24 @@ use crate::model::journal::{self, Category, Entry};
 use crate::model::session::{Moment, Session, undone};
 use crate::model::text::shell_word;
 use crate::store::facts::Pinned;
-use crate::work::{self, Brought, Leftover, TakeoverRequest};
+use crate::work::{self, Brought, Leftover, Surroundings, TakeoverRequest};
 use crate::workspace::Workspace;
-use crate::{audits, pads};
+use crate::{audits, collisions};
 
 const MOST_FACTS: usize = 10;
 const MOST_UNFINISHED: usize = 12;
 
 /// It changes no document, and as text or JSON it has at most [`MOST_CHARACTERS`].
 pub fn resume(ws: &Workspace, whose: &Whose) -> Result<Resume> {
+    let resume = brief_on(ws, whose)?;
+    if resume.mine && (!resume.pings.is_empty() || resume.pad.is_some()) {
+        ws.presence.tell(&ws.identity.id, |told| resume.mark_in(told));
+    }
+    Ok(resume)
+}
+
+/// The same for a caller who may never get to read it.
+pub fn brief_on(ws: &Workspace, whose: &Whose) -> Result<Resume> {
     let moment = ws.moment()?;
     let peer = if *whose == Whose::default() {
         journals::myself(ws)
@@ -74,8 +83,9 @@ pub fn resume(ws: &Workspace, whose: &Whose) -> Result<Resume> {
     };
     (resume.facts, resume.omitted) = relevant_facts(ws, &session);
     if mine {
-        let unfinished = work::unfinished(ws, moment, MOST_UNFINISHED);
+        let unfinished = work::unfinished(&Surroundings::new(ws), moment, MOST_UNFINISHED);
         resume.omitted += unfinished.omitted;
+        resume.collisions = collisions::last_collisions(ws);
         (resume.unfinished, resume.unfinished_elsewhere) =
             unfinished.items.into_iter().partition(|left| left.same_worktree);
     }
@@ -92,12 +102,8 @@ pub fn resume(ws: &Workspace, whose: &Whose) -> Result<Resume> {
     if is_open {
         ws.presence.tell(&ws.identity.id, |told| told.shown_work_of = Some(peer.id));
     }
-    let fitted = fit::fit(&resume);
-    if mine {
-        journals::mark_delivered(ws, resume.pings.iter().take(fitted.pings.len()));
-        pads::mark_pad_told(ws, fitted.pad.as_ref().map(|pad| &*pad.commit));
-    }
-    Ok(fitted)
+    resume.ping_keys = resume.pings.iter().map(journals::key).collect();
+    Ok(fit::fit(&resume))
 }
 
 /// Pinned facts and those about the session's claims, and how many more there are.
@@ -121,6 +127,7 @@ fn relevant_facts(ws: &Workspace, session: &Session) -> (Vec<BriefFact>, usize) 
         body: fact.body,
         path: fact.path,
         freshness: fact.freshness,
+        only_on: fact.only_on,
         citations: fact.citations,
     };
     (facts::fact_views(ws, facts).into_iter().map(brief).collect(), omitted)

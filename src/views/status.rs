@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::board::{Glance, glance};
 use crate::audits::{self, RunSummary};
 use crate::bounds::{Bounds, Listing, left_out};
 use crate::collisions::{self, Collision};
@@ -15,7 +16,7 @@ use crate::model::text::{counted, shorten};
 use crate::pads::{self, Summary};
 use crate::sessions::{self, ActivityView, ClaimView, SessionView};
 use crate::store::facts::Pinned;
-use crate::work::{self, Leftover};
+use crate::work::{self, Leftover, Surroundings};
 use crate::workspace::Workspace;
 
 const RECENT: std::time::Duration = std::time::Duration::from_secs(20 * 60);
@@ -47,6 +48,8 @@ pub struct Status {
     /// The run that the caller is bound to.
     pub audit: Option<RunSummary>,
     pub unfinished: Vec<Leftover>,
+    /// The local branches that are waiting, stalled or unmerged.
+    pub branches: Vec<Glance>,
     /// The conflicts that were found when someone last looked from this worktree.
     pub collisions: Vec<Collision>,
 }
@@ -102,7 +105,14 @@ pub fn status(ws: &Workspace, request: &StatusRequest) -> Result<Status> {
         ws.or_warn(ws.store.facts_about(|_| false, Pinned::Always, bounds.most(5)));
     trim.note(pinned - facts.len(), "pinned fact");
 
-    let unfinished = work::unfinished(ws, moment, bounds.most(5));
+    let around = Surroundings::new(ws);
+    let branches = ws.first(
+        ws.or_warn(glance(&around, moment)),
+        bounds.most(5),
+        "branch",
+        advice!["see ", command("board", "board")],
+    );
+    let unfinished = work::unfinished(&around, moment, bounds.most(5));
     trim.note(unfinished.omitted, "unfinished task");
 
     let mut status = Status {
@@ -131,6 +141,7 @@ pub fn status(ws: &Workspace, request: &StatusRequest) -> Result<Status> {
         facts: facts::fact_views(ws, facts),
         audit: audits::run_of(ws, ws.session.as_ref()),
         unfinished: unfinished.items,
+        branches: branches.items,
         collisions: trim.keep(collisions::last_collisions(ws), 5, "collision"),
     };
     // Whoever only watches has read them for nobody.

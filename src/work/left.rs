@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::saving::is_saving_work;
+use crate::branches::{Base, Line};
 use crate::checkout::Head;
 use crate::checkout::uncommitted::Uncommitted;
-use crate::checkout::worktrees::Worktree;
+use crate::checkout::worktrees::{STAMP_LAG, Worktree};
 use crate::git::Oid;
 use crate::model::pattern::Pattern;
 use crate::model::session::{Ending, Session, State};
@@ -17,6 +18,7 @@ use crate::workspace::Workspace;
 /// The sessions and worktrees of the repository. Each is read once, and only if it is needed.
 pub struct Surroundings<'w> {
     pub ws: &'w Workspace,
+    base: OnceCell<Base>,
     sessions: OnceCell<Vec<Session>>,
     worktrees: OnceCell<Vec<(Worktree, OnceCell<Uncommitted>)>>,
 }
@@ -63,11 +65,35 @@ impl<'d> Draft<'d> {
 
 impl<'w> Surroundings<'w> {
     pub fn new(ws: &'w Workspace) -> Self {
-        Self { ws, sessions: OnceCell::new(), worktrees: OnceCell::new() }
+        Self { ws, base: OnceCell::new(), sessions: OnceCell::new(), worktrees: OnceCell::new() }
     }
 
     pub fn sessions(&self) -> &[Session] {
         self.sessions.get_or_init(|| self.ws.presence.sessions())
+    }
+
+    /// Spares asking git again for what the caller knows of `worktree`.
+    pub fn note(&self, worktree: &Worktree, uncommitted: &Uncommitted) {
+        if let Some((_, cell)) = self.worktrees().iter().find(|(one, _)| one.id == worktree.id) {
+            cell.get_or_init(|| uncommitted.clone());
+        }
+    }
+
+    pub fn base(&self) -> &Base {
+        self.base.get_or_init(|| self.ws.or_warn(self.ws.branches().base(None)))
+    }
+
+    /// Whether the base has taken in the session's branch since it began its task.
+    pub fn is_merged(&self, session: &Session) -> bool {
+        let branches = self.ws.branches();
+        let commit = |hex: &Option<String>| self.ws.checkout.commit(hex.as_ref()?);
+        let line = session.branch.as_ref().and_then(|name| branches.line_named(self.base(), name));
+        let line = line.unwrap_or_else(|| Line { head: commit(&session.head), ..Line::default() });
+        let standing =
+            line.head.map(|head| self.ws.or_warn(branches.standing(self.base(), &line, head)));
+        let Some(merged) = standing.and_then(|standing| standing.merged()) else { return false };
+        commit(&session.base_at_start)
+            .is_none_or(|start| !self.ws.or_warn(branches.contains(start, merged.commit)))
     }
 
     pub fn left_by(&self, id: &str, session: Option<&Session>) -> Left {
@@ -122,15 +148,23 @@ impl<'w> Surroundings<'w> {
                     || is_claimed(&Pattern::file(path))
             });
         }
+        // One that has finished answers only for what changed while it was there.
+        if *session.progress.state() == State::Done {
+            let stay = session.arrived_at.unwrap_or_default().as_microsecond() - STAMP_LAG
+                ..=session.touched_at.as_microsecond();
+            uncommitted.retain(|path| stay.contains(&worktree.stamp_of(path).1));
+        }
         uncommitted
     }
 
     fn worktree(&self, wanted: &WorktreeRef) -> Option<&(Worktree, OnceCell<Uncommitted>)> {
+        self.worktrees().iter().find(|(one, _)| one.exists() && one.is(wanted, &self.ws.worktree))
+    }
+
+    fn worktrees(&self) -> &[(Worktree, OnceCell<Uncommitted>)] {
         let unread = |worktree| (worktree, OnceCell::new());
-        let all = self
-            .worktrees
-            .get_or_init(|| self.ws.checkout.worktrees().into_iter().map(unread).collect());
-        all.iter().find(|(one, _)| one.exists() && one.is(wanted, &self.ws.worktree))
+        self.worktrees
+            .get_or_init(|| self.ws.checkout.worktrees().into_iter().map(unread).collect())
     }
 }
 

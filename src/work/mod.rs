@@ -1,6 +1,7 @@
 //! What is going on: tasks and their ends, unfinished work, saves and takeovers.
 
 mod changes;
+mod crew;
 mod decisions;
 mod handoff;
 mod left;
@@ -11,7 +12,9 @@ mod task;
 mod unfinished;
 
 pub use self::changes::Brought;
+pub use self::crew::{LineState, Member, MemberState, crew, sessions_of};
 pub use self::handoff::{OfferRequest, Offered, offer_work, takeover};
+pub use self::left::Surroundings;
 pub use self::recovery::{RecoveryCue, recovery_cue, unfinished_here};
 pub use self::saving::{Occasion, save_work};
 pub use self::takeover::{TakeoverRequest, take_over_from};

@@ -91,7 +91,7 @@ pub fn pack_work(
     left_out.sort_by_key(|file| file.cause);
     left_out.truncate(FILES_SHOWN);
     let head = worktree.head.commit;
-    let base = ws.checkout.base(None)?.commit;
+    let base = ws.or_warn(ws.branches().base(None)).commit();
     let commits = head.and_then(|head| ws.checkout.commits_beyond(base, head));
     let work = SavedWork {
         saved_at: ws.now(),

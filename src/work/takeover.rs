@@ -155,6 +155,7 @@ fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer) -> Result<()>
         });
     }
     own.progress.take_over(intent, now);
+    own.base_at_start = theirs.base_at_start.take();
     theirs.last_pad = theirs.pad().cloned();
     theirs.attachments.clear();
     theirs.progress.give_way_to(taker);

@@ -52,6 +52,7 @@ pub fn announce_task(ws: &Workspace, request: &TaskRequest) -> Result<SessionVie
     let name = request.name.as_deref();
     let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
     name.as_deref().map(check_session_name).transpose()?;
+    let base = ws.or_warn(ws.branches().base(None)).commit();
     ws.act(|turn| {
         if let Some(name) = &name {
             rename(turn, name)?;
@@ -59,6 +60,8 @@ pub fn announce_task(ws: &Workspace, request: &TaskRequest) -> Result<SessionVie
         }
         turn.session.progress.announce(intent.clone(), turn.moment.now);
         turn.session.last_pad = None;
+        turn.session.asked = None;
+        turn.session.base_at_start = base.map(|commit| commit.to_string());
         turn.log(Kind::Task, None, &intent);
         take_up_by_hand(ws, turn, &intent)?;
         Ok(sessions::session_view(ws, &turn.session))
@@ -118,6 +121,7 @@ pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
                 session.progress.finish(blocker.is_some(), newest);
                 session.last_pad = session.pad().cloned();
                 session.claims.clear();
+                session.asked.take_if(|asked| !asked.entry.is_ping());
                 session.attachments.clear();
             }
             Ending::ClosedByClient => {
@@ -128,6 +132,7 @@ pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
                 {
                     session.worktree.clone_from(&stored.worktree);
                     session.branch.clone_from(&stored.branch);
+                    session.head.clone_from(&stored.head);
                 }
                 session.arrived_at = ws.session.as_ref().and_then(|stored| stored.arrived_at);
             }

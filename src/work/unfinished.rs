@@ -12,9 +12,8 @@ use crate::bounds::Listing;
 use crate::journals::{self, Past, Peer};
 use crate::model::journal::{self, Entry};
 use crate::model::session::{Moment, Session, State, Undone, undone};
-use crate::workspace::Workspace;
 
-const RECENT: Duration = Duration::from_secs(7 * 86_400);
+pub const RECENT: Duration = Duration::from_secs(7 * 86_400);
 const FILES_SHOWN: usize = 10;
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -60,7 +59,10 @@ pub fn left_undone(
         return None;
     }
     let has_files = || !files_left_by(around, peer).files.is_empty();
-    undone(session.map(|session| &session.progress), &past.entries, has_files)
+    let undone = undone(session.map(|session| &session.progress), &past.entries, has_files)?;
+    let is_merged =
+        undone > Undone::Files && session.is_some_and(|session| around.is_merged(session));
+    (!is_merged || has_files()).then_some(undone)
 }
 
 pub fn is_at_work(session: &Session, moment: Moment) -> bool {
@@ -69,8 +71,8 @@ pub fn is_at_work(session: &Session, moment: Moment) -> bool {
 }
 
 /// What other sessions have left for a takeover, the newest first. Only the first `most` are looked into.
-pub fn unfinished(ws: &Workspace, moment: Moment, most: usize) -> Listing<Leftover> {
-    let around = Surroundings::new(ws);
+pub fn unfinished(around: &Surroundings<'_>, moment: Moment, most: usize) -> Listing<Leftover> {
+    let ws = around.ws;
     let mut found = Vec::new();
     for session in around.sessions() {
         let is_past = moment.since(session.last_seen) > RECENT;
@@ -80,14 +82,14 @@ pub fn unfinished(ws: &Workspace, moment: Moment, most: usize) -> Listing<Leftov
         let Ok(peer) = journals::peer_of(ws, session.clone()) else { continue };
         let past = journals::history_of(ws, &peer).unwrap_or_default();
         if let Some(undone) =
-            left_undone(&around, &peer, &past, moment).filter(|undone| *undone > Undone::Notes)
+            left_undone(around, &peer, &past, moment).filter(|undone| *undone > Undone::Notes)
         {
             found.push((undone, peer, past));
         }
     }
     found.sort_by_key(|(undone, ..)| *undone == Undone::Files);
     let Listing { items, omitted } = Listing::first(found, most);
-    let items = items.iter().map(|(_, peer, past)| leftover_of(&around, peer, past)).collect();
+    let items = items.iter().map(|(_, peer, past)| leftover_of(around, peer, past)).collect();
     Listing { items, omitted }
 }
 

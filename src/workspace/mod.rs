@@ -5,7 +5,7 @@ mod paths;
 mod turn;
 mod twins;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -63,6 +63,7 @@ pub struct Workspace {
     pub worktree: WorktreeRef,
     /// The caller's login name, if nothing but that and the worktree tells who is calling.
     pub anonymous_user: Option<String>,
+    branches: OnceCell<Branches>,
     notices: RefCell<Vec<Notice>>,
 }
 
@@ -85,13 +86,20 @@ type Revisions<'a> = Box<dyn Iterator<Item = Result<Snapshot>> + 'a>;
 pub struct NoArguments {}
 
 impl Workspace {
-    /// A length of time before now, a date, or an RFC 3339 time.
+    /// A length of time before now, `today`, `yesterday`, a date, or an RFC 3339 time. Days start in UTC.
     pub fn time_named(&self, typed: &str) -> Result<Timestamp> {
         let ago = || self.now().checked_sub(duration::parse(typed).ok()?).ok();
-        let midnight = || format!("{typed}T00:00:00Z").parse().ok();
+        let date = match &*typed.trim().to_ascii_lowercase() {
+            "today" => self.now().strftime("%F").to_string(),
+            "yesterday" => {
+                (self.now() - jiff::SignedDuration::from_hours(24)).strftime("%F").to_string()
+            }
+            date => date.to_owned(),
+        };
+        let midnight = || format!("{date}T00:00:00Z").parse().ok();
         ago().or_else(|| typed.parse().ok()).or_else(midnight).ok_or_else(|| {
             let hint =
-                "give a length such as 30m or 2h, a date such as 2026-03-01, or an RFC 3339 time";
+                "give a length such as 30m or 2h, yesterday, a date such as 2026-03-01, or an RFC 3339 time";
             Error::new(Code::BadDuration, format!("\"{typed}\" is not a time"), hint)
         })
     }
@@ -104,8 +112,8 @@ impl Workspace {
         Checker::new(&self.checkout, self.store.cache(), version)
     }
 
-    pub fn branches(&self) -> Branches<'_> {
-        Branches { checkout: &self.checkout, cache: self.store.cache() }
+    pub fn branches(&self) -> &Branches {
+        self.branches.get_or_init(|| Branches::new(Rc::clone(&self.checkout), self.store.cache()))
     }
 
     pub fn origin(&self) -> Origin {
@@ -142,6 +150,7 @@ impl Workspace {
             session,
             worktree,
             anonymous_user,
+            branches: OnceCell::new(),
             notices: RefCell::new(Vec::from_iter(hidden)),
         })
     }

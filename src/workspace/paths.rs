@@ -1,7 +1,7 @@
 //! The paths that callers type.
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::{Context, Workspace};
 use crate::error::{Result, advice, option};
@@ -96,6 +96,15 @@ impl Workspace {
         let absolute =
             |path: &String| self.checkout.absolute(path.as_ref()).to_string_lossy().into_owned();
         is_related.then(|| (there, typed.iter().map(absolute).collect()))
+    }
+
+    /// `typed` in groups, one for each checkout that they lead into.
+    pub fn by_checkout(&self, typed: &[String]) -> Vec<Vec<String>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for path in typed {
+            groups.entry(self.checkout.other_root_of(path)).or_default().push(path.clone());
+        }
+        groups.into_values().collect()
     }
 
     /// Makes a request where its `paths` lead, so that what an agent says stays with its work.

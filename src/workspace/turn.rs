@@ -107,13 +107,14 @@ impl Workspace {
         let mut session =
             stored.clone().unwrap_or(Session { id, name, anonymous_user, ..Session::default() });
         session.name = self.own_name(&session);
-        if !session.is_live(moment) || !session.worktree.is(&self.worktree) {
+        if session.progress.has_ended() || !session.worktree.is(&self.worktree) {
             session.arrived_at = Some(self.context.clock.file_time());
         }
         session.beat(moment);
         session.progress.come_back();
         session.worktree.clone_from(&self.worktree);
         session.branch.clone_from(&self.checkout.head().branch);
+        session.head = self.checkout.head().commit.map(|commit| commit.to_string());
         let store = &self.store;
         let presence = &self.presence;
         Ok(Turn { transaction, store, presence, session, moment, stored, events: Vec::new() })

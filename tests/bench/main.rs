@@ -24,6 +24,8 @@ fn main() {
         ("audit", audit::at_scale),
         ("evidence", evidence::after_a_move),
         ("worktrees", worktrees::ten_dirty),
+        ("board", worktrees::board),
+        ("large", worktrees::large),
         ("disk", pads::disk),
         ("host", host::costs),
         ("growth", team::at_scale),

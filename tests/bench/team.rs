@@ -52,7 +52,7 @@ pub fn everyday(table: &Table) {
                 4.0,
             ),
             ("`about`", "about src/m50/f50.rs", 4.0),
-            ("`status`", "status", 4.0),
+            ("`status`", "status", 5.0),
             ("`resume`", "resume", 4.0),
             ("`resume` with no past", "resume --session newcomer", 4.0),
         ] {

@@ -231,5 +231,6 @@ fn work_that_was_squashed_into_the_base_raises_no_alarm() {
     anna.ok("collisions");
     edit(&bob, 11, "capped again");
     assert_eq!(anna.run("collisions").code, 1);
-    assert_has(&anna.run("collisions bob").to_string(), &["other paths have 1 conflict"]);
+    assert_has(&anna.run("collisions bob").no(), &["src/fare.rs:11 with bob"]);
+    assert_has(&anna.run("collisions README.md").stderr, &["other paths have 1 conflict"]);
 }

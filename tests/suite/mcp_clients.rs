@@ -182,6 +182,6 @@ fn compact_definitions_are_small_and_plain() {
     let [plain, compact] = [Client::start(&repo), Client::compact(&repo)]
         .map(|mut client| client.request("tools/list", json!({}))["tools"].clone());
     assert_eq!(column(&compact, "name"), column(&plain, "name"));
-    assert!(compact.to_string().len() < 13_000, "{}", compact.to_string().len());
+    assert!(compact.to_string().len() < 14_000, "{}", compact.to_string().len());
     compact.as_array().unwrap().iter().for_each(|tool| check(&tool["inputSchema"]));
 }

@@ -6,7 +6,7 @@ use super::Peer;
 use crate::cli::input::{Secrets, Words};
 use crate::cli::{Call, follow, positive};
 use crate::error::Result;
-use crate::journals::{EntryRequest, JournalsRequest, PingRequest, ReadJournalRequest};
+use crate::journals::{self, EntryRequest, JournalsRequest, PingRequest, ReadJournalRequest};
 use crate::model::journal::Category;
 use crate::model::limits;
 
@@ -39,10 +39,17 @@ impl Add {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  padlog ping Anna \"the config change has landed\"")]
+#[command(after_help = "\
+Examples:
+  padlog ping Anna \"the config change has landed\"
+  padlog ping --all \"main is frozen until noon\"")]
 pub struct Ping {
-    /// The peer, who sees it in status and resume
-    name: String,
+    /// The peer, or the branch that they work on
+    #[arg(required_unless_present = "all")]
+    name: Option<String>,
+    /// Tell every live session, and name none
+    #[arg(long, conflicts_with = "later")]
+    all: bool,
     /// The peer need not exist yet, and gets it on arriving
     #[arg(long)]
     later: bool,
@@ -54,9 +61,13 @@ pub struct Ping {
 
 impl Ping {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        self.words.into_input().answer(call, limits::ENTRY, |api, text| {
+        let (name, words) = match self.name {
+            Some(name) if !self.all => (name, self.words),
+            first => (journals::EVERYONE.to_owned(), self.words.after(first)),
+        };
+        words.into_input().answer(call, limits::ENTRY, |api, text| {
             api.ping(&PingRequest {
-                name: self.name.clone(),
+                name: name.clone(),
                 text,
                 later: self.later,
                 secrets: self.secrets.policy(),

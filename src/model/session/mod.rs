@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::model::identity::Identity;
+use crate::model::journal::Entry;
 use crate::model::pattern::Pattern;
 use crate::model::worktree::WorktreeRef;
 
@@ -35,6 +36,16 @@ pub struct Session {
     /// When it came to that worktree, by the clock that files' times come from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arrived_at: Option<Timestamp>,
+    /// Its HEAD when it last wrote, which outlives its branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// The base's tip when it announced its task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_at_start: Option<String>,
+    /// A coding agent's hooks have reported it.
+    pub has_client: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Asked>,
     /// For a sub-agent, the id of the session that started it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
@@ -53,6 +64,14 @@ pub struct Session {
     /// The same by the clock that files' times come from.
     #[serde(skip)]
     pub touched_at: Timestamp,
+}
+
+/// The last thing for which a session needed a person: a question, a blocker, or its ping to one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    pub entry: Entry,
+    /// The tip of its journal then. A ping that came later is the answer.
+    pub journal: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -111,6 +130,11 @@ impl Session {
     pub fn is_onlooker(&self) -> bool {
         self.name == crate::model::identity::DASHBOARD && self.claims.is_empty()
     }
+    /// No client runs it, and it has taken on no work.
+    pub fn is_a_person(&self) -> bool {
+        !self.has_client && *self.progress.state() == State::Idle
+    }
+
     pub fn identity(&self) -> Identity {
         Identity { id: self.id.clone(), name: self.name.clone() }
     }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::syntax::{Command, Script, Word, file_name, joined};
 
+/// These run a command that is somewhere among their arguments.
+const RUNNERS: [&str; 6] = ["find", "flock", "trap", "watch", "parallel", "strace"];
+
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Invocations {
     pub all: Vec<Invocation>,
@@ -57,13 +60,13 @@ pub fn invocations(line: &str) -> Invocations {
     let script = Script::of(line);
     let is_ours = |command: &&Command| command.program.as_deref().map(file_name) == Some("padlog");
     let mut all: Vec<_> = script.commands.iter().filter(is_ours).map(invocation).collect();
-    // A program that is known only at run time may be ours, and `flock`, `find` or `trap` may run it.
-    let may_run_ours = |command: &Command| {
-        let names_ours = |word: &String| {
-            word.split(' ').any(|part| part == "padlog" || part.ends_with("bin/padlog"))
-        };
-        command.program.is_none()
-            || (!is_ours(&command) && command.arguments.iter().flatten().any(names_ours))
+    // A program that is known only at run time may be ours.
+    let may_run_ours = |Command { program, arguments, .. }: &Command| {
+        let names_ours =
+            |word: &String| word.split(' ').map(file_name).any(|part| part == "padlog");
+        program.as_deref().is_none_or(|program| {
+            RUNNERS.contains(&file_name(program)) && arguments.iter().flatten().any(names_ours)
+        })
     };
     if script.is_unclear || script.commands.iter().any(may_run_ours) {
         let arguments = Arguments::of(&[None]);

@@ -3,9 +3,11 @@
 mod invocation;
 mod syntax;
 
-pub use invocation::{Arguments, Invocation, Invocations, invocations};
+use std::collections::BTreeSet;
 
 use self::syntax::{Command, Script, Word, file_name, joined};
+
+pub use invocation::{Arguments, Invocation, Invocations, invocations};
 
 /// These show a file's text, whatever their options.
 const READERS: [&str; 8] = ["cat", "head", "tail", "more", "bat", "nl", "grep", "wc"];
@@ -30,6 +32,10 @@ pub struct Effects {
     pub named: Vec<String>,
     /// False only if each of its commands is known to write no file.
     pub may_write: bool,
+    /// Where those that may write run. Each is empty, or ends in a slash.
+    pub directories: BTreeSet<String>,
+    /// One of them is `git commit`.
+    pub commits: bool,
 }
 
 #[derive(PartialEq)]
@@ -44,12 +50,18 @@ pub fn effects(line: &str) -> Effects {
     let mut effects = Effects {
         may_write: script.is_unclear || !script.outputs.is_empty(),
         named: script.outputs.into_iter().flatten().collect(),
-        read: Vec::new(),
+        ..Effects::default()
     };
     for command in script.commands.iter().filter(|command| command.program.as_deref() != Some("cd"))
     {
         let role = role(command);
-        effects.may_write |= role == Role::Unknown;
+        if role == Role::Unknown {
+            effects.may_write = true;
+            effects.directories.insert(command.directory.clone());
+        }
+        let is_git = command.program.as_deref().map(file_name) == Some("git");
+        effects.commits |=
+            is_git && command.arguments.iter().flatten().any(|word| word == "commit");
         let words = command.arguments.iter().flatten();
         let paths = words.filter(|word| !word.starts_with('-') && word.len() < LONGEST_PATH);
         let paths = paths.take(MOST_PATHS).map(|path| joined(&command.directory, path));

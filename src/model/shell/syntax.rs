@@ -197,7 +197,7 @@ fn program_place(words: &[Word]) -> usize {
     let is_before_program = |word: &&Word| {
         let is_value = std::mem::take(&mut takes_value);
         let Some(word) = word.as_deref() else { return is_value };
-        takes_value = ["-s", "-u", "-I"].contains(&word);
+        takes_value = ["-s", "-u", "-I", "-C"].contains(&word);
         // `command -v` only looks a program up.
         let is_option =
             word.starts_with(|first: char| first == '-' || first.is_ascii_digit()) && word != "-v";

@@ -5,15 +5,17 @@ export type Kind =
   "task" | "claim" | "release" | "edit" | "done" | "pad" | "fact" | "forget" | "ping" | "audit";
 export type State = "active" | "archived" | "trash";
 export type Freshness = "uncited" | "current" | "changed" | "missing";
-export type CollisionKind = "conflict" | "same_file";
+export type LineState = "waiting" | "stalled" | "unmerged" | "working" | "merged" | "idle";
+export type CollisionKind = "conflict" | "branch_conflict" | "same_file";
+export type MemberState = "waiting" | "working" | "stalled" | "done" | "gone";
+export type NoteKind = "finding" | "cleared" | "meta" | "todo";
+export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
+export type NoteStatus = "open" | "verified";
 export type ItemKind = "pad" | "fact" | "journal" | "finding";
 /**
  * The number of a pad or fact, a finding's id, or the name of a journal's owner.
  */
 export type HitId = number | string;
-export type NoteKind = "finding" | "cleared" | "meta" | "todo";
-export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
-export type NoteStatus = "open" | "verified";
 export type ItemId = number | string;
 export type StateFilter = "active" | "archived" | "trash" | "all";
 export type Revision = number | string;
@@ -40,6 +42,10 @@ export interface Routes {
   "GET status": {
     request: StatusRequest;
     response: Status;
+  };
+  "GET board": {
+    request: BoardRequest;
+    response: Board;
   };
   "GET search": {
     request: SearchRequest;
@@ -185,7 +191,7 @@ export interface Routes {
   };
   "POST ping": {
     request: PingRequest;
-    response: Added;
+    response: Pinged;
   };
   "GET journals": {
     request: JournalsRequest;
@@ -299,6 +305,10 @@ export interface Status {
   audit: RunSummary | null;
   unfinished: Leftover[];
   /**
+   * The local branches that are waiting, stalled or unmerged.
+   */
+  branches: Glance[];
+  /**
    * The conflicts that were found when someone last looked from this worktree.
    */
   collisions: Collision[];
@@ -408,6 +418,10 @@ export interface FactView {
   superseded_by: number | null;
   branch: string | null;
   freshness: Freshness;
+  /**
+   * The branch that has the cited code, if this one never had it. The fact is then not out of date.
+   */
+  only_on?: string | null;
   citations: Checked[];
   by: string;
   created_at: string;
@@ -524,6 +538,15 @@ export interface Entry {
    */
   from: string | null;
 }
+export interface Glance {
+  /**
+   * For a detached worktree, its path.
+   */
+  branch: string;
+  state: LineState;
+  task: string | null;
+  ahead: number;
+}
 export interface Collision {
   kind: CollisionKind;
   path: string;
@@ -583,69 +606,137 @@ export interface Side {
    */
   sessions: WorktreeSession[];
 }
-export interface SearchRequest {
-  query: string;
-  kind?: ItemKind | null;
-  path?: string | null;
-  since?: string | null;
-  limit?: number | null;
+export interface BoardRequest {
   /**
-   * Includes trash, and what is forgotten or superseded.
+   * All that is known of this one.
    */
+  branch?: string | null;
+  since?: string | null;
   all?: boolean;
 }
-export interface SearchHit {
-  kind: ItemKind;
-  id: HitId;
-  key: string;
-  title: string;
-  section: string | null;
+/**
+ * The start of a list, and how much of it was left out.
+ */
+export interface Board {
+  items: BoardRow[];
+  omitted: number;
   /**
-   * The file and lines that it is about, as they are now.
+   * It has two names if a branch and its upstream have diverged.
    */
-  place: string | null;
-  snippet: string;
+  base: string[];
   /**
-   * Higher is better, among the hits of one search.
+   * What to give `git merge`, in turn.
    */
-  score: number;
-  freshness: Freshness;
+  order: string[];
+  has_remote: boolean;
+  fetched_at: string | null;
+}
+export interface BoardRow {
   /**
-   * `archived`, `trash`, `forgotten` or `superseded`.
+   * Null for a detached worktree.
    */
-  state: string | null;
+  branch: string | null;
+  worktree: string | null;
+  state: LineState;
+  /**
+   * That of its first session, or else the subject of its newest commit.
+   */
+  task: string | null;
+  sessions: Member[];
+  /**
+   * How many commits it has that the base's history lacks.
+   */
+  ahead: number;
+  /**
+   * How many files. It is null if they cannot be told.
+   */
+  uncommitted: number | null;
+  /**
+   * Null if there is no remote.
+   */
+  pushed: boolean | null;
+  conflicts: Rival[];
+  /**
+   * Null while it has uncommitted files.
+   */
+  merged: MergedBy | null;
+  /**
+   * The commit that undid its merge.
+   */
+  reverted_by: string | null;
+  /**
+   * Its place in the order, from 1.
+   */
+  merge_order: number | null;
+  /**
+   * Why it is unmerged and has no place in the order.
+   */
+  held: string | null;
+  takeover: string | null;
+  /**
+   * What could not be told of it.
+   */
+  unknown: string[];
+  updated_at: string;
+  /**
+   * These lists are the newest first.
+   */
+  tasks?: SaidBy[];
+  decisions?: SaidBy[];
+  /**
+   * Those that are open, and blockers.
+   */
+  questions?: SaidBy[];
+  /**
+   * Each is a short id and a subject.
+   */
+  commits?: string[];
+  /**
+   * Committed or not.
+   */
+  files?: string[];
+  uncommitted_files?: string[];
+  facts?: FactView[];
+  findings?: FindingView[];
+}
+/**
+ * A session on a line.
+ */
+export interface Member {
+  name: string;
+  intent: string | null;
+  state: MemberState;
+  live: boolean;
+  /**
+   * The question, blocker, handoff or ping that it waits on or has left.
+   */
+  entry: Entry | null;
+  /**
+   * The command that takes over what it has left.
+   */
+  takeover: string | null;
+  last_seen_at: string;
+}
+/**
+ * Another line, or the base, and where the two conflict.
+ */
+export interface Rival {
+  branch: string | null;
+  worktree: string | null;
+  /**
+   * The first few, and how many there are.
+   */
+  paths: string[];
+  paths_total: number;
+}
+export interface MergedBy {
+  commit: string;
+  certain: boolean;
+}
+export interface SaidBy {
   by: string;
+  text: string;
   created_at: string;
-  /**
-   * The command that reads it.
-   */
-  read: string;
-  /**
-   * The run that a finding belongs to.
-   */
-  run_id?: string | null;
-}
-export interface AboutRequest {
-  /**
-   * PATH or PATH:FROM-TO
-   */
-  paths: string[];
-}
-export interface About {
-  paths: string[];
-  claims: ClaimView[];
-  facts: FactView[];
-  findings: FindingView[];
-  /**
-   * The sections that name a path, newest first.
-   */
-  pads: SearchHit[];
-  /**
-   * Likewise, from the journals.
-   */
-  decisions: SearchHit[];
-  changes: RecentChange[];
-  unmerged: Unmerged[];
 }
 export interface FindingView {
   run_id: string;
@@ -696,6 +787,74 @@ export interface FindingView {
    */
   code?: string | null;
 }
+export interface SearchRequest {
+  query: string;
+  kind?: ItemKind | null;
+  path?: string | null;
+  since?: string | null;
+  limit?: number | null;
+  /**
+   * Includes trash, and what is forgotten or superseded.
+   */
+  all?: boolean;
+}
+export interface SearchHit {
+  kind: ItemKind;
+  id: HitId;
+  key: string;
+  title: string;
+  section: string | null;
+  /**
+   * The file and lines that it is about, as they are now.
+   */
+  place: string | null;
+  snippet: string;
+  /**
+   * Higher is better, among the hits of one search.
+   */
+  score: number;
+  freshness: Freshness;
+  /**
+   * The branch that has the cited code, if this one never had it. The fact is then not out of date.
+   */
+  only_on?: string | null;
+  /**
+   * `archived`, `trash`, `forgotten` or `superseded`.
+   */
+  state: string | null;
+  by: string;
+  created_at: string;
+  /**
+   * The command that reads it.
+   */
+  read: string;
+  /**
+   * The run that a finding belongs to.
+   */
+  run_id?: string | null;
+}
+export interface AboutRequest {
+  /**
+   * PATH or PATH:FROM-TO
+   */
+  paths: string[];
+}
+export interface About {
+  paths: string[];
+  claims: ClaimView[];
+  facts: FactView[];
+  findings: FindingView[];
+  /**
+   * The sections that name a path, newest first.
+   */
+  pads: SearchHit[];
+  /**
+   * Likewise, from the journals.
+   */
+  decisions: SearchHit[];
+  changes: RecentChange[];
+  unmerged: Unmerged[];
+}
 /**
  * An edit that a hook saw, or a commit.
  */
@@ -737,6 +896,10 @@ export interface CollisionsRequest {
    */
   all?: boolean;
   base?: string | null;
+  /**
+   * Compares with this branch or commit alone.
+   */
+  with?: string | null;
 }
 /**
  * The start of a list, and how much of it was left out.
@@ -1128,6 +1291,10 @@ export interface FactInFull {
   superseded_by: number | null;
   branch: string | null;
   freshness: Freshness;
+  /**
+   * The branch that has the cited code, if this one never had it. The fact is then not out of date.
+   */
+  only_on?: string | null;
   citations: Checked[];
   by: string;
   created_at: string;
@@ -1215,6 +1382,9 @@ export interface JournalReading {
  * Whether a write may add a credential.
  */
 export interface PingRequest {
+  /**
+   * A session, a branch, or * for all
+   */
   name: string;
   text: string;
   /**
@@ -1223,7 +1393,7 @@ export interface PingRequest {
   later?: boolean;
   allow_secret?: boolean;
 }
-export interface Added {
+export interface Pinged {
   /**
    * Whose journal it is.
    */
@@ -1241,6 +1411,10 @@ export interface Added {
    */
   entries: number;
   bytes: number;
+  /**
+   * The names of the others who got it.
+   */
+  also?: string[];
 }
 export interface JournalsRequest {
   /**

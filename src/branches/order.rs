@@ -1,0 +1,139 @@
+//! An order in which branches merge: as many as can go in together, each after those it is stacked on.
+
+use serde::{Deserialize, Serialize};
+
+use super::Branches;
+use crate::error::Result;
+use crate::git::Oid;
+
+/// A set of candidates is the bits of one number.
+pub const MOST_ORDERED: usize = 64;
+
+pub struct Candidate {
+    pub head: Oid,
+    pub conflicts_with_base: bool,
+    /// The places of the other candidates that it conflicts with.
+    pub rivals: Vec<usize>,
+}
+
+/// It names candidates by their places.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Order {
+    pub steps: Vec<usize>,
+    pub rest: Vec<Held>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Held {
+    pub place: usize,
+    /// The files that conflict once all the steps are merged.
+    pub files: Vec<String>,
+    /// The candidate that it is stacked on, if that is held too.
+    pub behind: Option<usize>,
+}
+
+impl Branches {
+    /// Git makes each merge in turn, because three branches may conflict where no two do.
+    /// Of equal choices, the earlier candidates win.
+    pub fn order(&self, base: Oid, candidates: &[Candidate]) -> Result<Order> {
+        let given: Vec<_> =
+            candidates.iter().map(|one| (one.head, one.conflicts_with_base, &one.rivals)).collect();
+        self.rivalries.get_or(&self.key(format_args!("order {base} {given:?}")), || {
+            let parents = self.parents_among(base, candidates)?;
+            let chosen = choose(candidates, &parents);
+            let mut places: Vec<_> = (0..candidates.len()).collect();
+            places.sort_by_key(|place| (chosen & 1 << place == 0, parents[*place].len()));
+            let mut order = Order::default();
+            let mut merged = base;
+            for place in places {
+                let scratch = self.scratch()?;
+                let pair = [merged, candidates[place].head];
+                let merge = scratch.merge(pair, &[])?;
+                let behind =
+                    parents[place].iter().copied().find(|parent| !order.steps.contains(parent));
+                if merge.conflicts.is_empty()
+                    && behind.is_none()
+                    && !candidates[place].conflicts_with_base
+                {
+                    merged = scratch.commit(merge.tree, &pair)?;
+                    order.steps.push(place);
+                } else {
+                    let files = merge.conflicts.into_iter().map(|conflict| conflict.path).collect();
+                    order.rest.push(Held { place, files, behind });
+                }
+            }
+            Ok(order)
+        })
+    }
+
+    /// For each candidate, the others whose commits it has.
+    fn parents_among(&self, base: Oid, candidates: &[Candidate]) -> Result<Vec<Vec<usize>>> {
+        let parents = |child: &Candidate| {
+            let commits = self.checkout.commits_between(Some(base), child.head)?;
+            let is_parent = |place: &usize| {
+                candidates[*place].head != child.head && commits.contains(&candidates[*place].head)
+            };
+            Ok((0..candidates.len()).filter(is_parent).collect())
+        };
+        candidates.iter().map(parents).collect()
+    }
+}
+
+/// A stacked branch goes in only with its parents, so it has their conflicts too.
+fn choose(candidates: &[Candidate], parents: &[Vec<usize>]) -> u64 {
+    let stack = |place: usize| parents[place].iter().copied().chain([place]);
+    let mut open = 0;
+    let mut rivals = vec![0; candidates.len()];
+    for place in 0..candidates.len() {
+        if stack(place).all(|part| !candidates[part].conflicts_with_base) {
+            open |= 1 << place;
+        }
+        let opposed: Vec<_> = stack(place).flat_map(|part| &candidates[part].rivals).collect();
+        for other in (0..candidates.len()).filter(|other| *other != place) {
+            if stack(other).any(|part| opposed.contains(&&part)) {
+                rivals[place] |= 1 << other;
+            }
+        }
+    }
+    largest_peaceful_set(open, &rivals)
+}
+
+/// The largest part of `open` in which no two are `rivals`.
+fn largest_peaceful_set(open: u64, rivals: &[u64]) -> u64 {
+    let members = (0..rivals.len()).filter(|place| open & 1 << place != 0);
+    let rival_count = |place: &usize| (rivals[*place] & open).count_ones();
+    let with = |place: usize| {
+        1 << place | largest_peaceful_set(open & !rivals[place] & !(1 << place), rivals)
+    };
+    // Taking one that has a single rival costs at most that rival, so it is never the worse choice.
+    if let Some(place) = members.clone().find(|place| rival_count(place) <= 1) {
+        return with(place);
+    }
+    let Some(place) = members.max_by_key(rival_count) else { return 0 };
+    let choices = [with(place), largest_peaceful_set(open & !(1 << place), rivals)];
+    choices.into_iter().max_by_key(|set| set.count_ones()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_peaceful_set_is_larger(edges in prop::collection::vec((0..9_usize, 0..9_usize), 0..24)) {
+            let mut rivals = [0_u64; 9];
+            for (one, other) in edges.into_iter().filter(|(one, other)| one != other) {
+                rivals[one] |= 1 << other;
+                rivals[other] |= 1 << one;
+            }
+            let is_peaceful = |set: &u64| (0..9).all(|place| set & 1 << place == 0 || rivals[place] & set == 0);
+            let found = largest_peaceful_set(511, &rivals);
+            prop_assert!(is_peaceful(&found));
+            prop_assert_eq!(Some(found.count_ones()), (0..512).filter(is_peaceful).map(u64::count_ones).max());
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! One line of work on the board.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::detail::Detail;
+use crate::branches::{Line, Side, Standing};
+use crate::model::text::abbreviate;
+use crate::work::{LineState, Member};
+use crate::workspace::Workspace;
+
+const LONGEST_SUBJECT: usize = 200;
+
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "BoardRow")]
+pub struct Row {
+    /// Null for a detached worktree.
+    pub branch: Option<String>,
+    pub worktree: Option<String>,
+    pub state: LineState,
+    /// That of its first session, or else the subject of its newest commit.
+    pub task: Option<String>,
+    pub sessions: Vec<Member>,
+    /// How many commits it has that the base's history lacks.
+    pub ahead: usize,
+    /// How many files. It is null if they cannot be told.
+    pub uncommitted: Option<usize>,
+    /// Null if there is no remote.
+    pub pushed: Option<bool>,
+    pub conflicts: Vec<Rival>,
+    /// Null while it has uncommitted files.
+    pub merged: Option<MergedBy>,
+    /// The commit that undid its merge.
+    pub reverted_by: Option<String>,
+    /// Its place in the order, from 1.
+    pub merge_order: Option<usize>,
+    /// Why it is unmerged and has no place in the order.
+    pub held: Option<String>,
+    pub takeover: Option<String>,
+    /// What could not be told of it.
+    pub unknown: Vec<String>,
+    #[schemars(with = "String")]
+    pub updated_at: Timestamp,
+    #[serde(flatten)]
+    pub detail: Option<Detail>,
+    #[serde(skip)]
+    pub line: Line,
+    #[serde(skip)]
+    pub merged_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct MergedBy {
+    pub commit: String,
+    pub certain: bool,
+}
+
+/// Another line, or the base, and where the two conflict.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Rival {
+    pub branch: Option<String>,
+    pub worktree: Option<String>,
+    /// The first few, and how many there are.
+    pub paths: Vec<String>,
+    pub paths_total: usize,
+}
+
+impl Rival {
+    pub fn name(&self) -> &str {
+        self.branch.as_deref().or(self.worktree.as_deref()).unwrap_or_default()
+    }
+}
+
+impl Row {
+    pub fn of_side(ws: &Workspace, side: &Side, crew: Vec<Member>) -> Self {
+        let is_gone = side.line.worktree.as_ref().is_some_and(|worktree| !worktree.exists());
+        let skipped = side.uncommitted.left_out.iter().filter(|file| !file.cause.is_no_work());
+        let uncommitted =
+            (side.gap.is_none() || is_gone).then(|| side.uncommitted.len() + skipped.count());
+        let is_clean = uncommitted == Some(0);
+        let merged = side.standing.merged().filter(|_| is_clean);
+        let mut row = Self::new(ws, &side.line, &side.standing, is_clean, crew);
+        let stamps = side.worktree().into_iter().flat_map(|worktree| {
+            side.uncommitted.changed().into_keys().map(|path| worktree.stamp_of(&path).1)
+        });
+        let edited_at = stamps.max().and_then(|stamp| Timestamp::from_microsecond(stamp).ok());
+        row.updated_at = row.updated_at.max(edited_at.unwrap_or_default());
+        Self {
+            uncommitted,
+            merged: merged.map(|merged| MergedBy {
+                commit: merged.commit.to_string(),
+                certain: merged.is_certain,
+            }),
+            merged_at: merged.map(|merged| merged.time),
+            unknown: Vec::from_iter(
+                side.gap.as_ref().map(|reason| format!("its worktree {reason}")),
+            ),
+            ..row
+        }
+    }
+
+    pub fn of_unknown(ws: &Workspace, line: &Line, reason: &str, crew: Vec<Member>) -> Self {
+        Self {
+            unknown: vec![format!("it {reason}")],
+            ..Self::new(ws, line, &Standing::default(), false, crew)
+        }
+    }
+
+    fn new(
+        ws: &Workspace,
+        line: &Line,
+        standing: &Standing,
+        is_clean: bool,
+        crew: Vec<Member>,
+    ) -> Self {
+        let commit = line.head.and_then(|head| ws.checkout.read_commit(head).ok());
+        let subject = commit.as_ref().map(|commit| abbreviate(commit.subject(), LONGEST_SUBJECT));
+        let times =
+            crew.iter().map(|member| member.last_seen_at).chain(commit.map(|commit| commit.time));
+        Self {
+            branch: line.branch.clone(),
+            worktree: line.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
+            state: LineState::of(crew.first().map(|member| member.state), standing, is_clean),
+            task: crew.iter().find_map(|member| member.intent.clone()).or(subject),
+            ahead: standing.ahead,
+            uncommitted: None,
+            pushed: ws.branches().is_pushed(line),
+            conflicts: Vec::new(),
+            merged: None,
+            reverted_by: standing.reverted_by().map(|commit| commit.to_string()),
+            merge_order: None,
+            held: None,
+            takeover: crew.iter().find_map(|member| member.takeover.clone()),
+            unknown: Vec::new(),
+            updated_at: times.max().unwrap_or_default(),
+            sessions: crew,
+            detail: None,
+            line: line.clone(),
+            merged_at: None,
+        }
+    }
+}
