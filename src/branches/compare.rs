@@ -92,10 +92,10 @@ impl Branches {
         let mut told: Vec<(&[&Side; 2], Vec<MergeConflict>)> = Vec::new();
         for (pair @ [ours, theirs], comparison) in pairs.iter().zip(comparisons) {
             let Ok(Comparison { conflicts, .. }) = comparison else { continue };
-            for ([earlier_ours, earlier], known) in &told {
+            for ([_, earlier], known) in told.iter().filter(|([same, _], _)| std::ptr::eq(*same, *ours)) {
                 let rest: Vec<_> =
                     conflicts.iter().filter_map(|one| one.clone().without(known)).collect();
-                let is_repeat = rest.len() < conflicts.len() && std::ptr::eq(*ours, *earlier_ours);
+                let is_repeat = rest.len() < conflicts.len();
                 if is_repeat && (contains(theirs, earlier) || contains(earlier, theirs)) {
                     *conflicts = rest;
                 }
@@ -140,7 +140,7 @@ impl Branches {
                 None => sides[place].head.to_string(),
             }
         });
-        let starts = sides.map(Side::start);
+        let starts = [ours.start(theirs), theirs.start(ours)];
         let key = self.key(format_args!("compare {contents:?} {starts:?}"));
         if let Some(known) = self.memos(depth).get(&key) {
             return Ok(Plan::Known(known));

@@ -10,6 +10,8 @@ use crate::checkout::worktrees::Worktree;
 use crate::error::Result;
 use crate::git::Oid;
 
+const MOST_MOVES: usize = 20;
+
 #[derive(Clone, Debug, Default)]
 pub struct Line {
     pub branch: Option<String>,
@@ -75,12 +77,12 @@ impl Branches {
             let mut unclaimed = self.checkout.remote_branches()?;
             for line in checked_out {
                 // Commits that others have pushed to it are work that this worktree lacks.
-                if let Some((name, _)) = line.upstream.as_ref().filter(|_| !self.is_behind(line)) {
+                if let Some((name, _)) = line.upstream.as_ref().filter(|_| !self.is_behind(line) && !self.has_diverged(line)) {
                     unclaimed.remove(name);
                 }
             }
             for line in &mut lines {
-                let Some((name, tip)) = line.upstream.clone() else { continue };
+                let Some((name, tip)) = line.upstream.clone().filter(|_| !self.has_diverged(line)) else { continue };
                 unclaimed.remove(&name);
                 if self.is_behind(line) {
                     line.head = Some(tip);
@@ -115,18 +117,18 @@ impl Branches {
         Ok(dated)
     }
 
-    /// The local or remote-tracking branch `name`, as a line with no worktree.
+    /// The branch `name`, as a line with no worktree. A local one comes before a remote's.
     pub fn line_named(&self, base: &Base, name: &str) -> Option<Line> {
+        let remotes = self.checkout.remotes();
+        let name = ["refs/heads/", "refs/remotes/"].iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(name);
         if let Some(tip) = self.checkout.tip_of(name) {
-            return Some(self.local_line(
-                base,
-                name.to_owned(),
-                Some(tip),
-                &self.checkout.remotes(),
-            ));
+            return Some(self.local_line(base, name.to_owned(), Some(tip), &remotes));
         }
-        let head = Some(self.checkout.remote_tip_of(name)?);
-        Some(Line { branch: Some(name.to_owned()), head, is_remote: true, ..Line::default() })
+        let namesakes = remotes.iter().map(|remote| format!("{remote}/{name}"));
+        [name.to_owned()].into_iter().chain(namesakes).find_map(|name| {
+            let head = Some(self.checkout.remote_tip_of(&name)?);
+            Some(Line { branch: Some(name), head, is_remote: true, ..Line::default() })
+        })
     }
 
     /// Whether a remote has all its commits. It is `None` if there is no remote.
@@ -146,6 +148,17 @@ impl Branches {
         })
     }
 
+    /// Whether it and its upstream each have commits of their own. Those that it has rewritten do not count.
+    fn has_diverged(&self, line: &Line) -> bool {
+        let (Some(branch), Some(head), Some((_, upstream))) = (&line.branch, line.head, &line.upstream) else { return false };
+        let has_upstream = |tip: Oid| self.checkout.or_report(self.contains(tip, *upstream));
+        if has_upstream(head) || self.is_behind(line) {
+            return false;
+        }
+        let past = self.checkout.reflog(branch);
+        !past.is_empty() && past.iter().all(|step| step.to != *upstream) && !past.iter().take(MOST_MOVES).any(|step| has_upstream(step.to))
+    }
+
     fn local_line(
         &self,
         base: &Base,
@@ -156,12 +169,16 @@ impl Branches {
         // A branch that was started from `origin/main` follows that, and is pushed under its own name.
         let is_own = |name: &String| !base.is_named(Some(name)) || base.is_named(Some(&branch));
         let followed = self.checkout.upstream_of(&branch).filter(is_own);
-        let namesakes = remotes.iter().map(|remote| format!("{remote}/{branch}"));
-        let mut names = namesakes.chain(followed.clone());
-        let upstream =
-            names.find_map(|name| self.checkout.remote_tip_of(&name).map(|tip| (name, tip)));
+        let mut namesakes = remotes.iter().map(|remote| format!("{remote}/{branch}"));
+        let with_tip = |name: String| self.checkout.remote_tip_of(&name).map(|tip| (name, tip));
+        let is_followed = followed.is_some();
+        let followed = followed.and_then(with_tip);
+        let is_lost = is_followed && followed.is_none();
+        // One of another name is the branch's own if that was pushed there, and not only started there.
+        let has_been_at = |(_, tip): &(String, Oid)| self.checkout.reflog(&branch).iter().any(|step| step.to == *tip && !step.is_creation());
+        let upstream = namesakes.find_map(with_tip).or_else(|| followed.filter(has_been_at));
         Line {
-            has_lost_upstream: followed.is_some() && upstream.is_none(),
+            has_lost_upstream: is_lost && upstream.is_none(),
             branch: Some(branch),
             head,
             upstream,

@@ -54,6 +54,13 @@ pub struct Sought<'s> {
     pub is_deleted_upstream: bool,
 }
 
+impl<'s> Sought<'s> {
+    /// One that is in, and of which only a revert is sought.
+    pub fn merged(tip: Oid, differences: &'s [Difference]) -> Self {
+        Self { tip, differences, commits: &[], is_deleted_upstream: false }
+    }
+}
+
 struct Patches {
     whole: Patch,
     /// What its last commit gave to the whole. That is missing if it came after the merge.
@@ -62,6 +69,7 @@ struct Patches {
     every: Patch,
     /// When each of its commits was written.
     times: Vec<Timestamp>,
+    subjects: Vec<String>,
 }
 
 /// What the base's commits have shown of a branch so far.
@@ -159,7 +167,11 @@ impl Branches {
                     Fate::Reverted(*id)
                 }
                 Fate::Merged(merged) if merged.is_certain => fate,
-                _ if commit.says_it_squashes(sought.tip) => Fate::Merged(Merged::by(commit, true)),
+                _ if commit.says_it_squashes(sought.tip) => {
+                    // Some of it may have been left out before the commit.
+                    let is_whole = self.effect(sought.tip, commit)? != Effect::Adds;
+                    Fate::Merged(Merged::by(commit, is_whole))
+                }
                 _ => match (self.merged_by(commit, &patch, sought, patches, &mut trace)?, fate) {
                     (Some(merged), Fate::Merged(_)) if !merged.is_certain => fate,
                     (found, _) => found.map_or(fate, Fate::Merged),
@@ -196,7 +208,10 @@ impl Branches {
             trace.parts.push(own);
         }
         let least = if sought.is_deleted_upstream { LIKELY_IF_DELETED } else { LIKELY };
-        let is_likely = patches.is_likely(commit, &evidence, least);
+        // A true merge says whose work it brings. That may be a rebased copy, or a rival that looks alike.
+        let brought = commit.parents.get(1).map(|id| self.checkout.read_commit(*id)).transpose()?;
+        let is_another_s = brought.is_some_and(|tip| patches.subjects.iter().all(|own| own != tip.subject()));
+        let is_likely = !is_another_s && patches.is_likely(commit, &evidence, least);
         if !is_likely && whole.share_in(&trace.seen) < 50 {
             return Ok(None);
         }
@@ -226,7 +241,7 @@ impl Branches {
     fn patches_of(&self, sought: &Sought<'_>) -> Result<Patches> {
         let whole = self.patch(sought.differences)?;
         let mut patches =
-            Patches { every: whole.clone(), last: Patch::default(), times: Vec::new(), whole };
+            Patches { every: whole.clone(), last: Patch::default(), times: Vec::new(), subjects: Vec::new(), whole };
         for id in sought.commits.iter().take(MOST_OWN_COMMITS) {
             let gain = self.gain(*id)?;
             if gain.0.parents.len() == 1 {
@@ -236,6 +251,7 @@ impl Branches {
                 }
                 patches.every.add(&patch);
                 patches.times.push(gain.0.authored_at);
+ patches.subjects.push(gain.0.subject().to_owned());
             }
         }
         Ok(patches)

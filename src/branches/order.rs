@@ -1,5 +1,6 @@
 //! An order in which branches merge: as many as can go in together, each after those it is stacked on.
 
+use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Branches;
@@ -11,6 +12,7 @@ pub const MOST_ORDERED: usize = 64;
 
 pub struct Candidate {
     pub head: Oid,
+    pub branch: Option<String>,
     pub conflicts_with_base: bool,
     /// The places of the other candidates that it conflicts with.
     pub rivals: Vec<usize>,
@@ -66,16 +68,25 @@ impl Branches {
         })
     }
 
-    /// For each candidate, the others whose commits it has.
+    /// For each candidate, the others whose commits it has: all of them, or some that were made there.
     fn parents_among(&self, base: Oid, candidates: &[Candidate]) -> Result<Vec<Vec<usize>>> {
-        let parents = |child: &Candidate| {
-            let commits = self.checkout.commits_between(Some(base), child.head)?;
-            let is_parent = |place: &usize| {
-                candidates[*place].head != child.head && commits.contains(&candidates[*place].head)
-            };
-            Ok((0..candidates.len()).filter(is_parent).collect())
+        let commits_of = |one: &Candidate| self.checkout.commits_between(Some(base), one.head);
+        let commits = candidates.iter().map(commits_of).collect::<Result<Vec<_>>>()?;
+        let made_on = |one: &Candidate| {
+            let moves = one.branch.iter().flat_map(|branch| self.checkout.reflog(branch));
+            moves.filter(|step| step.is_own_work()).map(|step| step.to).chain([one.head]).collect()
         };
-        candidates.iter().map(parents).collect()
+        let made: Vec<HashSet<_>> = candidates.iter().map(made_on).collect();
+        let builds_on = |child: usize, parent: usize| commits[child].iter().any(|commit| made[parent].contains(commit));
+        let has_all_of = |child: usize, parent: usize| {
+            candidates[child].head != candidates[parent].head && commits[child].contains(&candidates[parent].head)
+        };
+        let places = 0..candidates.len();
+        let parents = |child: usize| {
+            let is_parent = |parent: &usize| has_all_of(child, *parent) || (builds_on(child, *parent) && !builds_on(*parent, child));
+            places.clone().filter(is_parent).collect()
+        };
+        Ok(places.clone().map(parents).collect())
     }
 }
 

@@ -90,7 +90,7 @@ impl Patch {
         }
         // Whoever rewrites lines removes them too, so a deletion is told by what else the other did.
         let least_own = if self.added.is_empty() { 90 } else { 50 };
-        let least = if self.added.is_empty() { 80 } else { 100 };
+        let least = if self.added.is_empty() { 90 } else { 100 };
         self.added_share_in(evidence) >= least
             && self.share_in(evidence) >= 50
             && evidence.share_in(self) >= least_own
@@ -126,7 +126,8 @@ mod tests {
             ("x>y", "x>z", false),
             (">ab", ">a", false),
             (">a", ">abcdef", false),
-            ("abcde>", "abcd>", true),
+            ("abcde>", "abcd>", false),
+("abcdefghij>", "abcdefghi>", true),
             ("abcde>", "abcde>vwxyz", false),
             ("klmnopqrstuvwxyz>abcde", ">abcde", false),
         ] {

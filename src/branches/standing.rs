@@ -11,9 +11,6 @@ use crate::error::Result;
 use crate::git::Oid;
 use crate::model::collision::{Change, Changed};
 
-/// A reflog's messages for commits that were made on the branch itself start so.
-const OWN_WORK: [&str; 4] = ["commit", "cherry-pick", "am:", "revert"];
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Standing {
     /// Where it left the base. It is absent if their histories are unrelated or cut off.
@@ -23,6 +20,8 @@ pub struct Standing {
     pub changed: Changed,
     /// The base has since moved or deleted one of those files.
     pub is_displaced: bool,
+    /// The tip of a branch that it is stacked on, and that the base has taken in without its commits.
+    pub merged_parent: Option<Oid>,
     fate: Fate,
 }
 
@@ -78,7 +77,7 @@ impl Branches {
         let changed = trees::changed(&differences);
         let is_merge =
             |id: &Oid| checkout.read_commit(*id).is_ok_and(|commit| commit.parents.len() > 1);
-        let fate = if changed.is_empty() && commits.iter().any(is_merge) {
+        let mut fate = if changed.is_empty() && commits.iter().any(is_merge) {
             // It has merged the base back in, and nothing of its own was left.
             Fate::Merged(Merged::by(&checkout.read_commit(fork)?, true))
         } else {
@@ -89,10 +88,36 @@ impl Branches {
                 commits: &commits,
                 is_deleted_upstream,
             };
-            self.follow(&sought, Fate::Open, &self.gained_since(head, tip)?)?
+            let gained = self.gained_since(head, tip)?;
+            self.follow(&sought, Fate::Open, &gained)?
         };
+        let mut merged_parent = None;
+        if matches!(fate, Fate::Open) {
+            merged_parent = self.merged_parent(base, &commits)?;
+            // What it had up to the fork may have been merged, and reverted.
+            let is_own = checkout.reflog(&line.name()).iter().any(|step| step.to == fork && step.is_own_work());
+            if is_own && let reverted @ Fate::Reverted(_) = self.fate_of_ancestor(base, tip, line, fork)? {
+                fate = reverted;
+            }
+        }
         let is_displaced = fork != tip && self.is_displaced(&changed, tip);
-        Ok(Standing { fork: Some(fork), ahead: commits.len(), changed, is_displaced, fate })
+        Ok(Standing { fork: Some(fork), ahead: commits.len(), changed, is_displaced, merged_parent, fate })
+    }
+
+    /// `commits` are a line's own, the newest first.
+    fn merged_parent(&self, base: &Base, commits: &[Oid]) -> Result<Option<Oid>> {
+        let [_, earlier @ ..] = commits else { return Ok(None) };
+        if earlier.is_empty() {
+            return Ok(None);
+        }
+        let tips = self.checkout.local_branches()?;
+        for commit in earlier {
+            let Some((branch, _)) = tips.iter().find(|(_, tip)| *tip == commit) else { continue };
+            let line = self.line_named(base, branch).unwrap_or_default();
+            let standing = self.standing(base, &line, *commit)?;
+            return Ok(standing.merged().map(|_| *commit).or(standing.merged_parent));
+        }
+        Ok(None)
     }
 
     pub(super) fn is_displaced(&self, changed: &Changed, base: Oid) -> bool {
@@ -110,37 +135,44 @@ impl Branches {
         let before = gained.first().map(|oldest| self.checkout.read_commit(*oldest)).transpose()?;
         let is_on_base_s_own_line =
             before.is_none_or(|oldest| oldest.parents.first() == Some(&head));
-        let (merge, later) = if is_on_base_s_own_line {
-            if !line.is_remote && !self.was_fast_forwarded(base, line) {
-                return Ok(Fate::Open);
-            }
-            (head, &gained[..])
-        } else {
-            let place = gained.partition_point(|commit| {
-                !self.checkout.or_report(self.checkout.contains(*commit, head))
-            });
-            let Some((merge, later)) = gained[place..].split_first() else { return Ok(Fate::Open) };
-            (*merge, later)
-        };
-        let gain = self.gain(merge)?;
-        let sought =
-            Sought { tip: head, differences: &gain.1, commits: &[], is_deleted_upstream: false };
-        self.follow(&sought, Fate::Merged(Merged::by(&gain.0, true)), later)
+        if is_on_base_s_own_line {
+            return self.fate_after_fast_forward(base, line, head, &gained);
+        }
+        let place = gained.partition_point(|commit| {
+            !self.checkout.or_report(self.checkout.contains(*commit, head))
+        });
+        let Some((merge, later)) = gained[place..].split_first() else { return Ok(Fate::Open) };
+        let gain = self.gain(*merge)?;
+        self.follow(&Sought::merged(head, &gain.1), Fate::Merged(Merged::by(&gain.0, true)), later)
     }
 
     /// Only reflogs tell a branch that the base has caught up with from one that has no work yet.
-    fn was_fast_forwarded(&self, base: &Base, line: &Line) -> bool {
-        let Some(branch) = &line.branch else { return false };
-        let own = self.checkout.reflog(branch);
-        let is_restart =
-            |message: &str| message.starts_with("reset") || message.starts_with("branch:");
-        let mut since_start = own.iter().take_while(|message| !is_restart(message));
-        let merged = format!("merge {branch}: Fast-forward");
-        since_start.any(|message| OWN_WORK.iter().any(|start| message.starts_with(start)))
-            || (own.len() <= 1
-                && base
-                    .names
-                    .iter()
-                    .any(|name| self.checkout.reflog(name).first() == Some(&merged)))
+    fn fate_after_fast_forward(&self, base: &Base, line: &Line, head: Oid, later: &[Oid]) -> Result<Fate> {
+        let Some(branch) = &line.branch else { return Ok(Fate::Open) };
+        let logs: Vec<_> = base.names.iter().map(|name| self.checkout.reflog(name)).collect();
+        let arrivals = logs.iter().filter_map(|log| {
+            let place = log.iter().rposition(|step| step.to == head)?;
+            Some((&log[place], log.get(place + 1).map(|before| before.to)))
+        });
+        let arrival = arrivals.min_by_key(|(step, _)| (step.time, !step.is_own_work()));
+        let had_work = if line.is_remote {
+            arrival.is_none_or(|(step, before)| before.is_some() && !step.is_own_work())
+        } else {
+            let own = self.checkout.reflog(branch);
+            let mut since_start = own.iter().take_while(|step| !step.is_creation() && !step.message.starts_with("reset"));
+            let merged = format!("merge {branch}: Fast-forward");
+            since_start.any(|step| step.is_own_work()) || (own.len() <= 1 && arrival.is_some_and(|(step, _)| step.message == merged))
+        };
+        if !had_work {
+            return Ok(Fate::Open);
+        }
+        let gain = self.gain(head)?;
+        let mut merged = Merged::by(&gain.0, true);
+        let mut differences = gain.1.clone();
+        if let Some((step, Some(before))) = arrival {
+            merged.time = step.time;
+            differences = self.checkout.differences(before, head)?;
+        }
+        self.follow(&Sought::merged(head, &differences), Fate::Merged(merged), later)
     }
 }

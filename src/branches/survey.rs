@@ -1,5 +1,6 @@
 //! The lines of work that matter now, each with all that it has changed.
 
+use crate::checkout::Checkout;
 use std::collections::HashSet;
 use std::time::Duration;
 
@@ -89,12 +90,25 @@ impl Side {
         self.line.is_own()
     }
 
-    /// The commit from which on its changes are its own to answer for.
-    pub(super) fn start(&self) -> Option<Oid> {
+    /// The clone is too shallow to tell which of its commits the base has.
+    pub fn is_cut_off(&self, checkout: &Checkout) -> bool {
+        !self.is_base && self.standing.fork.is_none() && checkout.depth_mark().is_some()
+    }
+
+    /// Leaves out of every comparison the uncommitted files that `is_aside`.
+    pub fn set_aside(&mut self, is_aside: impl Fn(&str) -> bool) {
+        self.uncommitted.retain(|path| !is_aside(path));
+        self.own = own_changes(&self.standing, self.uncommitted.changed());
+    }
+
+    /// The commit from which on its changes are its own to answer for, before `other`.
+    pub(super) fn start(&self, other: &Self) -> Option<Oid> {
         match self.standing.merged() {
             _ if self.is_base => None,
             Some(_) => Some(self.head),
-            None => self.standing.fork,
+            // Git's merge into the base still trips over a parent that was squashed in.
+            None if other.is_base => self.standing.fork,
+            None => self.standing.merged_parent.or(self.standing.fork),
         }
     }
 }
@@ -242,10 +256,8 @@ impl Branches {
         let moved_on = base.commit().filter(|tip| standing.fork != Some(*tip));
         let is_displaced =
             standing.is_displaced || moved_on.is_some_and(|tip| self.is_displaced(&changed, tip));
-        let committed =
-            if standing.merged().is_some() { Changed::new() } else { standing.changed.clone() };
-        let own = collision::followed_by(committed, changed);
-        Ok(Side {
+        let own = own_changes(&standing, changed);
+Ok(Side {
             line: line.clone(),
             head,
             standing,
@@ -256,6 +268,11 @@ impl Branches {
             is_displaced,
         })
     }
+}
+
+fn own_changes(standing: &Standing, uncommitted: Changed) -> Changed {
+    let committed = if standing.merged().is_some() { Changed::new() } else { standing.changed.clone() };
+    collision::followed_by(committed, uncommitted)
 }
 
 fn with_base(mut survey: Survey, base: &Base) -> Survey {

@@ -1,7 +1,6 @@
 //! The user's branches, local and remote-tracking.
 
 use std::collections::BTreeMap;
-use std::fs;
 
 use jiff::Timestamp;
 
@@ -67,17 +66,8 @@ impl Checkout {
         Some(format!("{remote}/{}", merged.strip_prefix(LOCAL)?))
     }
 
-    /// The messages in the reflog of the local `branch`, newest first.
-    pub fn reflog(&self, branch: &str) -> Vec<String> {
-        let name = format!("{LOCAL}{branch}");
-        if !self.has_ref_files() {
-            let listed =
-                self.git().run(&["log", "-g", "--no-show-signature", "--format=%gs", &name, "--"]);
-            return listed.unwrap_or_default().lines().map(str::to_owned).collect();
-        }
-        let log = fs::read(self.common_dir.join("logs").join(name)).unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
-        log.lines().rev().filter_map(|line| Some(line.split_once('\t')?.1.to_owned())).collect()
+    pub fn has_tag(&self, name: &str) -> bool {
+        self.resolve(&format!("refs/tags/{name}")).commit.is_some()
     }
 
     /// When a fetch last succeeded, in any worktree, or else when the repository was cloned.

@@ -2,6 +2,7 @@
 //! Nothing here knows a ref of padlog's, and only `replace` writes to a working tree.
 
 mod branch_refs;
+mod reflog;
 pub mod delivery;
 mod digests;
 mod files;

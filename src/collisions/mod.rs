@@ -5,6 +5,7 @@ mod elsewhere;
 mod last_seen;
 mod pairs;
 mod side_view;
+mod taken;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use self::last_seen::remember;
 use self::pairs::{compare_all, warn_of_gaps};
 use crate::bounds::{Listing, left_out};
 use crate::branches::{Base, Line, Reach};
-use crate::error::{Code, Error, Result, advice, command};
+use crate::error::{Code, Error, Result, advice, command, option};
 use crate::git::deadline;
 use crate::model::pattern::Pattern;
 use crate::model::text::counted;
@@ -22,6 +23,7 @@ use crate::workspace::Workspace;
 pub use self::collision::{Collision, CollisionKind};
 pub use self::elsewhere::{Unmerged, unmerged_elsewhere};
 pub use self::last_seen::last_collisions;
+pub use self::taken::set_taken_files_aside;
 pub use self::side_view::{SideView, Worker};
 
 const MOST_LISTED: usize = 100;
@@ -60,10 +62,14 @@ impl Collisions {
 }
 
 pub fn find(ws: &Workspace, request: &CollisionsRequest) -> Result<Collisions> {
-    let checkout = &ws.checkout;
+    let base = ws.branches().base(request.base.as_deref())?;
     let names_a_branch = |word: &String| {
-        checkout.tip_of(word).or_else(|| checkout.remote_tip_of(word)).is_some()
-            && !checkout.absolute(word.as_ref()).exists()
+        let is_branch = ws.branches().line_named(&base, word).is_some();
+        let is_path = ws.checkout.absolute(word.as_ref()).exists();
+        if is_branch && is_path {
+            ws.warn(advice![format!("{word} is taken for a path; to compare with that branch, name it with "), option("with")]);
+        }
+        is_branch && !is_path
     };
     let (mut with, paths): (Vec<_>, Vec<_>) =
         request.paths.iter().cloned().partition(names_a_branch);
@@ -95,6 +101,7 @@ pub fn collisions_in(
     let base = branches.base(request.base.as_deref())?;
     let with = request.with.as_deref().map(|name| line_named(ws, &base, name)).transpose()?;
     let mut survey = branches.survey(&base, Reach::unmerged(ws.now()), with.clone())?;
+    set_taken_files_aside(ws, &mut survey);
     if let Some(with) = &with {
         survey.sides.retain(|side| side.is_own() || side.line.branch == with.branch);
         survey.unknown.retain(|(line, _)| line.is_own() || line.branch == with.branch);
@@ -130,7 +137,8 @@ pub fn collisions_in(
 /// Also returns the conflicts that were known in them and are gone.
 pub fn conflicts_in_files(ws: &Workspace, files: &[Pattern]) -> Result<[Vec<Collision>; 2]> {
     let branches = ws.branches();
-    let survey = branches.survey_of(&branches.base(None)?, Reach::unmerged(ws.now()), files)?;
+    let mut survey = branches.survey_of(&branches.base(None)?, Reach::unmerged(ws.now()), files)?;
+    set_taken_files_aside(ws, &mut survey);
     let mut all = compare_all(ws, &survey, false, false);
     let is_wanted = ws.touching(files);
     all.found.items.retain(|one| one.is_conflict() && is_in(one, &is_wanted));

@@ -18,11 +18,7 @@ pub fn only_on(ws: &Workspace, fact: &Fact, evidence: &[Citation]) -> Option<Str
     let head = checkout.head().commit?;
     let branches = ws.branches();
     let base = branches.base(None).ok()?;
-    let on_remotes = checkout.remotes().into_iter().map(|remote| format!("{remote}/{branch}"));
-    let line = [branch.clone()]
-        .into_iter()
-        .chain(on_remotes)
-        .find_map(|name| branches.line_named(&base, &name))?;
+    let line = branches.line_named(&base, &branch)?;
     let tip = line.head?;
     let holds = |mut checker: Checker<'_>| {
         evidence.iter().all(|citation| checker.finds_unchanged(citation))

@@ -191,6 +191,9 @@ pub fn preflight(
             ..clearance
         });
     }
+    if let Some(operation) = ws.checkout.own_worktree().and_then(|own| own.operation()) {
+        ws.warn(format!("this worktree {operation}, and is not compared with other work"));
+    }
     let mut conflicts = if patterns.is_empty() {
         Vec::new()
     } else {

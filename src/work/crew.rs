@@ -1,5 +1,7 @@
 //! Who is on a line of work, and what state that gives it.
 
+use std::collections::BTreeMap;
+use crate::workspace::Workspace;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -81,9 +83,9 @@ pub fn sessions_of<'s>(
     for session in around.sessions().iter().filter(|session| !session.is_a_person()) {
         let is_in = |worktree: &Worktree| worktree.is(&session.worktree, &around.ws.worktree);
         let by_worktree = lines.iter().position(|line| line.worktree.as_ref().is_some_and(is_in));
-        let by_branch = lines.iter().position(|line| {
-            !line.is_remote && line.branch.is_some() && line.branch == session.branch
-        });
+        let is_named = |line: &&Line| !line.is_remote && line.branch.is_some() && line.branch == session.branch;
+        let is_renamed = |line: &&Line| was_renamed(around.ws, session, line);
+        let by_branch = lines.iter().position(is_named).or_else(|| lines.iter().position(is_renamed));
         let has_files_there = || {
             let left = around.left_by(&session.id, Some(session)).standing;
             left.is_some_and(|(_, uncommitted)| !uncommitted.is_empty())
@@ -99,6 +101,29 @@ pub fn sessions_of<'s>(
         }
     }
     by_line
+}
+
+fn was_renamed(ws: &Workspace, session: &Session, line: &Line) -> bool {
+    let (Some(old), Some(new), Some(head)) = (&session.branch, &line.branch, line.head) else { return false };
+    let message = || format!("Branch: renamed refs/heads/{old} to refs/heads/{new}");
+    session.head == Some(head.to_string()) && ws.checkout.reflog(new).iter().any(|step| step.message == message())
+}
+
+/// The work that was left on branches that are gone, by their names. The `placed` sessions are on a line.
+pub fn stranded(around: &Surroundings<'_>, placed: &[&Session], moment: Moment) -> BTreeMap<String, Vec<Member>> {
+    let mut stranded = BTreeMap::<_, Vec<_>>::new();
+    for session in around.sessions() {
+        let is_offered = matches!(session.progress.state(), State::HandedOff { .. } | State::Blocked);
+        let Some(branch) = session.branch.as_ref().filter(|_| is_offered) else { continue };
+        if placed.iter().any(|other| other.id == session.id) || around.ws.checkout.tip_of(branch).is_some() {
+            continue;
+        }
+        let member = member(around, session, false, moment);
+        if member.state == MemberState::Stalled {
+            stranded.entry(branch.clone()).or_default().push(member);
+        }
+    }
+    stranded
 }
 
 /// Those of `sessions` that matter now, the decisive one first, or else the last that had a task.

@@ -12,7 +12,7 @@ mod task;
 mod unfinished;
 
 pub use self::changes::Brought;
-pub use self::crew::{LineState, Member, MemberState, crew, sessions_of};
+pub use self::crew::{LineState, Member, MemberState, crew, sessions_of, stranded};
 pub use self::handoff::{OfferRequest, Offered, offer_work, takeover};
 pub use self::left::Surroundings;
 pub use self::recovery::{RecoveryCue, recovery_cue, unfinished_here};

@@ -13,7 +13,7 @@ use crate::journals::{self, Peer, Whose, ping};
 use crate::model::activity::Kind;
 use crate::model::identity::Identity;
 use crate::model::journal::{self, Category, Entry};
-use crate::model::session::{Attachment, Claim, Session, State, undone};
+use crate::model::session::{Attachment, Claim, Session, State, TakenFiles, undone};
 use crate::model::text::abbreviate;
 use crate::workspace::{Turn, Workspace};
 
@@ -42,16 +42,19 @@ pub fn take_over_from(
         return Ok((peer, Some(brought)));
     }
     check_takeable(ws, &peer, request.force)?;
+    let is_bringing = request.changes || request.saved.is_some();
+    let left = files_left_by(&Surroundings::new(ws), &peer);
+    let taken = TakenFiles { paths: left.files.clone(), at: ws.context.clock.file_time() };
+    let taken = Some(taken).filter(|_| request.changes && !left.are_here);
     let hand_over = || {
         ws.act(|turn| {
             let peer =
                 journals::peer_named(ws, &Whose { owner: Some(peer.id.clone()), name: None })?;
             check_takeable(ws, &peer, request.force)?;
-            hand_over_task(ws, turn, peer)
+            hand_over_task(ws, turn, peer, taken.clone())
         })
     };
-    if !request.changes && request.saved.is_none() {
-        let left = files_left_by(&Surroundings::new(ws), &peer);
+    if !is_bringing {
         hand_over()?;
         warn_of_files_behind(ws, &peer, &left);
         return Ok((peer, None));
@@ -88,7 +91,7 @@ fn check_takeable(
 }
 
 /// The caller's journal comes first, so a crash in between leaves the work with both, and never with neither.
-fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer) -> Result<()> {
+fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer, taken: Option<TakenFiles>) -> Result<()> {
     let now = turn.moment.now;
     let taker = turn.session.identity();
     let mut theirs = peer.session.clone().unwrap_or_else(|| {
@@ -158,6 +161,7 @@ fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer) -> Result<()>
     own.base_at_start = theirs.base_at_start.take();
     theirs.last_pad = theirs.pad().cloned();
     theirs.attachments.clear();
+    theirs.taken_files = taken;
     theirs.progress.give_way_to(taker);
     turn.log(Kind::Task, None, &format!("took over from {}", peer.name));
     turn.save_session(&turn.session)?;

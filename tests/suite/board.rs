@@ -153,6 +153,14 @@ fn merged_is_told_from_every_way_that_it_is_not() {
         ("rm other", "git mv other moved; git commit -qm Move".into(), "unmerged"),
         ("chmod +x other; printf '\\0' >image", squash.into(), "certain"),
         ("git mv other moved", squash.into(), "certain"),
+        (feature, format!("{}; git merge -q x; git revert --no-edit HEAD~", on_x("echo typo >>other")), "unmerged"),
+        ("sed -i 5,14d other", "sed -i 5,12d other; git commit -qam Fewer".into(), "unmerged"),
+        (feature, format!("{}; git merge -q --squash x; git checkout HEAD other; git commit -q --no-edit", on_x("seq 9 >>other")), "probable"),
+        (
+            "seq -f 'shared %g' 10 >new; echo mine >>new",
+            "git switch -qc y; seq -f 'shared %g' 10 >new; echo theirs >>new; git add new; git commit -qm Sibling; git switch -q main; git merge -q --no-ff --no-edit y".into(),
+            "unmerged",
+        ),
     ] {
         let repo = project();
         commit_on(&repo, "x", work);
@@ -395,4 +403,67 @@ fn what_cannot_be_told_is_never_merged_or_clean() {
     );
     assert_has(&repo.ok("board"), &["its worktree cannot be read"]);
     assert_has(&Sandbox::unborn(&[]).ok("board"), &["no commit yet"]);
+}
+
+#[test]
+fn a_teammate_s_commits_show_beside_one_s_own_and_rewritten_ones_do_not() {
+    let repo = project();
+    commit_on(&repo, "x", &set(3, "first"));
+    repo.shell("git clone -q --bare . ../remote; git remote add origin ../remote; git fetch -q origin; git push -q origin main:fresh").ok();
+    assert_eq!(row(&repo, "origin/fresh")["state"], "idle");
+    repo.shell(&format!("git switch -q x; {}; git commit -qa --amend -m Again", set(3, "again"))).ok();
+    assert!(!repo.ok("board --all").contains("origin/x"));
+
+    repo.shell(&format!(
+        "git push -qf origin x; git clone -q -b x ../remote ../mate; cd ../mate; {}; git -c user.name=M -c user.email=m@example.com commit -qam Mate; git push -q",
+        set(20, "mate")
+    ))
+    .ok();
+    repo.shell(&format!("git fetch -q origin; {}; git commit -qam Mine", set(20, "mine"))).ok();
+    assert_eq!(row(&repo, "x")["conflicts"][0]["branch"], "origin/x");
+    repo.shell("git switch -qc mine origin/x; git branch -qD x; git commit -q --allow-empty -m Mine").ok();
+    assert_eq!(row(&repo, "origin/x")["state"], "unmerged");
+    repo.shell(&format!("git switch -q main; {}", set(20, "main"))).ok();
+    for name in ["x", "refs/heads/mine"] {
+        assert_eq!(repo.run(&format!("collisions {name}")).code, 1, "{name}");
+    }
+}
+
+#[test]
+fn a_parent_that_has_gone_on_comes_first_and_a_revert_is_not_forgotten() {
+    let repo = project();
+    commit_on(&repo, "parent", &set(3, "parent"));
+    repo.git(&["branch", "child", "parent"]);
+    commit_on(&repo, "child", &set(20, "child"));
+    commit_on(&repo, "parent", &set(10, "more"));
+    commit_on(&repo, "undone", "seq 9 >undone");
+    repo.shell("git tag child; git merge -q --no-ff --no-edit undone; git revert --no-edit -m1 HEAD").ok();
+    commit_on(&repo, "undone", "echo fix >fix");
+    assert_has(&repo.ok("board"), &["Merge in this order: parent, heads/child\n", "undone was merged, and"]);
+}
+
+#[test]
+fn a_squashed_parent_raises_no_alarm_through_its_child() {
+    let repo = project();
+    commit_on(&repo, "parent", &set(3, "parent"));
+    repo.git(&["branch", "child", "parent"]);
+    commit_on(&repo, "child", &set(20, "child"));
+    repo.shell(&format!("git merge -q --squash parent; git commit -qm Squash; {}; git commit -qam Later", set(3, "later"))).ok();
+    repo.worktree("other").shell(&format!("{}; padlog collisions --branches", set(3, "other"))).ok();
+    assert_eq!(column(&row(&repo, "child")["conflicts"], "branch"), json!(["main"]));
+}
+
+#[test]
+fn a_handoff_outlives_its_branch_and_its_files_are_no_rival_once_taken() {
+    let repo = project();
+    for name in ["gone", "renamed", "taken"] {
+        let script = format!("padlog task {name}; echo x >{name}; git add .; git commit -qm x; {}; padlog handoff half", set(3, name));
+        repo.worktree(name).session(name).shell(&script).ok();
+    }
+    repo.shell("git worktree remove --force ../gone; git branch -qD gone; git worktree remove --force ../renamed; git branch -m renamed new").ok();
+    assert_eq!(row(&repo, "gone")["takeover"], "padlog takeover gone --changes");
+    assert_eq!(row(&repo, "new")["takeover"], "padlog takeover renamed --changes");
+    let script = format!("git merge -q taken; padlog takeover taken --changes && {} && padlog collisions", set(3, "better"));
+    repo.worktree("heir").session("heir").shell(&script).ok();
+    assert_eq!(row(&repo, "heir")["conflicts"], json!([]));
 }

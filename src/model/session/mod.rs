@@ -46,6 +46,8 @@ pub struct Session {
     pub has_client: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub asked: Option<Asked>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub taken_files: Option<TakenFiles>,
     /// For a sub-agent, the id of the session that started it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
@@ -64,6 +66,14 @@ pub struct Session {
     /// The same by the clock that files' times come from.
     #[serde(skip)]
     pub touched_at: Timestamp,
+}
+
+/// Its uncommitted files that a successor has brought to another worktree.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TakenFiles {
+    pub paths: Vec<String>,
+    /// By the clock that files' times come from.
+    pub at: Timestamp,
 }
 
 /// The last thing for which a session needed a person: a question, a blocker, or its ping to one.

@@ -36,7 +36,7 @@ pub fn fill_in(
         }
     }
     let pairs: Vec<_> = places.iter().map(|pair| pair.map(|place| &sides[place])).collect();
-    let mut comparisons = ws.branches().compare(&pairs, Depth::Paths);
+    let comparisons = ws.branches().compare(&pairs, Depth::Paths);
     let has_conflict = |comparison: &Result<Comparison>| {
         comparison.as_ref().is_ok_and(|one| !one.conflicts.is_empty())
     };
@@ -46,27 +46,27 @@ pub fn fill_in(
         .filter(|(_, one)| has_conflict(one))
         .map(|(pair, _)| *pair)
         .collect();
-    ws.branches().tell_each_change_once(&pairs, &mut comparisons);
-
+    // A conflict with the base's commits is the branch's to resolve. Any other is on both rows.
+    let mut told = Vec::new();
     for ([one, other], comparison) in places.into_iter().zip(comparisons) {
-        // A conflict with the base's commits is the branch's to resolve.
-        let is_mutual = !sides[other].is_base;
-        for [own, rival] in
-            [[one, other], [other, one]].into_iter().take(1 + usize::from(is_mutual))
-        {
-            let Some(row) = rows.get_mut(&own) else { continue };
-            match &comparison {
-                Ok(comparison) if comparison.conflicts.is_empty() => {}
-                Ok(comparison) => row.conflicts.push(rival_of(&sides[rival], comparison)),
-                Err(error) if row.unknown.len() < 3 => {
-                    let cause = abbreviate(&error.message, 200);
-                    row.unknown.push(format!(
-                        "it is not compared with {}: {cause}",
-                        sides[rival].line.name()
-                    ));
-                }
-                Err(_) => {}
+        if !sides[other].is_base {
+            told.push(([other, one], comparison.clone()));
+        }
+        told.push(([one, other], comparison));
+    }
+    let (places, mut comparisons): (Vec<_>, Vec<_>) = told.into_iter().unzip();
+    let pairs: Vec<_> = places.iter().map(|pair| pair.map(|place| &sides[place])).collect();
+    ws.branches().tell_each_change_once(&pairs, &mut comparisons);
+    for ([own, rival], comparison) in places.into_iter().zip(comparisons) {
+        let Some(row) = rows.get_mut(&own) else { continue };
+        match &comparison {
+            Ok(comparison) if comparison.conflicts.is_empty() => {}
+            Ok(comparison) => row.conflicts.push(rival_of(&sides[rival], comparison)),
+            Err(error) if row.unknown.len() < 3 => {
+                let cause = abbreviate(&error.message, 200);
+                row.unknown.push(format!("it is not compared with {}: {cause}", sides[rival].line.name()));
             }
+            Err(_) => {}
         }
     }
     let order = base.commit().map(|tip| put_in_order(ws, tip, sides, &rivalries, rows));
@@ -120,6 +120,7 @@ fn put_in_order(
         |place: usize| sides[place].is_base && sides[place].uncommitted.is_empty();
     let candidate = |&place: &usize| Candidate {
         head: sides[place].head,
+branch: sides[place].line.branch.clone(),
         conflicts_with_base: rivals_of(place).any(is_committed_base),
         rivals: rivals_of(place)
             .filter_map(|rival| places.iter().position(|place| *place == rival))
@@ -147,14 +148,15 @@ fn put_in_order(
         };
         rows.entry(place).and_modify(|row| row.held = Some(reason));
     }
-    Ok(steps.into_iter().map(|place| revision_of(&sides[place])).collect())
+    Ok(steps.into_iter().map(|place| revision_of(ws, &sides[place])).collect())
 }
 
 /// What git knows the side's commit by.
-fn revision_of(Side { line, head, .. }: &Side) -> String {
+fn revision_of(ws: &Workspace, Side { line, head, .. }: &Side) -> String {
     match (&line.branch, &line.upstream) {
         (_, Some((upstream, _))) if line.is_behind => upstream.clone(),
-        (Some(branch), _) => branch.clone(),
+        (Some(branch), _) if !line.is_remote && ws.checkout.has_tag(branch) => format!("heads/{branch}"),
+(Some(branch), _) => branch.clone(),
         (None, _) => format!("{:.10}", head.to_string()),
     }
 }

@@ -5,6 +5,7 @@ mod detail;
 mod glance;
 mod row;
 
+use crate::collisions;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -55,9 +56,10 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
         reach.committed_since = reach.committed_since.min(since);
         reach.merged_since = Some(since);
     }
-    let survey = ws.branches().survey(&base, reach, asked.clone())?;
+    let mut survey = ws.branches().survey(&base, reach, asked.clone())?;
     let around = Surroundings::new(ws);
     let mut rows = rows_of(&around, &survey, moment);
+    collisions::set_taken_files_aside(ws, &mut survey);
     let order = conflicts::fill_in(ws, &base, &survey, &mut rows);
 
     let total = rows.len() + survey.omitted;
@@ -103,7 +105,9 @@ fn rows_of(around: &Surroundings<'_>, survey: &Survey, moment: Moment) -> BTreeM
     }
     let unknown = survey.unknown.iter().map(|(line, _)| line);
     let lines: Vec<_> = sides.iter().map(|(_, side)| &side.line).chain(unknown).collect();
-    let mut sessions = work::sessions_of(around, &lines, moment).into_iter();
+    let sessions = work::sessions_of(around, &lines, moment);
+    let stranded = work::stranded(around, &sessions.concat(), moment);
+    let mut sessions = sessions.into_iter();
     let mut crew =
         |is_dirty| work::crew(around, &sessions.next().unwrap_or_default(), is_dirty, moment);
     let mut rows = BTreeMap::new();
@@ -112,6 +116,10 @@ fn rows_of(around: &Surroundings<'_>, survey: &Survey, moment: Moment) -> BTreeM
     }
     for (place, (line, reason)) in (survey.sides.len()..).zip(&survey.unknown) {
         rows.insert(place, Row::of_unknown(around.ws, line, reason, crew(false)));
+    }
+    for (place, (branch, crew)) in (survey.sides.len() + survey.unknown.len()..).zip(stranded) {
+        let line = Line { branch: Some(branch), ..Line::default() };
+        rows.insert(place, Row::of_unknown(around.ws, &line, "is no longer a branch", crew));
     }
     rows
 }
@@ -131,17 +139,10 @@ fn line_named(ws: &Workspace, base: &Base, name: &str) -> Result<Line> {
                 || has_session
         })
     };
-    let on_a_remote = || {
-        ws.checkout
-            .remotes()
-            .iter()
-            .find_map(|remote| branches.line_named(base, &format!("{remote}/{name}")))
-    };
-    let found = branches
-        .line_named(base, name)
-        .or_else(|| branches.lines_in_worktrees(base).into_iter().find(is_meant));
-    found.or_else(on_a_remote).ok_or_else(|| {
-        let hint = advice!["see the branches with ", command("board --all", "board(all: true)")];
+    let named = branches.line_named(base, name);
+    let in_a_worktree = || branches.lines_in_worktrees(base).into_iter().find(is_meant);
+    named.or_else(in_a_worktree).ok_or_else(|| {
+let hint = advice!["see the branches with ", command("board --all", "board(all: true)")];
         Error::new(Code::BranchNotFound, format!("there is no branch {name}"), hint)
     })
 }

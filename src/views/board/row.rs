@@ -86,6 +86,8 @@ impl Row {
         });
         let edited_at = stamps.max().and_then(|stamp| Timestamp::from_microsecond(stamp).ok());
         row.updated_at = row.updated_at.max(edited_at.unwrap_or_default());
+        let gap = side.gap.as_ref().map(|reason| format!("its worktree {reason}"));
+        let shallow = side.is_cut_off(&ws.checkout).then(|| "the clone is too shallow to tell its commits; run `git fetch --unshallow`".into());
         Self {
             uncommitted,
             merged: merged.map(|merged| MergedBy {
@@ -93,10 +95,8 @@ impl Row {
                 certain: merged.is_certain,
             }),
             merged_at: merged.map(|merged| merged.time),
-            unknown: Vec::from_iter(
-                side.gap.as_ref().map(|reason| format!("its worktree {reason}")),
-            ),
-            ..row
+            unknown: gap.into_iter().chain(shallow).collect(),
+..row
         }
     }
 
