@@ -36,6 +36,7 @@ mod search;
 mod sessions;
 mod setup;
 mod store;
+mod stories;
 mod transfer;
 mod views;
 mod web;

@@ -5,14 +5,19 @@ use super::{DAY, enclosing};
 use crate::bounds::{Bounds, Listing};
 use crate::error::Result;
 use crate::journals::Whose;
+use crate::model::pad::State;
+use crate::model::session::{Moment, Session};
 use crate::model::text::{abbreviate, shorten};
 use crate::model::told::{Marks, Told};
 use crate::sessions::{self, ClaimView};
+use crate::stories;
 use crate::views::{self, Resume};
 use crate::work::{self, RecoveryCue};
 use crate::workspace::Workspace;
+use std::collections::HashSet;
 
 const CLAIMS_SHOWN: usize = 12;
+const PADS_SHOWN: usize = 3;
 
 #[derive(Debug)]
 pub struct Briefing {
@@ -20,6 +25,8 @@ pub struct Briefing {
     pub resume: Resume,
     pub parent: Option<Parent>,
     pub cue: RecoveryCue,
+    /// The pads that others work from, each as its id and title.
+    pub pads: Vec<String>,
     pub claims: Vec<ClaimView>,
     pub claims_omitted: usize,
 }
@@ -97,9 +104,32 @@ pub fn briefing_for(ws: &Workspace, predecessor: Option<String>) -> Result<Brief
         .filter_map(|claim| claim.reason.as_mut())
         .for_each(|reason| *reason = shorten(reason, 80));
     let parent = parent.map(|parent| Parent {
-        intent: parent.progress.intent().map(|intent| abbreviate(intent, 200)),
+        intent: parent
+            .progress
+            .intent()
+            .map(|intent| abbreviate(intent, 200))
+            .or_else(|| stories::asked_of(ws, &parent)),
         pad: parent.attached_pad(&parent.worktree).map(|pad| pad.id),
         name: parent.name,
     });
-    Ok(Briefing { resume, parent, cue, claims, claims_omitted })
+    // Its context has the summary, and the one that is stored may be of the compaction before.
+    if let Some(story) = resume.story.as_mut().filter(|_| resume.mine) {
+        story.summary = None;
+    }
+    let pads =
+        if resume.pad.is_none() && parent.is_none() { pads_in_use(ws, moment) } else { Vec::new() };
+    Ok(Briefing { resume, parent, cue, pads, claims, claims_omitted })
+}
+
+fn pads_in_use(ws: &Workspace, moment: Moment) -> Vec<String> {
+    let mut sessions = ws.presence.sessions();
+    sessions.retain(|session| moment.since(session.last_seen) < DAY);
+    let mut seen = HashSet::new();
+    let links = sessions.iter().filter_map(Session::pad).filter(|link| seen.insert(&link.uid));
+    let pads = links.filter_map(|link| ws.store.pad(&link.item_id()).ok());
+    let active = pads.filter(|stored| stored.pad.header.state == State::Active);
+    active
+        .take(PADS_SHOWN)
+        .map(|stored| format!("#{} {}", stored.id, abbreviate(&stored.pad.header.title, 80)))
+        .collect()
 }

@@ -1,5 +1,6 @@
 //! What there is to say of the files that an agent reads and edits.
 
+use super::witness;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -50,6 +51,11 @@ pub struct Touched {
 }
 
 impl Touched {
+    /// Whether the edits of its command have been found.
+    pub fn is_settled(&self) -> bool {
+        self.command.is_none()
+    }
+
     /// `has_run` is false before the tool has.
     pub fn by(ws: &Workspace, call: &ToolCall, has_run: bool) -> Self {
         Self {
@@ -71,6 +77,9 @@ pub fn on_files(ws: &Workspace, touched: &mut Touched) -> Vec<Remark> {
         else {
             return Vec::new();
         };
+        if effects.commit_directory.is_some() {
+            witness::committed(ws, &effects, touched.started_at);
+        }
         touched.edited.extend(edited);
         touched.read.extend(effects.read);
         touched.command = None;
@@ -136,6 +145,9 @@ fn record_edits(ws: &Workspace, files: &[Pattern], has_run: bool) {
         }
         Ok(())
     }));
+    if has_run {
+        witness::edited(ws, files, false);
+    }
     // So another session's next shell command is not blamed for these.
     if let Some(worktree) = ws.checkout.own_worktree().filter(|_| has_run) {
         let stamped = files.iter().map(|file| (file.text.clone(), worktree.stamp_of(&file.text)));
@@ -149,9 +161,10 @@ fn claims_touched(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
     let remark = |Conflict { claim, path, .. }: Conflict| {
         let place =
             if claim.same_worktree { String::new() } else { format!(" in {}", claim.worktree) };
+        let within =
+            if claim.pattern == path { String::new() } else { format!("in {}, ", claim.pattern) };
         let lead = format!(
-            "warning: {path} is in {}, claimed{place} by {}",
-            claim.pattern,
+            "warning: {path} is {within}claimed{place} by {}",
             byline(ws, &claim.by, claim.created_at)
         );
         let key = format!("claim {} {} {}", claim.by, claim.created_at, claim.pattern);
@@ -190,7 +203,7 @@ fn conflicts_made(ws: &Workspace, files: &[Pattern]) -> Vec<Remark> {
         let more = format!("padlog collisions {}", word_for(ws, &one.path));
         let lead = format!("{place} now conflicts with the branch {branch} (`{more}`){whose}");
         Remark {
-            note: worker.and_then(|worker| worker.intent.clone()),
+            note: worker.and_then(|worker| worker.intent.clone().or(worker.asked.clone())),
             ..Remark::new(Topic::Conflicts, key, lead, more)
         }
     };
@@ -237,6 +250,10 @@ fn knowledge_of(ws: &Workspace, files: &[Pattern], were_edited: bool) -> Vec<Rem
     found.sort_by_key(|fact| fact.statement.citations.is_empty());
     for fact in found.into_iter().take(MOST_CHECKED) {
         let fact = facts::view(ws, fact, &mut filter.checker);
+        // It knows what it wrote, but not that this has stopped being true.
+        if fact.by == ws.identity.name && !fact.freshness.is_stale() {
+            continue;
+        }
         let place = fact
             .citations
             .first()

@@ -10,13 +10,16 @@ mod owed;
 mod recall;
 mod remarks;
 mod shell_edits;
+mod witness;
 
+use crate::model::session::ClientProcess;
+use crate::{presence, stories};
 use std::time::Duration;
 
 use self::briefing::briefing_for;
 use self::calls::{announce_calls, withdraw_all_calls, withdraw_calls};
 use self::files::{Touched, on_files};
-use self::news::{new_pings, news_for};
+use self::news::{new_pings, new_pins, news_for, note_pins};
 use self::owed::{late_remarks, owe};
 use self::recall::clear_answers;
 use self::remarks::{ledger, say};
@@ -91,8 +94,24 @@ pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
             ws.heartbeat();
             Ok(Draft::default())
         }
-        Event::Prompt(text) => {
-            step(ws, agent, &ToolCall { can_reply: true, ..ToolCall::default() }, event, Some(text))
+        Event::Prompt { text, can_reply } => {
+            let call = ToolCall { can_reply: *can_reply, ..ToolCall::default() };
+            let news = step(ws, agent, &call, event, text.as_ref().filter(|_| *can_reply));
+            text.iter().for_each(|text| witness::prompted(ws, text));
+            news
+        }
+        Event::Message(message) => {
+            witness::said(ws, message, true);
+            Ok(Draft::default())
+        }
+        Event::Summary(summary) => {
+            stories::record(ws, |story| story.summarize(summary, ws.now()));
+            Ok(Draft::default())
+        }
+        Event::Permission(message) => {
+            ws.heartbeat();
+            witness::needs_permission(ws, message);
+            Ok(Draft::default())
         }
         Event::Before(call) => {
             let news = step(ws, agent, call, event, None);
@@ -101,14 +120,23 @@ pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
         }
         Event::After(call) => {
             withdraw_calls(ws, agent, call);
+            witness::goes_on(ws);
             step(ws, agent, call, event, call.failure.as_ref())
         }
-        Event::Stop { has_continued } => {
+        Event::Stop { has_continued, last_words } => {
             ws.heartbeat();
+            last_words.iter().for_each(|message| witness::said(ws, message, true));
+            witness::rests(ws, true);
             let remarks = if *has_continued { Vec::new() } else { new_pings(ws, &ledger(ws)) };
             Ok(Draft { remarks, ..Draft::default() })
         }
-        Event::SubagentStop => end_subagent(ws, agent).map(|()| Draft::default()),
+        Event::SubagentStop { last_words } => {
+            last_words
+                .iter()
+                .filter(|_| ws.session.is_some())
+                .for_each(|message| witness::said(ws, message, false));
+            end_subagent(ws, agent).map(|()| Draft::default())
+        }
         Event::End => end_session(ws).map(|()| Draft::default()),
     }
 }
@@ -139,6 +167,7 @@ fn start_session(
     // If this hook is killed, the next one gives the brief.
     ws.presence.tell(&ws.identity.id, |told| told.brief_owed = Some(Compaction::Certain));
     let briefing = briefing_for(&Workspace::open(&ws.context)?, predecessor.map(|old| old.id))?;
+    note_pins(ws);
     if agent.parent.is_none() {
         call_janitor(ws);
         log_failure(shell_edits(ws, &Default::default(), None));
@@ -150,11 +179,16 @@ fn register(ws: &Workspace, agent: &Agent) -> Result<()> {
     let parent = agent.parent.clone().map(|parent| as_caller(ws, parent.into())).transpose()?;
     ws.act(|turn| {
         turn.session.has_client = true;
+        turn.session.client = client_of(agent);
         if let Some(parent) = &parent {
             turn.session.parent = Some(parent.identity.id.clone());
         }
         note_session(ws, turn.transaction, agent)
     })
+}
+
+fn client_of(agent: &Agent) -> Option<ClientProcess> {
+    agent.client.as_deref().and_then(presence::client_process)
 }
 
 fn step(
@@ -175,6 +209,13 @@ fn step(
         {
             return step(&registered, agent, call, event, question);
         }
+    } else if agent.client.is_some()
+        && ws
+            .session
+            .as_ref()
+            .is_some_and(|own| !own.progress.has_ended() && own.client != client_of(agent))
+    {
+        log_failure(register(ws, agent));
     } else if agent.process.is_some() && last_session_of(ws, agent).is_none_or(has_moved) {
         log_failure(ws.store.write(|transaction| note_session(ws, transaction, agent)));
     }
@@ -186,11 +227,21 @@ fn step(
         index: question.is_some(),
     };
     ws.heartbeat();
+    witness::rests(ws, false);
+    if let Some(planning) = &call.planning {
+        stories::record(ws, |story| story.plan(planning, ws.now()));
+    }
     if let Some(parent) = agent.parent.clone() {
-        as_caller(ws, parent.into()).iter().for_each(Workspace::heartbeat);
+        as_caller(ws, parent.into()).iter().for_each(|parent| {
+            parent.heartbeat();
+            witness::note_permission_given(parent);
+        });
     }
     let mut draft = if call.can_reply { cheap_news(ws, agent, event)? } else { Draft::default() };
     draft.remarks.extend(on_files(ws, &mut owed.touched));
+    if let Some((command, output)) = call.command.as_ref().zip(call.output.as_ref()) {
+        stories::record_test_run(ws, command, output, owed.touched.is_settled());
+    }
     draft.remarks.extend(question.into_iter().flat_map(|text| clear_answers(ws, text)));
     owe(ws, &owed);
     Ok(if call.can_reply { draft } else { Draft::default() })
@@ -199,14 +250,15 @@ fn step(
 /// The brief that is due, pings and the like, which come before anything that may take long.
 fn cheap_news(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
     let told = ledger(ws);
-    let is_prompt = matches!(event, Event::Prompt(_));
+    let is_prompt = matches!(event, Event::Prompt { .. });
     let is_due = told.brief_owed.is_some_and(|owed| is_prompt || owed == Compaction::Certain)
         || agent.summary.is_some_and(|summary| summary != told.summary && summary != 0);
     if is_due {
         ws.presence.tell(&ws.identity.id, |told| told.rebriefed_at = Some(ws.now()));
     }
     let briefing = is_due.then(|| briefing_for(ws, None)).transpose()?;
-    Ok(Draft { remarks: news_for(ws, &told), briefing, takes_late: !told.late.is_empty() })
+    let remarks = [news_for(ws, &told), new_pins(ws, &told)].concat();
+    Ok(Draft { remarks, briefing, takes_late: !told.late.is_empty() })
 }
 
 fn end_session(ws: &Workspace) -> Result<()> {

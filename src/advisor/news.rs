@@ -1,17 +1,23 @@
 //! What others did that concerns the caller, wherever it is: pings, changes to its pad, lapsed claims.
 
+use super::files::fact_key;
+use super::remarks::is_muted;
 use super::remarks::{byline, ledger, say};
 use crate::error::command;
+use crate::facts::{self, FactView};
 use crate::git::Oid;
+use crate::model::fact::Fact;
 use crate::model::journal::Entry;
 use crate::model::session::{Claim, Session};
 use crate::model::text::{abbreviate, counted, shell_word};
 use crate::model::told::{Remark, Remarks, Told, Topic};
+use crate::store::facts::Pinned;
 use crate::store::journals::journal_key;
 use crate::workspace::Workspace;
 use crate::{journals, pads};
 
 const MOST_WALKED: usize = 50;
+const MOST_PINNED: usize = 200;
 
 /// Adds the news to the notices of a command or a tool, after it has run.
 pub fn add_news(ws: &Workspace) {
@@ -75,6 +81,52 @@ pub fn new_pings(ws: &Workspace, told: &Told) -> Vec<Remark> {
         .lasting()
     };
     unread.iter().map(remark).collect()
+}
+
+/// Notes which facts are pinned, as the caller's brief has dealt with those.
+pub fn note_pins(ws: &Workspace) {
+    let tip = ws.store.facts_tip();
+    let pinned = pinned_facts(ws);
+    ws.presence.tell(&ws.identity.id, |told| {
+        told.facts = Some(tip);
+        pinned.iter().for_each(|fact| told.pinned.add(&fact.uid));
+    });
+}
+
+/// What others have pinned since then. The facts are read only if they have changed since nothing was new.
+pub fn new_pins(ws: &Workspace, told: &Told) -> Vec<Remark> {
+    let tip = ws.store.facts_tip();
+    if told.facts.as_ref().is_none_or(|known| *known == tip) {
+        return Vec::new();
+    }
+    let mut pinned = pinned_facts(ws);
+    pinned.retain(|fact| !told.pinned.has(&fact.uid) && fact.by != ws.identity.name);
+    let remark = |fact: FactView| {
+        let stale =
+            if fact.freshness.is_stale() && fact.only_on.is_none() { " [stale]" } else { "" };
+        let lead = format!(
+            "fact #{}{stale} is pinned now, by {}",
+            fact.label,
+            byline(ws, &fact.by, fact.created_at)
+        );
+        Remark::new(
+            Topic::Knowledge,
+            fact_key(&fact.key, fact.freshness),
+            lead,
+            "padlog facts".into(),
+        )
+        .quoting(&fact.body)
+    };
+    let mut remarks: Vec<_> = facts::fact_views(ws, pinned).into_iter().map(remark).collect();
+    remarks.retain(|remark| !remark.is_in(told) && !is_muted(ws, remark.topic));
+    if remarks.is_empty() {
+        note_pins(ws);
+    }
+    remarks
+}
+
+fn pinned_facts(ws: &Workspace) -> Vec<Fact> {
+    ws.or_warn(ws.store.facts_about(|_| false, Pinned::Always, MOST_PINNED)).0
 }
 
 fn lapsed_claims(ws: &Workspace, own: &Session, told: &Told) -> Vec<Remark> {

@@ -1,6 +1,7 @@
 //! The slow part of a hook's work. What its time does not allow is owed: a process of its own
 //! finishes that, and a later hook says the result.
 
+use crate::model::told::Topic;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -49,6 +50,11 @@ pub fn catch_up(ws: &Workspace, mut owed: Owed) -> Result<()> {
     }
     let mut remarks = files::on_files(ws, &mut owed.touched);
     remarks.retain(|remark| !is_muted(ws, remark.topic));
+    // Other users can read the ledger, and the note on a conflict may be a private prompt.
+    remarks
+        .iter_mut()
+        .filter(|remark| remark.topic == Topic::Conflicts)
+        .for_each(|remark| remark.note = None);
     ws.presence.tell(&ws.identity.id, |told| {
         told.late.retain(|(_, known)| remarks.iter().all(|new| new.key != known.key));
         told.late.extend(remarks.into_iter().map(|remark| (ws.now(), remark)));

@@ -4,6 +4,7 @@ use super::files::fact_key;
 use super::remarks::{byline, is_muted};
 use crate::model::journal::Category;
 use crate::model::told::{Remark, Topic};
+use crate::search::Part;
 use crate::search::{Asked, Filter, Index, Inquiry, Item, ItemKind};
 use crate::views::{self, Hit};
 use crate::workspace::Workspace;
@@ -17,16 +18,28 @@ pub fn clear_answers(ws: &Workspace, text: &str) -> Vec<Remark> {
         return Vec::new();
     }
     let ask = |index: &Index| {
-        inquiries.iter().map(|inquiry| answers_to(ws, inquiry, index)).collect::<Asked<Vec<_>>>()
+        let answers = |filter| -> Asked<Vec<Hit>> {
+            let all = inquiries.iter().map(|inquiry| answers_to(ws, inquiry, index, filter));
+            Ok(all.collect::<Asked<Vec<_>>>()?.concat())
+        };
+        // What was declared outranks what was only seen.
+        let declared = answers(Filter { without: Some(ItemKind::Story), ..Filter::default() })?;
+        if declared.is_empty() {
+            answers(Filter { kind: Some(ItemKind::Story), ..Filter::default() })
+        } else {
+            Ok(declared)
+        }
     };
-    let mut hits: Vec<_> =
-        views::with_index(ws, ask).unwrap_or_default().into_iter().flatten().collect();
+    let mut hits = views::with_index_but(ws, Some(&ws.identity.id), ask).unwrap_or_default();
+    hits.retain(|hit| hit.kind == ItemKind::Pad || hit.by != ws.identity.name);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     hits.dedup_by(|a, b| (&a.read, &a.snippet) == (&b.read, &b.snippet));
     let remark = |hit: Hit| {
         let key = match hit.kind {
             ItemKind::Fact | ItemKind::Finding => fact_key(&hit.key, hit.freshness),
-            ItemKind::Pad | ItemKind::Journal => format!("{} {}", hit.read, hit.snippet),
+            ItemKind::Pad | ItemKind::Journal | ItemKind::Story => {
+                format!("{} {}", hit.read, hit.snippet)
+            }
         };
         let name = if hit.kind == ItemKind::Pad {
             format!("pad #{} (`{}`)", hit.label, hit.read)
@@ -45,16 +58,23 @@ pub fn clear_answers(ws: &Workspace, text: &str) -> Vec<Remark> {
     hits.into_iter().take(MOST_HITS).map(remark).collect()
 }
 
-fn answers_to(ws: &Workspace, inquiry: &Inquiry, index: &Index) -> Asked<Vec<Hit>> {
+fn answers_to(
+    ws: &Workspace,
+    inquiry: &Inquiry,
+    index: &Index,
+    filter: Filter<'_>,
+) -> Asked<Vec<Hit>> {
     let Some(weighed) = inquiry.weighed(index) else { return Ok(Vec::new()) };
     let mut hits = Vec::new();
     let mut checker = ws.checker();
-    for (id, score) in
-        index.ranked(&weighed.expression(), Filter::default())?.into_iter().take(CANDIDATES)
-    {
+    for (id, score) in index.ranked(&weighed.expression(), filter)?.into_iter().take(CANDIDATES) {
         let item = index.item(id)?;
-        // Passing thoughts are no answers, and the caller knows its own.
-        let is_passing = matches!(&item, Item::Entry { entry, owner, .. } if *owner == ws.identity.name || entry.category != Category::Decision);
+        // Passing thoughts are no answers, and neither is the same question from someone else.
+        let is_passing = match &item {
+            Item::Entry { entry, .. } => entry.category != Category::Decision,
+            Item::Episode(episode) => episode.part != Part::LastWords,
+            _ => false,
+        };
         let fields = item.fields();
         let shown = format!("{}\n{}", fields.title, inquiry.question.snippet(&fields.body, 300));
         if !is_passing && weighed.is_answered_by(&shown, |term| index.item_has(id, term)) {

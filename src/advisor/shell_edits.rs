@@ -51,7 +51,7 @@ fn edits_here(
     if !effects.may_write {
         return Ok(Vec::new());
     }
-    if effects.commits {
+    if effects.commit_directory.is_some() {
         now.extend(just_committed(ws, started_at)?.into_iter().map(stamped));
     }
     let named: Vec<_> = named.iter().filter_map(|path| ws.checkout.relative(path).ok()).collect();

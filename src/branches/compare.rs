@@ -92,7 +92,9 @@ impl Branches {
         let mut told: Vec<(&[&Side; 2], Vec<MergeConflict>)> = Vec::new();
         for (pair @ [ours, theirs], comparison) in pairs.iter().zip(comparisons) {
             let Ok(Comparison { conflicts, .. }) = comparison else { continue };
-            for ([_, earlier], known) in told.iter().filter(|([same, _], _)| std::ptr::eq(*same, *ours)) {
+            for ([_, earlier], known) in
+                told.iter().filter(|([same, _], _)| std::ptr::eq(*same, *ours))
+            {
                 let rest: Vec<_> =
                     conflicts.iter().filter_map(|one| one.clone().without(known)).collect();
                 let is_repeat = rest.len() < conflicts.len();

@@ -77,12 +77,19 @@ impl Branches {
             let mut unclaimed = self.checkout.remote_branches()?;
             for line in checked_out {
                 // Commits that others have pushed to it are work that this worktree lacks.
-                if let Some((name, _)) = line.upstream.as_ref().filter(|_| !self.is_behind(line) && !self.has_diverged(line)) {
+                if let Some((name, _)) = line
+                    .upstream
+                    .as_ref()
+                    .filter(|_| !self.is_behind(line) && !self.has_diverged(line))
+                {
                     unclaimed.remove(name);
                 }
             }
             for line in &mut lines {
-                let Some((name, tip)) = line.upstream.clone().filter(|_| !self.has_diverged(line)) else { continue };
+                let Some((name, tip)) = line.upstream.clone().filter(|_| !self.has_diverged(line))
+                else {
+                    continue;
+                };
                 unclaimed.remove(&name);
                 if self.is_behind(line) {
                     line.head = Some(tip);
@@ -120,7 +127,10 @@ impl Branches {
     /// The branch `name`, as a line with no worktree. A local one comes before a remote's.
     pub fn line_named(&self, base: &Base, name: &str) -> Option<Line> {
         let remotes = self.checkout.remotes();
-        let name = ["refs/heads/", "refs/remotes/"].iter().find_map(|folder| name.strip_prefix(folder)).unwrap_or(name);
+        let name = ["refs/heads/", "refs/remotes/"]
+            .iter()
+            .find_map(|folder| name.strip_prefix(folder))
+            .unwrap_or(name);
         if let Some(tip) = self.checkout.tip_of(name) {
             return Some(self.local_line(base, name.to_owned(), Some(tip), &remotes));
         }
@@ -150,13 +160,19 @@ impl Branches {
 
     /// Whether it and its upstream each have commits of their own. Those that it has rewritten do not count.
     fn has_diverged(&self, line: &Line) -> bool {
-        let (Some(branch), Some(head), Some((_, upstream))) = (&line.branch, line.head, &line.upstream) else { return false };
+        let (Some(branch), Some(head), Some((_, upstream))) =
+            (&line.branch, line.head, &line.upstream)
+        else {
+            return false;
+        };
         let has_upstream = |tip: Oid| self.checkout.or_report(self.contains(tip, *upstream));
         if has_upstream(head) || self.is_behind(line) {
             return false;
         }
         let past = self.checkout.reflog(branch);
-        !past.is_empty() && past.iter().all(|step| step.to != *upstream) && !past.iter().take(MOST_MOVES).any(|step| has_upstream(step.to))
+        !past.is_empty()
+            && past.iter().all(|step| step.to != *upstream)
+            && !past.iter().take(MOST_MOVES).any(|step| has_upstream(step.to))
     }
 
     fn local_line(
@@ -175,7 +191,9 @@ impl Branches {
         let followed = followed.and_then(with_tip);
         let is_lost = is_followed && followed.is_none();
         // One of another name is the branch's own if that was pushed there, and not only started there.
-        let has_been_at = |(_, tip): &(String, Oid)| self.checkout.reflog(&branch).iter().any(|step| step.to == *tip && !step.is_creation());
+        let has_been_at = |(_, tip): &(String, Oid)| {
+            self.checkout.reflog(&branch).iter().any(|step| step.to == *tip && !step.is_creation())
+        };
         let upstream = namesakes.find_map(with_tip).or_else(|| followed.filter(has_been_at));
         Line {
             has_lost_upstream: is_lost && upstream.is_none(),

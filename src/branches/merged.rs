@@ -210,7 +210,8 @@ impl Branches {
         let least = if sought.is_deleted_upstream { LIKELY_IF_DELETED } else { LIKELY };
         // A true merge says whose work it brings. That may be a rebased copy, or a rival that looks alike.
         let brought = commit.parents.get(1).map(|id| self.checkout.read_commit(*id)).transpose()?;
-        let is_another_s = brought.is_some_and(|tip| patches.subjects.iter().all(|own| own != tip.subject()));
+        let is_another_s =
+            brought.is_some_and(|tip| patches.subjects.iter().all(|own| own != tip.subject()));
         let is_likely = !is_another_s && patches.is_likely(commit, &evidence, least);
         if !is_likely && whole.share_in(&trace.seen) < 50 {
             return Ok(None);
@@ -240,8 +241,13 @@ impl Branches {
 
     fn patches_of(&self, sought: &Sought<'_>) -> Result<Patches> {
         let whole = self.patch(sought.differences)?;
-        let mut patches =
-            Patches { every: whole.clone(), last: Patch::default(), times: Vec::new(), subjects: Vec::new(), whole };
+        let mut patches = Patches {
+            every: whole.clone(),
+            last: Patch::default(),
+            times: Vec::new(),
+            subjects: Vec::new(),
+            whole,
+        };
         for id in sought.commits.iter().take(MOST_OWN_COMMITS) {
             let gain = self.gain(*id)?;
             if gain.0.parents.len() == 1 {
@@ -251,7 +257,7 @@ impl Branches {
                 }
                 patches.every.add(&patch);
                 patches.times.push(gain.0.authored_at);
- patches.subjects.push(gain.0.subject().to_owned());
+                patches.subjects.push(gain.0.subject().to_owned());
             }
         }
         Ok(patches)

@@ -1,7 +1,7 @@
 //! An order in which branches merge: as many as can go in together, each after those it is stacked on.
 
-use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 use super::Branches;
 use crate::error::Result;
@@ -77,13 +77,19 @@ impl Branches {
             moves.filter(|step| step.is_own_work()).map(|step| step.to).chain([one.head]).collect()
         };
         let made: Vec<HashSet<_>> = candidates.iter().map(made_on).collect();
-        let builds_on = |child: usize, parent: usize| commits[child].iter().any(|commit| made[parent].contains(commit));
+        let builds_on = |child: usize, parent: usize| {
+            commits[child].iter().any(|commit| made[parent].contains(commit))
+        };
         let has_all_of = |child: usize, parent: usize| {
-            candidates[child].head != candidates[parent].head && commits[child].contains(&candidates[parent].head)
+            candidates[child].head != candidates[parent].head
+                && commits[child].contains(&candidates[parent].head)
         };
         let places = 0..candidates.len();
         let parents = |child: usize| {
-            let is_parent = |parent: &usize| has_all_of(child, *parent) || (builds_on(child, *parent) && !builds_on(*parent, child));
+            let is_parent = |parent: &usize| {
+                has_all_of(child, *parent)
+                    || (builds_on(child, *parent) && !builds_on(*parent, child))
+            };
             places.clone().filter(is_parent).collect()
         };
         Ok(places.clone().map(parents).collect())

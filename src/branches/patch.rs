@@ -127,7 +127,7 @@ mod tests {
             (">ab", ">a", false),
             (">a", ">abcdef", false),
             ("abcde>", "abcd>", false),
-("abcdefghij>", "abcdefghi>", true),
+            ("abcdefghij>", "abcdefghi>", true),
             ("abcde>", "abcde>vwxyz", false),
             ("klmnopqrstuvwxyz>abcde", ">abcde", false),
         ] {

@@ -95,13 +95,26 @@ impl Branches {
         if matches!(fate, Fate::Open) {
             merged_parent = self.merged_parent(base, &commits)?;
             // What it had up to the fork may have been merged, and reverted.
-            let is_own = checkout.reflog(&line.name()).iter().any(|step| step.to == fork && step.is_own_work());
-            if is_own && let reverted @ Fate::Reverted(_) = self.fate_of_ancestor(base, tip, line, fork)? {
+            let is_own = checkout
+                .reflog(&line.name())
+                .iter()
+                .any(|step| step.to == fork && step.is_own_work());
+            if is_own
+                && let reverted @ Fate::Reverted(_) =
+                    self.fate_of_ancestor(base, tip, line, fork)?
+            {
                 fate = reverted;
             }
         }
         let is_displaced = fork != tip && self.is_displaced(&changed, tip);
-        Ok(Standing { fork: Some(fork), ahead: commits.len(), changed, is_displaced, merged_parent, fate })
+        Ok(Standing {
+            fork: Some(fork),
+            ahead: commits.len(),
+            changed,
+            is_displaced,
+            merged_parent,
+            fate,
+        })
     }
 
     /// `commits` are a line's own, the newest first.
@@ -147,7 +160,13 @@ impl Branches {
     }
 
     /// Only reflogs tell a branch that the base has caught up with from one that has no work yet.
-    fn fate_after_fast_forward(&self, base: &Base, line: &Line, head: Oid, later: &[Oid]) -> Result<Fate> {
+    fn fate_after_fast_forward(
+        &self,
+        base: &Base,
+        line: &Line,
+        head: Oid,
+        later: &[Oid],
+    ) -> Result<Fate> {
         let Some(branch) = &line.branch else { return Ok(Fate::Open) };
         let logs: Vec<_> = base.names.iter().map(|name| self.checkout.reflog(name)).collect();
         let arrivals = logs.iter().filter_map(|log| {
@@ -159,9 +178,12 @@ impl Branches {
             arrival.is_none_or(|(step, before)| before.is_some() && !step.is_own_work())
         } else {
             let own = self.checkout.reflog(branch);
-            let mut since_start = own.iter().take_while(|step| !step.is_creation() && !step.message.starts_with("reset"));
+            let mut since_start = own
+                .iter()
+                .take_while(|step| !step.is_creation() && !step.message.starts_with("reset"));
             let merged = format!("merge {branch}: Fast-forward");
-            since_start.any(|step| step.is_own_work()) || (own.len() <= 1 && arrival.is_some_and(|(step, _)| step.message == merged))
+            since_start.any(|step| step.is_own_work())
+                || (own.len() <= 1 && arrival.is_some_and(|(step, _)| step.message == merged))
         };
         if !had_work {
             return Ok(Fate::Open);

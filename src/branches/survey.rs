@@ -248,7 +248,11 @@ impl Branches {
         line: &Line,
         files: Result<Uncommitted, String>,
     ) -> Result<Side, String> {
-        let head = line.head.ok_or("has no commit yet")?;
+        let head = line.head.ok_or(if line.worktree.is_some() {
+            "has no commit yet"
+        } else {
+            "is no longer a branch"
+        })?;
         let standing = self.standing(base, line, head).map_err(unreadable)?;
         let gap = files.as_ref().err().cloned();
         let uncommitted = files.unwrap_or_default();
@@ -257,7 +261,7 @@ impl Branches {
         let is_displaced =
             standing.is_displaced || moved_on.is_some_and(|tip| self.is_displaced(&changed, tip));
         let own = own_changes(&standing, changed);
-Ok(Side {
+        Ok(Side {
             line: line.clone(),
             head,
             standing,
@@ -271,7 +275,8 @@ Ok(Side {
 }
 
 fn own_changes(standing: &Standing, uncommitted: Changed) -> Changed {
-    let committed = if standing.merged().is_some() { Changed::new() } else { standing.changed.clone() };
+    let committed =
+        if standing.merged().is_some() { Changed::new() } else { standing.changed.clone() };
     collision::followed_by(committed, uncommitted)
 }
 

@@ -22,7 +22,7 @@ use crate::git::disk::Disk;
 use crate::model::digest::sha256;
 
 /// Raise the last number whenever a cached value changes its shape or its meaning.
-const SCHEMA: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const SCHEMA: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 /// The names of the files that may quote uncommitted code start so.
 pub const MEMOS: &str = "memo-";
 

@@ -2,6 +2,8 @@
 
 use super::status;
 use crate::model::collision::Change;
+use crate::model::evidence::Lines;
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::thread::JoinHandle;
 
@@ -92,6 +94,26 @@ impl Checkout {
             let listed = if is_born { git.run(&words)? } else { String::new() };
             Ok(listed.lines().filter_map(commit).collect())
         })
+    }
+
+    /// The commits that last changed `lines` of `file`. `None` stands for lines that are not committed.
+    pub fn blame(&self, file: &str, lines: Lines) -> Result<Vec<Option<Oid>>> {
+        if self.head().commit.is_none_or(|head| self.blob_in(head, file).is_none()) {
+            return Ok(vec![None]);
+        }
+        let range = format!("-L{},{}", lines.from, lines.to);
+        let listed = self.home().git().run(&[
+            "blame",
+            "--incremental",
+            "--no-textconv",
+            &range,
+            "--",
+            file,
+        ])?;
+        let ids =
+            listed.lines().filter_map(|line| Oid::from_hex(line.split(' ').next()?.as_bytes()));
+        let distinct: BTreeSet<_> = ids.map(|id| Some(id).filter(|id| !id.0.is_null())).collect();
+        Ok(Vec::from_iter(distinct))
     }
 
     /// `hex` as a commit that this clone has.

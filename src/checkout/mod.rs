@@ -2,7 +2,6 @@
 //! Nothing here knows a ref of padlog's, and only `replace` writes to a working tree.
 
 mod branch_refs;
-mod reflog;
 pub mod delivery;
 mod digests;
 mod files;
@@ -11,6 +10,7 @@ mod graph;
 mod history;
 pub mod merging;
 mod paths;
+mod reflog;
 mod refspecs;
 pub mod replace;
 pub mod scratch;

@@ -41,8 +41,21 @@ impl Checkout {
         let name = format!("refs/{folder}/{branch}");
         if !self.has_ref_files() {
             let format = "--format=- %H %gd%x09%gs";
-            let listed = self.git().run(&["log", "-g", "--no-show-signature", "--date=raw", format, &name, "--"]);
-            return listed.unwrap_or_default().replace("@{", " ").lines().filter_map(Move::parse).collect();
+            let listed = self.git().run(&[
+                "log",
+                "-g",
+                "--no-show-signature",
+                "--date=raw",
+                format,
+                &name,
+                "--",
+            ]);
+            return listed
+                .unwrap_or_default()
+                .replace("@{", " ")
+                .lines()
+                .filter_map(Move::parse)
+                .collect();
         }
         let log = fs::read(self.common_dir.join("logs").join(name)).unwrap_or_default();
         String::from_utf8_lossy(&log).lines().rev().filter_map(Move::parse).collect()

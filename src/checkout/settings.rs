@@ -11,9 +11,17 @@ pub const AUTO_PACK: &str = "padlog.autoPack";
 pub const SAVE_WORK: &str = "padlog.saveWork";
 pub const BASE: &str = "padlog.base";
 pub const MUTE: &str = "padlog.mute";
+pub const RECORD: &str = "padlog.record";
+pub const TEST: &str = "padlog.test";
 pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
 
 impl Checkout {
+    /// Each value of a setting that may be given several times.
+    pub fn settings(&self, key: &str) -> Vec<String> {
+        let values = self.repository.config_snapshot().plumbing().strings(key);
+        values.into_iter().flatten().map(|value| value.to_string()).collect()
+    }
+
     /// The `padlog.*` keys that are set and mean nothing.
     pub fn unknown_settings(&self) -> Vec<String> {
         let config = self.repository.config_snapshot();
@@ -21,8 +29,11 @@ impl Checkout {
         for section in config.plumbing().sections_by_name("padlog").into_iter().flatten() {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
-        let known =
-            || [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE].into_iter().chain(DURATIONS);
+        let known = || {
+            [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE, RECORD, TEST]
+                .into_iter()
+                .chain(DURATIONS)
+        };
         keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));
         keys
     }

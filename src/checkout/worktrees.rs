@@ -1,6 +1,7 @@
 //! Every worktree of the repository, and what each has changed. Looking changes nothing: it takes
 //! no lock, refreshes no index, runs no hook and fetches no object.
 
+use crate::git::disk::unless_missing;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,8 @@ const OPERATIONS: [(&str, &str); 5] = [
     ("CHERRY_PICK_HEAD", "is in the middle of a cherry-pick"),
     ("REVERT_HEAD", "is in the middle of a revert"),
 ];
+
+const LARGEST_HASHED: u64 = 5_000_000;
 
 /// By so many microseconds a file's time may lag behind the clock.
 pub const STAMP_LAG: i64 = 20_000;
@@ -120,23 +123,30 @@ impl Checkout {
         paths: &[Pattern],
         committed: impl Fn(Oid, &str) -> Option<Oid>,
     ) -> bool {
-        let hash = |bytes: Vec<u8>| {
-            gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes).ok()
-        };
         let is_same = |path: &Pattern| {
-            let file = worktree.root.join(&path.text);
-            match (
-                fs::symlink_metadata(&file),
-                worktree.head.commit.and_then(|head| committed(head, &path.text)),
-            ) {
-                (Err(_), blob) => blob.is_none(),
-                (Ok(found), Some(blob)) if found.is_file() && found.len() < 1_000_000 => {
-                    fs::read(file).ok().and_then(hash) == Some(blob.0)
-                }
-                _ => false,
-            }
+            let blob = worktree.head.commit.and_then(|head| committed(head, &path.text));
+            self.content_id(worktree, &path.text)
+                == Some(blob.map(|id| id.to_string()).unwrap_or_default())
         };
         are_few_files(paths) && paths.iter().all(is_same)
+    }
+
+    /// The id that the file `path` would have as a blob, with no filter. It is empty if the file is
+    /// gone, and absent if that is large or cannot be read.
+    pub fn content_id(&self, worktree: &Worktree, path: &str) -> Option<String> {
+        let file = worktree.root.join(path);
+        let bytes = match unless_missing(fs::symlink_metadata(&file)).ok()? {
+            None => return Some(String::new()),
+            Some(found) if found.is_symlink() => {
+                fs::read_link(file).ok()?.into_os_string().into_encoded_bytes()
+            }
+            Some(found) if found.is_file() && found.len() <= LARGEST_HASHED => {
+                fs::read(file).ok()?
+            }
+            Some(_) => return None,
+        };
+        let id = gix::objs::compute_hash(self.object_hash(), gix::objs::Kind::Blob, &bytes);
+        id.ok().map(|id| id.to_string())
     }
 
     /// The last commits of `tip` that `other` lacks, newest first, each as its id and subject.

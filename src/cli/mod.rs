@@ -95,7 +95,7 @@ enum Command {
     Status(look::Status),
     /// Get back to work: your task, plan, claims, pad and facts
     Resume(look::Resume),
-    /// Search pads, facts, journals and findings, in your own words
+    /// Search pads, facts, journals, findings and stories, in your own words
     Search(search::Search),
     /// What to know before you touch a path
     About(search::About),

@@ -19,6 +19,8 @@ pub fn remember(
     let own = found.iter().filter(|one| one.is_conflict() && one.seen_from.is_none());
     let mut kept: Vec<_> =
         own.map(|one| Collision { hunk: None, own_hunk: None, ..one.clone() }).collect();
+    // Other users can read this, and a prompt is private.
+    kept.iter_mut().flat_map(|one| &mut one.other.sessions).for_each(|worker| worker.asked = None);
     let mut known = last_collisions(ws);
     let is_news = !kept.is_empty() || !known.is_empty();
     known.retain(|old| kept.iter().all(|new| new.key() != old.key()));

@@ -23,8 +23,8 @@ use crate::workspace::Workspace;
 pub use self::collision::{Collision, CollisionKind};
 pub use self::elsewhere::{Unmerged, unmerged_elsewhere};
 pub use self::last_seen::last_collisions;
-pub use self::taken::set_taken_files_aside;
 pub use self::side_view::{SideView, Worker};
+pub use self::taken::set_taken_files_aside;
 
 const MOST_LISTED: usize = 100;
 const MOST_WITH_HUNKS: usize = 12;
@@ -67,7 +67,10 @@ pub fn find(ws: &Workspace, request: &CollisionsRequest) -> Result<Collisions> {
         let is_branch = ws.branches().line_named(&base, word).is_some();
         let is_path = ws.checkout.absolute(word.as_ref()).exists();
         if is_branch && is_path {
-            ws.warn(advice![format!("{word} is taken for a path; to compare with that branch, name it with "), option("with")]);
+            ws.warn(advice![
+                format!("{word} is taken for a path; to compare with that branch, name it with "),
+                option("with")
+            ]);
         }
         is_branch && !is_path
     };

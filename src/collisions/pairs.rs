@@ -136,7 +136,10 @@ pub fn warn_of_gaps(ws: &Workspace, survey: &Survey) -> usize {
     let is_cut_off = |side: &&Side| side.line.worktree.is_none() && side.is_cut_off(&ws.checkout);
     let cut_off = survey.sides.iter().filter(is_cut_off).count();
     if cut_off > 0 {
-        ws.warn(format!("the clone is too shallow to compare {}; run `git fetch --unshallow`", counted(cut_off, "line")));
+        ws.warn(format!(
+            "the clone is too shallow to compare {}; run `git fetch --unshallow`",
+            counted(cut_off, "line")
+        ));
     }
     cut_off + survey.unknown.len() + survey.sides.iter().filter(|side| side.gap.is_some()).count()
 }

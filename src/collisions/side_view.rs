@@ -1,5 +1,6 @@
 //! One side of a collision, with the sessions that work on it.
 
+use crate::stories;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,9 @@ pub struct SideView {
 pub struct Worker {
     pub name: String,
     pub intent: Option<String>,
+    /// The prompt that stands for its task, if it has declared none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     pub scratchpad_id: Option<u64>,
     pub live: bool,
 }
@@ -41,11 +45,14 @@ impl SideView {
         let there = sessions.iter().filter(is_there);
         let mut shown: Vec<_> = there.clone().filter(|session| is_live(session)).take(5).collect();
         if shown.is_empty() {
-            shown.extend(there.min_by_key(|session| session.progress.task().is_none()));
+            shown.extend(there.min_by_key(|session| {
+                session.progress.task().is_none() && stories::asked_of(ws, session).is_none()
+            }));
         }
         let worker = |session: &Session| Worker {
             name: session.name.clone(),
             intent: session.progress.task().map(|task| abbreviate(task, 120)),
+            asked: stories::asked_of(ws, session).map(|asked| abbreviate(&asked, 120)),
             scratchpad_id: session.pad().map(|pad| pad.id),
             live: is_live(session),
         };

@@ -176,7 +176,11 @@ fn check_settings(ws: &Workspace) -> Vec<Finding> {
         Finding::new("settings", Health::Warning, format!("{key} means nothing to padlog"), hint)
     });
     durations
-        .chain(checkout.flag(settings::AUTO_PACK).err())
+        .chain(
+            [settings::AUTO_PACK, settings::RECORD]
+                .into_iter()
+                .filter_map(|key| checkout.flag(key).err()),
+        )
         .chain(remote)
         .map(|error| Finding::problem("settings", error))
         .chain(unknown)

@@ -5,6 +5,8 @@ mod payload;
 mod reply;
 mod tools;
 
+use self::tools::Fields;
+use crate::setup;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -39,6 +41,14 @@ pub fn respond(
     send: impl Fn(&str) -> bool,
     give_up: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
+    // Copilot CLI runs Claude Code's hooks too. They serve it, unless it has its own.
+    let is_borrowed = harness == Harness::Claude
+        && host::variable("COPILOT_CLI").is_some()
+        && Fields::of(input).is_ok_and(|fields| fields.text("timestamp").is_some());
+    if is_borrowed && setup::has_copilot_hooks(host::variable("CLAUDE_PROJECT_DIR")) {
+        return Ok(());
+    }
+    let harness = if is_borrowed { Harness::Copilot } else { harness };
     let Some(payload) = Payload::parse(harness, input)? else {
         log::debug!("the hook says nothing: this is no event that it acts on");
         return Ok(());
@@ -71,6 +81,12 @@ fn handle(
     let main = HarnessSession { harness, id: payload.session.clone(), name };
     let mut api = None;
     let process = host::agent_process();
+    // Whatever else has started the hook may end with it, or outlive every session.
+    let client = process
+        .as_ref()
+        .filter(|process| process.harness() == Some(harness))
+        .map(|process| process.key());
+    let process = process.map(|process| process.key());
     let mut subagent =
         payload.subagent.clone().map(|id| HarnessSession { harness, id, name: None });
     // Gemini CLI's sub-agents have no id. While one runs, the process's calls are its own.
@@ -85,9 +101,13 @@ fn handle(
     let agent = Agent {
         parent: is_subagent.then(|| main.clone()),
         session: subagent.unwrap_or(main),
+        client,
         process: process.filter(|_| !is_subagent || harness == Harness::Gemini),
         summary: if is_subagent { None } else { payload.summary() },
-        shares_process: matches!(harness, Harness::Cursor | Harness::OpenCode | Harness::Gemini),
+        shares_process: matches!(
+            harness,
+            Harness::Cursor | Harness::OpenCode | Harness::Gemini | Harness::Copilot
+        ),
         shares_environment: matches!(harness, Harness::Claude | Harness::Gemini),
     };
     let api = api.map_or_else(|| Api::open(&context(payload, &agent.session)?), Ok);

@@ -31,11 +31,12 @@ pub fn of(harness: Harness, payload: &Payload, mut text: String, input: Option<V
             json!({ "hookSpecificOutput": { "hookEventName": event, "updatedInput": input } })
         }
         _ if text.is_empty() => return silence(Some(harness)).to_owned(),
-        (Harness::Codex | Harness::Gemini, None) if is_stop => {
+        (Harness::Codex | Harness::Gemini | Harness::Copilot, None) if is_stop => {
             json!({ "decision": "block", "reason": text })
         }
         (Harness::Cursor, None) if is_stop => json!({ "followup_message": text }),
         (Harness::Cursor, None) => json!({ "additional_context": text }),
+        (Harness::Copilot, None) => json!({ "additionalContext": text }),
         _ => json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }),
     };
     format!("{reply}\n")

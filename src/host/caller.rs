@@ -4,7 +4,7 @@ use super::processes::{self, Process};
 use super::variable;
 use crate::model::identity::{Caller, Harness};
 
-const SESSION_VARIABLES: [(&str, Harness); 7] = [
+const SESSION_VARIABLES: [(&str, Harness); 8] = [
     ("CLAUDE_CODE_SESSION_ID", Harness::Claude),
     ("OPENCODE_SESSION_ID", Harness::OpenCode),
     ("OPENCODE_RUN_ID", Harness::OpenCode),
@@ -12,6 +12,7 @@ const SESSION_VARIABLES: [(&str, Harness); 7] = [
     ("CODEX_SESSION_ID", Harness::Codex),
     ("CURSOR_CONVERSATION_ID", Harness::Cursor),
     ("GEMINI_SESSION_ID", Harness::Gemini),
+    ("COPILOT_AGENT_SESSION_ID", Harness::Copilot),
 ];
 
 pub fn identify(explicit: Option<&str>) -> Caller {

@@ -32,9 +32,9 @@ pub fn ancestors() -> impl Iterator<Item = Process> {
     std::iter::successors(parent, move |child| read(child.parent)).take(DEEPEST)
 }
 
-/// The key of the process that runs this hook: the nearest ancestor that is not a shell.
-pub fn agent_process() -> Option<String> {
-    ancestors().find(|process| !process.is_shell()).map(|process| process.key())
+/// The process that runs this hook: the nearest ancestor that is not a shell.
+pub fn agent_process() -> Option<Process> {
+    ancestors().find(|process| !process.is_shell())
 }
 
 /// The keys of the ancestors that may have run hooks, up to the nearest harness.
@@ -50,7 +50,7 @@ pub fn agent_processes() -> Vec<String> {
 }
 
 impl Process {
-    fn key(&self) -> String {
+    pub fn key(&self) -> String {
         format!("{}-{}", self.pid, self.started)
     }
 
@@ -71,6 +71,7 @@ impl Process {
             "codex" => Some(Harness::Codex),
             "gemini" => Some(Harness::Gemini),
             "opencode" => Some(Harness::OpenCode),
+            "copilot" => Some(Harness::Copilot),
             _ => None,
         }
     }

@@ -28,12 +28,12 @@ pub use self::read::{
     list_journals, new_entries, read_journal, stale_banner,
 };
 pub use self::sending::{
-    EVERYONE, PingRequest, Pinged, addressee, collect_pings, send_ping, unanswered,
+    EVERYONE, PingRequest, Pinged, addressee, collect_pings, send_ping, still_open, unanswered,
 };
 pub use self::upkeep::{
     Archived, Cleared, Swept, archive_journal, archive_live, clear_journal, sweep_journals,
 };
-pub use self::write::{Added, EntryRequest, add_all_to, add_entry};
+pub use self::write::{Added, EntryRequest, add_all_to, add_entry, asking};
 
 /// Whose journal is meant. By default it is the caller's.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

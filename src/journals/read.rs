@@ -230,7 +230,10 @@ pub fn stale_banner(ws: &Workspace, peer: &Peer, moment: Moment) -> Option<Strin
             |session| session.progress.ending() == Some(Ending::SaidDone),
         )
     };
-    let is_stale = peer.id != ws.identity.id && !moment.is_recent(seen) && !has_finished();
+    let is_running = peer.session.as_ref().and_then(|session| session.is_running);
+    let is_stale = peer.id != ws.identity.id
+        && !is_running.unwrap_or(moment.is_recent(seen))
+        && !has_finished();
     is_stale.then(|| {
         format!("[STALE: heartbeat {}m old, agent may be dead]", moment.since(seen).as_secs() / 60)
     })

@@ -1,5 +1,6 @@
 //! Sending a ping: to a session, to whoever is on a branch, or to all.
 
+use crate::model::session::Asked;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -97,7 +98,11 @@ pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Pinged> {
 
 /// What `session` has asked of a person, unless a ping to it alone has come since.
 pub fn unanswered<'s>(ws: &Workspace, session: &'s Session) -> Option<&'s Entry> {
-    let asked = session.asked.as_ref()?;
+    session.asked.as_ref().and_then(|asked| still_open(ws, session, asked))
+}
+
+/// The same for what its hooks saw it ask.
+pub fn still_open<'a>(ws: &Workspace, session: &Session, asked: &'a Asked) -> Option<&'a Entry> {
     let tip =
         ws.or_warn(ws.store.journal_ref(&journal_key(&session.id)).map(|found| found.snapshot));
     let revisions =

@@ -2,6 +2,7 @@
 
 use crate::cache;
 use crate::search;
+use crate::stories;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -107,6 +108,7 @@ pub fn sweep_journals(ws: &Workspace, retention: Duration) -> Result<Swept> {
     spent.retain(|(journal_ref, _)| dropped.contains(&journal_ref.key));
     swept.archives_pruned += spent.iter().map(|(_, archives)| archives).sum::<usize>();
     ws.presence.expire_saved_work(ws.moment()?, retention);
+    stories::expire(ws);
     scratch::sweep(Duration::from_secs(86_400));
     ws.store.cache().prune("", Duration::from_secs(14 * 86_400));
     ws.store.cache().prune(cache::MEMOS, retention);

@@ -123,7 +123,12 @@ pub fn add_for_reason(
 }
 
 pub fn note_asking(ws: &Workspace, turn: &mut Turn<'_>, entry: &Entry) {
-    let journal = ws.store.journal_tip(&journal_key(&turn.session.id)).map(|tip| tip.to_string());
+    turn.session.asked = Some(asking(ws, entry));
+}
+
+/// `entry` as what the caller asks of a person from now on.
+pub fn asking(ws: &Workspace, entry: &Entry) -> Asked {
+    let journal = ws.store.journal_tip(&journal_key(&ws.identity.id)).map(|tip| tip.to_string());
     let entry = Entry { text: text::shorten(&entry.text, bounds::SUMMARY), ..entry.clone() };
-    turn.session.asked = Some(Asked { entry, journal });
+    Asked { entry, journal }
 }

@@ -1,5 +1,7 @@
 //! What a coding agent's harness reports.
 
+use super::story::Planning;
+use super::verdict::Output;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +14,8 @@ pub struct Agent {
     pub parent: Option<HarnessSession>,
     /// Its process, if it is the one that this process's calls come from.
     pub process: Option<String>,
+    /// The process that it runs in, if that is known by its name to be the client.
+    pub client: Option<String>,
     /// For a harness with no hook after a compaction: a checksum of the last summary in its
     /// transcript, or 0 if there is none yet.
     pub summary: Option<u32>,
@@ -26,15 +30,28 @@ pub enum Event {
     Start {
         cleared: bool,
     },
-    Prompt(String),
+    /// The text is absent if it is the client's own notice.
+    Prompt {
+        text: Option<String>,
+        can_reply: bool,
+    },
+    /// A message of the agent's, in a harness whose `Stop` has none.
+    Message(String),
+    /// What a compaction has made of the conversation.
+    Summary(String),
+    /// The client waits for a person to allow this.
+    Permission(String),
     Before(ToolCall),
     After(ToolCall),
     /// `has_continued` is whether a hook has given it one more turn already.
     Stop {
         has_continued: bool,
+        last_words: Option<String>,
     },
     SubagentStart,
-    SubagentStop,
+    SubagentStop {
+        last_words: Option<String>,
+    },
     Compacting(Compaction),
     /// It is still there, and does nothing here.
     Alive,
@@ -55,6 +72,9 @@ pub struct ToolCall {
     pub command: Option<String>,
     /// The command's calls of padlog.
     pub invocations: Invocations,
+    /// What the command has printed, once it has run.
+    pub output: Option<Output>,
+    pub planning: Option<Planning>,
     /// The lines of a failed command's output that say why.
     pub failure: Option<String>,
     /// It took the agent into another worktree.

@@ -17,6 +17,7 @@ keywords! {
         Gemini = "gemini",
         Cursor = "cursor",
         OpenCode = "opencode",
+Copilot = "copilot",
     }
 }
 

@@ -1,5 +1,6 @@
 //! Spots unmistakable credentials before they enter a permanent history.
 
+use regex::Regex;
 use std::collections::HashSet;
 
 use memchr::memmem;
@@ -92,6 +93,32 @@ impl SecretPolicy {
         let name = text::single_line(noun, typed, limits::NAME)?;
         self.check(noun, &name, "").map(|()| name)
     }
+}
+
+/// `text` without its credentials. A false match costs little here, so more shapes count than in a refusal.
+pub fn masked(text: &str) -> String {
+    const MASK: &str = "[masked]";
+    const SIGNS: [&str; 8] =
+        ["pass", "secret", "token", "key", "bearer ", "authorization", "://", "eyj"];
+    const ASSIGNED: &str = r#"(?i-u:(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']? ?[=:] ?|password is |--password |bearer |authorization: (?:basic|token) )["']?"#;
+    let mut text = anstream::adapter::strip_str(text).to_string();
+    for credential in credentials(&text) {
+        text = text
+            .replace(&credential.value, MASK)
+            .replace(&credential.value.replace('_', "\\_"), MASK);
+    }
+    let lower = text.to_ascii_lowercase();
+    if !SIGNS.iter().any(|sign| lower.contains(sign)) {
+        return text;
+    }
+    let patterns = [
+        &format!(r#"({ASSIGNED})[^ \t\n"']{{6,}}"#),
+        r"(://[^ \n/:@]*:)[^ \n/@]+(@)",
+        r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)(?s:.*?)(-----END|$)",
+        r"eyJ[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]{10,}\.[A-Za-z0-9_-]*",
+    ];
+    let secrets = Regex::new(&patterns.join("|")).expect("the patterns are valid");
+    secrets.replace_all(&text, format!("${{1}}${{2}}${{4}}{MASK}${{3}}${{5}}")).into_owned()
 }
 
 struct Credential {

@@ -66,6 +66,11 @@ pub struct Told {
     pub rebriefed_at: Option<Timestamp>,
     /// The id of the session whose work it was last shown, with the steps to take that up.
     pub shown_work_of: Option<String>,
+    /// Its turn has ended, and no prompt or tool call has come since.
+    pub is_resting: bool,
+    /// The tip of the facts when it last heard of the pinned ones, and those.
+    pub facts: Option<String>,
+    pub pinned: Marks,
     /// What was found after its hook had to reply, each with the time at which it was.
     pub late: Vec<(Timestamp, Remark)>,
 }

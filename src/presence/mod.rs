@@ -10,14 +10,18 @@
 //! | `told/<id>`, `stamps/<worktree>` | What hooks have said, and have seen of the files |
 //! | `calls/<id>` | The shell calls of padlog that its sub-agents are about to make |
 //! | `saved/<id>` | The uncommitted work that the session left |
+//! | `stories/<id>` | What the hooks saw it do |
 //! | `marks/<id>` | The revision of each pad that the session last read |
 
 mod activity;
 mod calls;
 mod harnesses;
+mod processes;
 mod saved;
+mod stories;
 mod told;
 
+pub use processes::client_process;
 pub use saved::{Origin, Save, SavedWork};
 
 use std::fs::{self, File};
@@ -72,7 +76,7 @@ impl Presence {
     }
 
     pub fn session(&self, id: &str) -> Option<Session> {
-        read_session(&self.presence_file(SESSIONS, id))
+        self.read_session(&self.presence_file(SESSIONS, id))
     }
 
     /// The session that goes by `name`, or else has it as its id.
@@ -86,9 +90,12 @@ impl Presence {
 
     /// Most recently seen first.
     pub fn live_sessions(&self, moment: Moment) -> Vec<Session> {
-        let recent = self.heartbeats().into_iter().filter(|(seen, _)| moment.is_recent(*seen));
-        recent
-            .filter_map(|(_, path)| read_session(&path))
+        let served: Vec<_> =
+            self.served_sessions().map(|id| self.presence_file(SESSIONS, &id)).collect();
+        let heartbeats = self.heartbeats().into_iter();
+        heartbeats
+            .filter(|(seen, path)| moment.is_recent(*seen) || served.contains(path))
+            .filter_map(|(_, path)| self.read_session(&path))
             .filter(|session| session.is_live(moment) && !session.is_onlooker())
             .collect()
     }
@@ -96,8 +103,9 @@ impl Presence {
     /// The live sessions, and then the others that still hold a claim.
     pub fn claim_holders(&self, moment: Moment) -> Vec<Session> {
         let marks = fs::read_dir(self.folder.join(FIRM)).into_iter().flatten().flatten();
-        let firm = marks
-            .filter_map(|mark| read_session(&self.folder.join(SESSIONS).join(mark.file_name())));
+        let firm = marks.filter_map(|mark| {
+            self.read_session(&self.folder.join(SESSIONS).join(mark.file_name()))
+        });
         let away = firm.filter(|session| {
             !session.is_live(moment) && session.held_claims(moment).next().is_some()
         });
@@ -106,7 +114,7 @@ impl Presence {
 
     /// Most recently seen first.
     pub fn sessions(&self) -> Vec<Session> {
-        let all = self.heartbeats().into_iter().filter_map(|(_, path)| read_session(&path));
+        let all = self.heartbeats().into_iter().filter_map(|(_, path)| self.read_session(&path));
         all.filter(|session| !session.is_onlooker()).collect()
     }
 
@@ -161,7 +169,19 @@ impl Presence {
         let records = self.heartbeats().into_iter().map(|(_, path)| path);
         let folders = FOLDERS.map(|folder| self.folder.join(folder));
         let in_the_way = folders.into_iter().filter(|folder| folder.exists() && !folder.is_dir());
-        records.filter(|path| read_session(path).is_none()).chain(in_the_way).collect()
+        records.filter(|path| self.read_session(path).is_none()).chain(in_the_way).collect()
+    }
+
+    fn read_session(&self, path: &Path) -> Option<Session> {
+        let mut file = File::open(path).ok()?;
+        let times = file.metadata().ok()?;
+        let last_seen = times.modified().ok()?.try_into().ok()?;
+        let touched_at = Timestamp::new(times.ctime(), times.ctime_nsec() as i32).ok()?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).ok()?;
+        let session: Session = serde_json::from_slice(&bytes).ok()?;
+        let is_running = self.is_running(&session);
+        (!session.id.is_empty()).then_some(Session { last_seen, touched_at, is_running, ..session })
     }
 
     fn marks(&self, session: &str) -> Vec<(String, String)> {
@@ -248,17 +268,6 @@ impl Presence {
 
 fn set_heartbeat(file: &File, session: &Session) -> io::Result<()> {
     file.set_modified(session.last_seen.try_into().map_err(io::Error::other)?)
-}
-
-fn read_session(path: &Path) -> Option<Session> {
-    let mut file = File::open(path).ok()?;
-    let times = file.metadata().ok()?;
-    let last_seen = times.modified().ok()?.try_into().ok()?;
-    let touched_at = Timestamp::new(times.ctime(), times.ctime_nsec() as i32).ok()?;
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).ok()?;
-    let session: Session = serde_json::from_slice(&bytes).ok()?;
-    (!session.id.is_empty()).then_some(Session { last_seen, touched_at, ..session })
 }
 
 fn dated_files(folder: &Path) -> Vec<(Timestamp, PathBuf)> {

@@ -4,6 +4,8 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,6 +16,13 @@ use crate::model::told::Told;
 
 pub(super) const TOLD: &str = "told";
 pub(super) const STAMPS: &str = "stamps";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Access {
+    /// As the repository is.
+    Shared,
+    Private,
+}
 
 impl Presence {
     /// It may be a moment behind.
@@ -46,15 +55,31 @@ impl Presence {
         key: &str,
         change: impl FnOnce(&mut V) -> T,
     ) -> Option<T> {
-        let path = self.presence_file(folder, key);
-        let open =
-            || File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        self.update_file(&self.presence_file(folder, key), Access::Shared, change)
+    }
+
+    pub(super) fn update_file<V: Clone + Default + PartialEq + Serialize + DeserializeOwned, T>(
+        &self,
+        path: &Path,
+        access: Access,
+        change: impl FnOnce(&mut V) -> T,
+    ) -> Option<T> {
+        let mode = if access == Access::Private { 0o600 } else { 0o666 };
+        let open = || {
+            File::options()
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .mode(mode)
+                .open(path)
+        };
         let directory = path.parent().filter(|_| self.folder.exists())?;
         let mut file = self.disk.within(directory, &mut Default::default(), open).ok()?;
         let mut bytes = Vec::new();
         file.lock().and_then(|()| file.read_to_end(&mut bytes)).ok()?;
-        if bytes.is_empty() {
-            let _ = self.disk.share(&path);
+        if bytes.is_empty() && access == Access::Shared {
+            let _ = self.disk.share(path);
         }
         let old: V = serde_json::from_slice(&bytes).unwrap_or_default();
         let mut new = old.clone();

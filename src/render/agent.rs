@@ -32,6 +32,7 @@ impl Render for Briefing {
             page.section("Facts", &self.resume.facts);
         }
         self.cue.render(page);
+        page.section("Pads that others work from", &self.pads);
         page.section("Claimed by other live sessions", &self.claims);
         if self.claims_omitted > 0 {
             page.text(format_args!(

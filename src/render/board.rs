@@ -1,8 +1,9 @@
 //! The board as text.
 
-use super::{Page, Render, Style};
+use super::{Page, Render, Style, story};
 use crate::bounds::Listing;
 use crate::model::text::{abbreviate, counted, shell_word, squeeze};
+use crate::views::TaskSource;
 use crate::views::{Board, Detail, Glance, Rival, Row, SaidBy};
 use crate::work::{LineState, Member, MemberState};
 
@@ -53,13 +54,23 @@ impl Render for Board {
 impl Render for Row {
     fn render(&self, page: &mut Page) {
         state(self.state, page).styled(Style::Name, self.branch.as_deref().unwrap_or("(detached)"));
-        if let Some(task) = &self.task {
-            page.text(": ").text(abbreviate(task, 120));
-        }
+        let declared = self.task.as_ref().filter(|_| self.task_source != TaskSource::Prompt);
+        page.text(story::task(declared, self.task.as_ref(), 120));
         let mut inner = page.blank();
         summary(self, &mut inner);
         for member in &self.sessions {
             member_of(member, self, &mut inner);
+        }
+        if self.detail.is_none() {
+            self.tests.iter().for_each(|tests| tests.render(&mut inner));
+            let is_shown = |words: &&String| {
+                self.sessions
+                    .iter()
+                    .any(|member| member.entry.as_ref().is_some_and(|entry| entry.text == **words))
+            };
+            if let Some(words) = self.last_words.as_ref().filter(|words| !is_shown(words)) {
+                inner.text(format_args!("last words: \"{}\"", abbreviate(words, 200))).end();
+            }
         }
         conflicts_and_gaps(self, &mut inner);
         page.end().indented("          ", &inner.into_string());
@@ -95,14 +106,15 @@ fn member_of(member: &Member, row: &Row, page: &mut Page) {
         MemberState::Waiting => "is waiting",
         MemberState::Working => "is at work",
         MemberState::Stalled => "has left it",
+        MemberState::Resting => "is at its prompt",
         MemberState::Done => "is done",
         MemberState::Gone => "is gone",
     };
     page.text(format_args!("{} {doing}", member.name));
-    if let Some(task) =
-        member.intent.as_ref().filter(|_| member.intent != row.task || row.sessions.len() > 1)
+    if member.intent.as_ref().or(member.asked.as_ref()) != row.task.as_ref()
+        || row.sessions.len() > 1
     {
-        page.text(": ").text(abbreviate(task, 120));
+        page.text(story::task(member.intent.as_ref(), member.asked.as_ref(), 120));
     }
     if let Some(entry) = &member.entry {
         let kind = if entry.is_ping() { "ping" } else { entry.category.as_str() };
@@ -144,8 +156,11 @@ impl Render for Detail {
         };
         page.section("Tasks", &self.tasks)
             .section("Questions and blockers", &self.questions)
-            .section("Decisions", &self.decisions)
-            .section("Commits", &self.commits)
+            .section("Decisions", &self.decisions);
+        for story in &self.stories {
+            page.section(&format!("As the hooks saw {}", story.by), std::slice::from_ref(story));
+        }
+        page.section("Commits", &self.commits)
             .section("Files", &Vec::from_iter(self.files.iter().map(marked)))
             .section("Facts", &self.facts)
             .section("Findings", &self.findings);

@@ -7,7 +7,7 @@ use crate::model::text::counted;
 /// `fare-cap in ../other (bob: cap the fare, #3)`.
 pub(super) fn described(side: &SideView) -> String {
     let worker = |worker: &crate::collisions::Worker| {
-        let task = worker.intent.as_ref().map(|task| format!(": {task}")).unwrap_or_default();
+        let task = super::story::task(worker.intent.as_ref(), worker.asked.as_ref(), usize::MAX);
         let pad = worker.scratchpad_id.map(|pad| format!(", pad #{pad}")).unwrap_or_default();
         format!("{}{}{task}{pad}", if worker.live { "" } else { "last " }, worker.name)
     };

@@ -1,7 +1,7 @@
 //! Handoffs, unfinished work and takeovers as text.
 
 use super::{Page, Render, Style};
-use crate::model::text::{counted, squeeze};
+use crate::model::text::counted;
 use crate::views::TakenOver;
 use crate::work::{Brought, Leftover, Offered};
 
@@ -35,9 +35,7 @@ impl Render for Offered {
 impl Render for Leftover {
     fn render(&self, page: &mut Page) {
         page.styled(Style::Name, &self.name);
-        if let Some(intent) = &self.intent {
-            page.text(": ").text(squeeze(intent));
-        }
+        page.text(super::story::task(self.intent.as_ref(), self.asked.as_ref(), usize::MAX));
         let state = match (&self.offered_to, self.handed_off) {
             (Some(name), _) => format!("handed off to {name}; "),
             (None, true) => "handed off; ".to_owned(),

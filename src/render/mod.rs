@@ -12,6 +12,7 @@ mod page;
 mod presence;
 mod resume;
 mod search;
+mod story;
 mod transfer;
 mod upkeep;
 

@@ -14,9 +14,7 @@ impl Render for SessionView {
         } else {
             ""
         });
-        if let Some(intent) = &self.intent {
-            page.text(": ").text(squeeze(intent));
-        }
+        page.text(super::story::task(self.intent.as_ref(), self.asked.as_ref(), usize::MAX));
         let place = if self.same_worktree { "this worktree" } else { &self.worktree };
         let branch = self.branch.as_deref().unwrap_or("no branch");
         page.styled(Style::Quiet, format_args!("  ({branch}, {place}) "))

@@ -17,6 +17,7 @@ impl Render for Resume {
             .end();
         match &self.intent {
             Some(intent) => page.styled(Style::Strong, "Task: ").hanging(intent),
+            None if self.story.as_ref().is_some_and(|story| story.task.is_some()) => page,
             None if self.mine => page.advise(&advice![
                 "No task is announced; that is ",
                 command("task INTENT", "task(intent)"),
@@ -27,8 +28,13 @@ impl Render for Resume {
         if let Some(basename) = &self.archive {
             page.text(format_args!("The journal was archived as {basename}.")).end();
         }
+        // For a newcomer, that is the first thing to know.
+        let (first, later) =
+            self.unfinished.split_at(if self.has_work() { 0 } else { self.unfinished.len() });
+        page.section("Unfinished in this worktree", first);
         let join = command("audit use RUN", "audit_use(run_id)").to(page.voice);
         page.section("Plan", self.plan.as_slice())
+            .section("As the hooks saw it", self.story.as_slice())
             .section("The last plan, which is closed", self.closed_plan.as_slice())
             .section("Done since", &self.done_since)
             .section("Blockers", &self.blockers)
@@ -43,7 +49,7 @@ impl Render for Resume {
             .section("Audit", self.audit.as_slice())
             .section("Also in the journal", &self.recent)
             .section("Facts", &self.facts)
-            .section("Unfinished in this worktree", &self.unfinished)
+            .section("Unfinished in this worktree", later)
             .section("Unfinished in other worktrees", &self.unfinished_elsewhere)
             .section(&format!("Unfinished audits (join one with {join})"), &self.unfinished_audits)
             .section("To take it over", self.takeover.as_slice())

@@ -27,7 +27,8 @@ impl Render for Hit {
 
 impl Render for About {
     fn render(&self, page: &mut Page) {
-        let Self { claims, facts, findings, pads, decisions, changes, unmerged, paths } = self;
+        let Self { claims, facts, findings, pads, decisions, changes, authors, unmerged, paths } =
+            self;
         let counts = [
             claims.len(),
             facts.len(),
@@ -35,6 +36,7 @@ impl Render for About {
             pads.len(),
             decisions.len(),
             changes.len(),
+            authors.len(),
             unmerged.len(),
         ];
         if counts.iter().all(|count| *count == 0) {
@@ -42,6 +44,7 @@ impl Render for About {
         }
         unmerged.iter().for_each(|one| one.render(page));
         page.section("Claims", claims)
+            .section("Last changed by", authors)
             .section("Findings", findings)
             .section("Facts", facts)
             .section("Decisions", decisions)

@@ -28,13 +28,13 @@ const TABLES: &str = "
 /// A match in a title weighs four times one in the text. Below 1, a word that comes again counts for more.
 const RANKED: &str = "
     select items.id, -bm25(words, 2.8, 0.7, 0.7) as score from words(?1) cross join items on items.id = words.rowid
-    where (?2 is null or kind = ?2) and (?3 is null or time >= ?3) and (?4 or not is_retired)
+    where (?2 is null or kind = ?2) and (?3 is null or time >= ?3) and (?4 or not is_retired) and kind is not ?5
     order by score desc, time desc, items.id desc";
 
 pub struct Index(Connection);
 
-/// The tip of each document, by a name of the caller's choice.
-pub type Tips = HashMap<String, Oid>;
+/// The tip of each document, by a name of the caller's choice. One that has none is left as it was indexed.
+pub type Tips = HashMap<String, Option<Oid>>;
 
 /// A pad's passages when it was last indexed, which spares reading its history again.
 pub struct Indexed {
@@ -45,6 +45,7 @@ pub struct Indexed {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Filter<'f> {
     pub kind: Option<ItemKind>,
+    pub without: Option<ItemKind>,
     pub since: Option<Timestamp>,
     pub includes_retired: bool,
     pub among: Option<&'f HashSet<i64>>,
@@ -91,8 +92,10 @@ impl Index {
                 .prepare("select name, tip from documents")?
                 .query_map([], |row| row.try_into())?
                 .collect::<Result<_>>()?;
-            let differs =
-                |name: &&String| known.get(*name) != now.get(*name).map(Oid::to_string).as_ref();
+            let differs = |name: &&String| match now.get(*name) {
+                Some(tip) => tip.is_some_and(|tip| known.get(*name) != Some(&tip.to_string())),
+                None => true,
+            };
             Ok(now
                 .keys()
                 .chain(known.keys().filter(|name| !now.contains_key(*name)))
@@ -109,7 +112,12 @@ impl Index {
             {
                 let indexed = indexed_passages(&transaction, &name)?;
                 transaction.execute("delete from documents where name = ?", [&name])?;
-                let found = match now.get(&name).map(|tip| (tip, items(&name, indexed.as_ref()))) {
+                let found = match now
+                    .get(&name)
+                    .copied()
+                    .flatten()
+                    .map(|tip| (tip, items(&name, indexed.as_ref())))
+                {
                     Some((tip, Ok(found))) => {
                         transaction.execute(
                             "insert into documents values (?, ?)",
@@ -137,12 +145,13 @@ impl Index {
 
     /// The id and score of each item that matches `expression`, the best first.
     pub fn ranked(&self, expression: &str, filter: Filter<'_>) -> Result<Vec<(i64, f64)>> {
-        let Filter { kind, since, includes_retired, among } = filter;
+        let Filter { kind, without, since, includes_retired, among } = filter;
         let values = params![
             expression,
             kind.map(ItemKind::as_str),
             since.map(Timestamp::as_millisecond),
-            includes_retired
+            includes_retired,
+            without.map(ItemKind::as_str)
         ];
         let mut hits: Vec<(i64, f64)> = self
             .0

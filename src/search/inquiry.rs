@@ -10,7 +10,8 @@ const EVERYDAY: &str = "add again ahead already back bad better bit change check
     could create describe done else error explain fail failed failing file files find fine first fix go going \
     good great happen help implement instead keep know last let lets like line look looks make mean new next \
     now ok okay only quick really right run same see seems show small still sure take tell test tests thank \
-    thanks thing things think time try update used using well work works write wrong yes";
+    thanks thing things think time try update used using well work works write wrong yes \
+    more once twice times two three four five six seven eight nine ten";
 const MOST_SENTENCES: usize = 5;
 const CLEAR_SHARE: f64 = 0.6;
 /// A long sentence says more than its subject, so it is enough that this many words agree.

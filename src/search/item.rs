@@ -1,5 +1,6 @@
 //! What a search can find.
 
+use crate::model::story::{Said, Story};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +18,7 @@ keywords! {
         Fact = "fact" | "facts",
         Journal = "journal" | "journals",
         Finding = "finding" | "findings",
+Story = "story" | "stories",
     }
 }
 
@@ -26,6 +28,58 @@ pub enum Item {
     Fact(Box<Fact>),
     Entry { entry: Entry, owner: String, archive: Option<String> },
     Finding(Box<Finding>),
+    Episode(Episode),
+}
+
+/// One thing that was said in a story.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Episode {
+    pub session: String,
+    pub by: String,
+    /// Its branch, or else its worktree.
+    pub line: String,
+    pub part: Part,
+    pub said: Said,
+}
+
+keywords! {
+    Part, "part" {
+        Request = "request",
+        Plan = "plan",
+        Summary = "summary",
+        LastWords = "last words",
+    }
+}
+
+impl Episode {
+    pub fn all_in(story: Story) -> Vec<Item> {
+        let line = story.branch.unwrap_or(story.worktree.path);
+        let steps: Vec<_> = story.steps.into_iter().map(|step| step.text).collect();
+        let created_at = story.task.as_ref().map_or(story.updated_at, |task| task.created_at);
+        let steps = (!steps.is_empty()).then(|| Said { text: steps.join("\n"), created_at });
+        let mut requests = story.requests;
+        requests
+            .extend(story.task.filter(|task| !story.is_of_subagent && !requests.contains(task)));
+        let parts = [
+            (Part::Request, requests),
+            (Part::Plan, story.plan.into_iter().chain(steps).collect()),
+            (Part::Summary, Vec::from_iter(story.summary)),
+            (Part::LastWords, story.messages),
+        ];
+        let episode = |part, said| {
+            Item::Episode(Self {
+                session: story.session.clone(),
+                by: story.by.clone(),
+                line: line.clone(),
+                part,
+                said,
+            })
+        };
+        parts
+            .into_iter()
+            .flat_map(|(part, all)| all.into_iter().map(move |said| episode(part, said)))
+            .collect()
+    }
 }
 
 /// A section of a pad without its subsections, or a part of a long one.
@@ -60,6 +114,7 @@ impl Item {
             Self::Fact(_) => ItemKind::Fact,
             Self::Entry { .. } => ItemKind::Journal,
             Self::Finding(_) => ItemKind::Finding,
+            Self::Episode(_) => ItemKind::Story,
         }
     }
 
@@ -69,6 +124,7 @@ impl Item {
             Self::Fact(fact) => fact.created_at,
             Self::Entry { entry, .. } => entry.created_at,
             Self::Finding(finding) => finding.note.ts,
+            Self::Episode(episode) => episode.said.created_at,
         }
     }
 
@@ -110,6 +166,9 @@ impl Item {
                 body: (&fact.statement.body).into(),
                 context: subjects() + &fact.statement.tags.join("\n"),
             },
+            Self::Episode(episode) => {
+                Fields { body: (&episode.said.text).into(), ..Fields::default() }
+            }
             Self::Entry { entry, .. } => Fields { body: (&entry.text).into(), ..Fields::default() },
             Self::Finding(finding) => {
                 let note = &finding.note;
@@ -130,7 +189,7 @@ impl Item {
         match self {
             Self::Fact(fact) => fact.subjects().collect(),
             Self::Finding(finding) => finding.note.file.iter().map(Pattern::file).collect(),
-            Self::Passage(_) | Self::Entry { .. } => Vec::new(),
+            Self::Passage(_) | Self::Entry { .. } | Self::Episode(_) => Vec::new(),
         }
     }
 

@@ -13,7 +13,9 @@ mod mentions;
 mod question;
 mod words;
 
+use rustix::process::getuid;
 use std::fs;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 use std::time::Duration;
 
@@ -21,7 +23,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 pub use self::index::{Filter, Index, Indexed, Tips};
 pub use self::inquiry::Inquiry;
-pub use self::item::{Item, ItemKind, Passage};
+pub use self::item::{Episode, Item, ItemKind, Part, Passage};
 pub use self::mentions::is_mention_of;
 pub use self::question::Question;
 use crate::cache::{self, Cache};
@@ -50,9 +52,9 @@ pub fn with_index<T>(
     let connect = |path: &Path| connect(cache, path, patience.unwrap_or(PATIENCE));
     let mut path = cache.file(&format!("{NAME}.sqlite"));
     let mut outcome = attempt(connect(&path));
-    // That one is another release's, which would otherwise have to build it again.
+    // That one is another user's, or another release's, which would otherwise have to build it again.
     if matches!(outcome, Err(rusqlite::Error::InvalidPath(_))) {
-        path = cache.file(&format!("{NAME}-{:08x}.sqlite", cache::schema()));
+        path = cache.file(&format!("{NAME}-{:08x}-{}.sqlite", cache::schema(), getuid().as_raw()));
         outcome = attempt(connect(&path));
     }
     if outcome.as_ref().is_err_and(is_damage) && fs::remove_file(&path).is_ok() {
@@ -76,10 +78,16 @@ fn is_damage(error: &rusqlite::Error) -> bool {
 }
 
 fn connect(cache: &Cache, path: &Path, patience: Duration) -> Asked<Connection> {
-    // The file is made here, so that it has the repository's permissions.
-    if cache.may_write() && !path.exists() {
-        let create = || fs::File::create_new(path).and_then(|_| cache.disk.share(path));
-        let _ = cache.disk.within(&cache.folder, &mut Default::default(), create);
+    // It holds stories, so it is made here, for its owner alone.
+    match path.metadata() {
+        Ok(file) if file.uid() != getuid().as_raw() || file.mode() & 0o077 != 0 => {
+            return Err(rusqlite::Error::InvalidPath(path.to_owned()));
+        }
+        Err(_) if cache.may_write() => {
+            let create = || fs::File::options().write(true).create_new(true).mode(0o600).open(path);
+            let _ = cache.disk.within(&cache.folder, &mut Default::default(), create);
+        }
+        _ => {}
     }
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;

@@ -3,6 +3,7 @@
 mod activity;
 mod claims;
 
+use crate::stories;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -25,6 +26,9 @@ pub struct SessionView {
     pub id: String,
     pub name: String,
     pub intent: Option<String>,
+    /// The prompt that stands for its task, if it has declared none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     pub branch: Option<String>,
     pub worktree: String,
     pub same_worktree: bool,
@@ -63,6 +67,7 @@ pub fn session_view(ws: &Workspace, session: &Session) -> SessionView {
         id: session.id.clone(),
         name: session.name.clone(),
         intent: session.progress.intent().cloned(),
+        asked: stories::asked_of(ws, session),
         branch: session.branch.clone(),
         worktree: session.worktree.path.clone(),
         same_worktree: session.worktree.is(&ws.worktree),

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub use inspect::inspect;
 pub use outcome::Outcome;
-pub use targets::Scope;
+pub use targets::{Scope, has_copilot_hooks};
 
 use self::outcome::{Action, FileOutcome, notes};
 use self::part::Part;

@@ -38,6 +38,22 @@ function connect(cwd) {
     briefs.set(session, "");
     return [await waiting, await context(session, ...event)].filter(Boolean).join("\n");
   };
+  const messages = new Map();
+  const lastMessage = (session) => {
+    const text = messages.get(session);
+    messages.delete(session);
+    return text;
+  };
+  // OpenCode does not wait for the handlers of its events before it exits.
+  const running = new Set();
+  const awaited = (call) => {
+    running.add(call);
+    return call.finally(() => running.delete(call));
+  };
+  const ended = async (session) => {
+    briefs.delete(session);
+    await hook(session, "SessionEnd");
+  };
   return {
     parents,
     waiting: async (session) => (session ? [await brief(session)].filter(Boolean) : []),
@@ -50,10 +66,15 @@ function connect(cwd) {
       if (tool_name.startsWith("padlog_")) Object.assign(tool_input, (await hook(session, "PreToolUse", { tool_name, tool_input })).updatedInput);
     },
     called: (session, tool_name, tool_input, tool_response) => withBrief(session, "PostToolUse", { tool_name, tool_input, tool_response }),
-    idle: (session) => parents.has(session) && hook(session, "SubagentStop"),
-    async ended(session) {
-      briefs.delete(session);
-      await hook(session, "SessionEnd");
+    said: (session, text) => messages.set(session, text),
+    summarized: (session) => awaited(hook(session, "PostCompact", { compact_summary: lastMessage(session) })),
+    asks: (session, message) => hook(session, "Notification", { notification_type: "permission_prompt", message }),
+    // OpenCode cannot be given one more turn, so the hook is told that it has had one.
+    idle: (session) => awaited(hook(session, parents.has(session) ? "SubagentStop" : "Stop", { stop_hook_active: true, last_assistant_message: lastMessage(session) })),
+    ended,
+    async exited() {
+      await Promise.all(running);
+      await Promise.all([...briefs.keys()].filter((session) => !parents.has(session)).map(ended));
     },
   };
 }
@@ -76,6 +97,8 @@ async function server({ directory }) {
       // Parts are ordered by their ids.
       if (text) parts.push({ id: `${parts.at(-1)?.id ?? "prt_"}p`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     }),
+    "experimental.text.complete": safely(({ sessionID }, { text }) => padlog.said(sessionID, text)),
+    dispose: safely(padlog.exited),
     "tool.execute.before": safely(({ sessionID, tool }, { args }) => padlog.calling(sessionID, tool, args)),
     "tool.execute.after": safely(async ({ sessionID, tool, args }, output) => {
       const response = tool === "bash" ? { output: output.output, exit_code: output.metadata?.exit } : undefined;
@@ -88,6 +111,8 @@ async function server({ directory }) {
     event: safely(async ({ event: { type, properties } }) => {
       const session = properties.info?.id ?? properties.sessionID;
       if (type === "session.created" && properties.info?.parentID) padlog.parents.set(session, properties.info.parentID);
+      if (type === "session.compacted") await padlog.summarized(session);
+      if (type === "permission.asked") await padlog.asks(session, `It needs a permission for ${properties.permission}`);
       if (type === "session.idle") await padlog.idle(session);
       if (type === "session.deleted") await padlog.ended(session);
     }),

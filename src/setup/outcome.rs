@@ -40,7 +40,8 @@ pub struct FileOutcome {
 pub fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -> Vec<String> {
     let has = |harness| harnesses.contains(&harness);
     [
-        (harnesses.is_empty(), "No agent was found here. Name yours with --harness claude, codex, gemini, cursor or opencode."),
+        (harnesses.is_empty(), "No agent was found here. Name yours with --harness claude, codex, gemini, cursor, opencode or copilot."),
+        (!harnesses.is_empty() && hooks, "The hooks keep prompts, plans, test results and last messages on this machine for 30 days, and other agents may be shown them; `git config padlog.record false` turns that off."),
         (!harnesses.is_empty() && !hooks && !mcp, "Add --hooks for briefs and claim warnings, and --mcp for the tools."),
         (
             has(Harness::Codex),
@@ -53,6 +54,7 @@ pub fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -
             "Claude Code and Gemini CLI run a project's hooks only if they start at its top. If you start them in a subdirectory, add --global.",
         ),
         (has(Harness::Codex) && hooks, "Codex skips new hooks until you trust them in /hooks."),
+        (has(Harness::Copilot) && (hooks || mcp) && !request.scope.is_global, "Copilot CLI runs a project's hooks and servers only in a folder that you have trusted."),
         (has(Harness::Cursor) && request.scope.is_global, "Cursor has no global instructions file. Run `padlog init` in each project for those."),
     ]
     .into_iter()

@@ -9,8 +9,16 @@ use super::part::Part;
 use crate::host;
 use crate::model::identity::Harness;
 
-pub const ALL: [Harness; 5] =
-    [Harness::Claude, Harness::Codex, Harness::Gemini, Harness::Cursor, Harness::OpenCode];
+pub const ALL: [Harness; 6] = [
+    Harness::Claude,
+    Harness::Codex,
+    Harness::Gemini,
+    Harness::Cursor,
+    Harness::OpenCode,
+    Harness::Copilot,
+];
+
+const COPILOT_HOOKS: &str = "hooks/padlog.json";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -39,6 +47,8 @@ impl Scope {
         match harness {
             Harness::Claude => chosen("CLAUDE_CONFIG_DIR").unwrap_or(own),
             Harness::Codex => chosen("CODEX_HOME").unwrap_or(own),
+            Harness::Copilot if self.is_global => chosen("COPILOT_HOME").unwrap_or(own),
+            Harness::Copilot => self.root.join(".github"),
             Harness::OpenCode if self.is_global => chosen("XDG_CONFIG_HOME")
                 .unwrap_or_else(|| self.root.join(".config"))
                 .join("opencode"),
@@ -53,8 +63,11 @@ impl Scope {
             Harness::Gemini => &["GEMINI.md"],
             Harness::Cursor => &[".cursorrules"],
             Harness::OpenCode => &["opencode.json", "opencode.jsonc"],
+            Harness::Copilot => &[".github/copilot-instructions.md", ".github/hooks"],
         };
-        self.directory(harness).is_dir() || files.iter().any(|name| self.root.join(name).exists())
+        let is_its_alone = self.is_global || harness != Harness::Copilot;
+        (is_its_alone && self.directory(harness).is_dir())
+            || files.iter().any(|name| self.root.join(name).exists())
     }
 
     /// A project's `AGENTS.md` is not among these, as it serves all harnesses.
@@ -76,6 +89,7 @@ impl Scope {
             Harness::Claude => vec![(top.join("CLAUDE.md"), Part::InstructionsOrImport)],
             Harness::Gemini => vec![plain("GEMINI.md")],
             Harness::Codex | Harness::OpenCode if self.is_global => vec![plain("AGENTS.md")],
+            Harness::Copilot if self.is_global => vec![plain("copilot-instructions.md")],
             _ => Vec::new(),
         };
         // Where this exists, Codex reads it instead.
@@ -101,7 +115,10 @@ impl Scope {
         let plain =
             server("mcpServers", |arguments| json!({ "command": "padlog", "args": arguments }));
         match harness {
-            Harness::Claude if !self.is_global => (self.root.join(".mcp.json"), plain),
+            Harness::Claude | Harness::Copilot if !self.is_global => {
+                (self.root.join(".mcp.json"), plain)
+            }
+            Harness::Copilot => (own.join("mcp-config.json"), plain),
             Harness::Claude if host::variable("CLAUDE_CONFIG_DIR").is_some() => {
                 (own.join(".claude.json"), plain)
             }
@@ -131,6 +148,14 @@ impl Scope {
     }
 }
 
+pub fn has_copilot_hooks(project: Option<String>) -> bool {
+    let project = project.map(|root| Scope { root: root.into(), is_global: false });
+    project
+        .into_iter()
+        .chain(Scope::home())
+        .any(|scope| scope.directory(Harness::Copilot).join(COPILOT_HOOKS).exists())
+}
+
 /// The command must stay the same from release to release: `deinit` knows our entries by it.
 /// Codex asks again for trust in an entry that has changed at all.
 fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
@@ -148,9 +173,16 @@ fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
             Harness::Claude => (
                 "settings.json",
                 3,
-                &[("PreToolUse", "Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__padlog__.*")],
-                "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure SubagentStart SubagentStop Stop SessionEnd",
-                &[("PreToolUse", CLAUDE_EDITS), ("PostToolUse", CLAUDE_EDITS)],
+                &[(
+                    "PreToolUse",
+                    "Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__(plugin_.*_)?padlog__.*",
+                )],
+                "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure SubagentStart SubagentStop Stop SessionEnd PostCompact Notification",
+                &[
+                    ("PreToolUse", "Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__padlog__.*"),
+                    ("PreToolUse", CLAUDE_EDITS),
+                    ("PostToolUse", CLAUDE_EDITS),
+                ],
             ),
             Harness::Codex => (
                 "hooks.json",
@@ -163,23 +195,37 @@ fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
                 "settings.json",
                 3_000,
                 &[("BeforeTool", "run_shell_command|invoke_agent|mcp_padlog_.*")],
-                "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd",
+                "SessionStart BeforeAgent AfterTool AfterAgent PreCompress SessionEnd Notification",
                 &[("AfterTool", "write_file|replace")],
             ),
-            Harness::Cursor => {
-                ("hooks.json", 3, &[], "sessionStart postToolUse preCompact sessionEnd", &[])
-            }
+            Harness::Cursor => (
+                "hooks.json",
+                3,
+                &[],
+                "sessionStart postToolUse preCompact sessionEnd beforeSubmitPrompt postToolUseFailure afterAgentResponse stop",
+                &[],
+            ),
+            Harness::Copilot => (
+                COPILOT_HOOKS,
+                3,
+                &[],
+                "SessionStart UserPromptSubmit PostToolUse PostToolUseFailure PreCompact Stop SessionEnd Notification",
+                &[],
+            ),
             Harness::OpenCode => return (own.join("plugins/padlog.js"), Part::OpenCodePlugin),
         };
     let value = |matcher: &str| -> Value {
         let handler = json!([{ "type": "command", "command": command, "timeout": timeout }]);
         match matcher {
             _ if harness == Harness::Cursor => json!({ "command": command, "timeout": timeout }),
+            _ if harness == Harness::Copilot => {
+                json!({ "type": "command", "command": command, "timeoutSec": timeout })
+            }
             "" => json!({ "hooks": handler }),
             _ => json!({ "matcher": matcher, "hooks": handler }),
         }
     };
-    let version = (harness == Harness::Cursor).then(|| Entry {
+    let version = matches!(harness, Harness::Cursor | Harness::Copilot).then(|| Entry {
         path: vec!["version"],
         value: json!(1),
         role: Role::Value,

@@ -79,6 +79,11 @@ impl Store {
         LOG.read(self, stored.snapshot.as_ref(), &mut Vec::new())
     }
 
+    /// A text that changes whenever the facts do.
+    pub fn facts_tip(&self) -> String {
+        self.tip(REF).ok().flatten().map(|tip| tip.to_string()).unwrap_or_default()
+    }
+
     /// The first `most` current facts, pinned and then newest first, that are about a path that
     /// `is_wanted` or are wanted for their pin; and how many there are in all.
     pub fn facts_about(

@@ -1,5 +1,6 @@
 //! All that is known about a path, in one bounded answer.
 
+use crate::stories::{self, Authorship};
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
@@ -43,6 +44,8 @@ pub struct About {
     /// Likewise, from the journals.
     pub decisions: Vec<Hit>,
     pub changes: Vec<RecentChange>,
+    /// The work that last changed the lines that were asked about, as far as hooks saw it.
+    pub authors: Vec<Authorship>,
     pub unmerged: Vec<Unmerged>,
 }
 
@@ -107,7 +110,10 @@ fn about_here(ws: &Workspace, typed: &[String]) -> Result<About> {
     let mut facts = facts::first_facts(ws, facts, &patterns, &mut filter.checker);
     facts.iter_mut().for_each(|fact| fact.body = shorten(&fact.body, SUMMARY));
     let (pads, decisions) = ws.or_warn(mentions_of(ws, &patterns));
+    let ranges = asked.iter().filter_map(|place| Some((&place.file, place.lines?)));
+    let authors = ranges.flat_map(|(file, lines)| ws.or_warn(stories::authors_of(ws, file, lines)));
     Ok(About {
+        authors: ws.first(authors, MOST_LISTED, "more change", "ask about fewer lines").items,
         facts,
         findings: audits::first_findings(ws, findings, &mut filter.checker),
         claims: claims_on(ws, &patterns)?,

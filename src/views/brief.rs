@@ -1,5 +1,6 @@
 //! What a brief holds.
 
+use crate::stories::StoryView;
 use serde::Serialize;
 
 use super::attached_pad::AttachedPad;
@@ -19,6 +20,8 @@ pub struct Resume {
     /// The banner for a peer who may be gone.
     pub stale: Option<String>,
     pub intent: Option<String>,
+    /// What the hooks saw.
+    pub story: Option<StoryView>,
     pub claims: Vec<OwnClaim>,
     pub plan: Option<Entry>,
     /// While the task is open: a plan that a `done` entry has closed, and those entries, newest first.
@@ -86,6 +89,7 @@ impl Resume {
     pub fn has_work(&self) -> bool {
         let entries = [&self.blockers, &self.questions, &self.recent];
         self.intent.is_some()
+            || self.story.is_some()
             || self.plan.is_some()
             || self.pad.is_some()
             || self.audit.is_some()

@@ -1,5 +1,6 @@
 //! `claim`, `check` and `preflight`: whether the way is clear, and what to know about the paths.
 
+use crate::stories;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -168,6 +169,7 @@ pub fn preflight(
     if patterns.is_empty() && matches!(delivery, Delivery::Changes(Changes::Staged)) {
         ws.hint("nothing is staged; run `git add` first, or name the paths");
     }
+    stories::warn_of_failed_tests(ws);
     let sides = match delivery {
         Delivery::Paths(_) => {
             ws.checkout.head().commit.map(|head| [Version::Commit(head), Version::WorkingTree])

@@ -55,6 +55,22 @@ impl Trimmer {
             self.entries(entries, items);
         }
         self.entries(&mut resume.recent, items);
+        if let Some(story) = &mut resume.story {
+            story.earlier_words.clear();
+            story.task.iter_mut().for_each(|task| self.text(task, plan_characters / 2));
+            story.plan.iter_mut().for_each(|plan| self.text(plan, plan_characters));
+            story.summary.iter_mut().for_each(|summary| self.text(summary, 2 * characters));
+            story.last_words.iter_mut().for_each(|words| self.text(words, characters));
+            self.list(&mut story.requests, items)
+                .iter_mut()
+                .for_each(|request| self.text(&mut request.text, characters));
+            if story.steps.len() > 2 * items {
+                story.steps.sort_by_key(|step| step.done);
+            }
+            self.list(&mut story.steps, 2 * items)
+                .iter_mut()
+                .for_each(|step| self.text(&mut step.text, characters));
+        }
         for collision in self.list(&mut resume.collisions, items.min(5)) {
             self.list(&mut collision.other.sessions, 1);
         }
@@ -72,7 +88,11 @@ impl Trimmer {
             here.iter_mut().chain(self.list(&mut resume.unfinished_elsewhere, items.min(3)))
         {
             self.list(&mut leftover.files, items);
-            leftover.intent.iter_mut().for_each(|intent| self.text(intent, characters));
+            leftover
+                .intent
+                .iter_mut()
+                .chain(&mut leftover.asked)
+                .for_each(|intent| self.text(intent, characters));
             leftover.entry.iter_mut().for_each(|entry| self.text(&mut entry.text, characters));
         }
         for run in self

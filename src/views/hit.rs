@@ -47,7 +47,7 @@ pub struct Hit {
     pub label: String,
 }
 
-/// The number of a pad or fact, a finding's id, or the name of a journal's owner.
+/// The number of a pad or fact, a finding's id, or the name of a journal's or a story's owner.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum HitId {
@@ -76,6 +76,7 @@ impl Hit {
             ItemKind::Fact => format!("fact #{label}"),
             ItemKind::Journal => format!("journal [{title}]"),
             ItemKind::Finding => format!("finding {label}"),
+            ItemKind::Story => format!("story of {} [{title}]", abbreviate(label, LONGEST_TITLE)),
         }
     }
 
@@ -177,6 +178,18 @@ pub fn hit_of(
                 by: entry.from.unwrap_or(owner.clone()),
                 id: HitId::Name(owner),
                 key,
+                ..hit
+            }
+        }
+        Item::Episode(episode) => {
+            let word = shell_word(&episode.line);
+            Hit {
+                read: read(format!("board {word}"), format!("board(branch: {word})")),
+                title: episode.part.to_string(),
+                id: HitId::Name(episode.by.clone()),
+                by: episode.by,
+                key: episode.line.clone(),
+                label: episode.line,
                 ..hit
             }
         }

@@ -19,7 +19,7 @@ mod worktrees;
 pub use self::about::{About, AboutRequest, RecentChange, about};
 pub use self::attached_pad::AttachedPad;
 pub use self::attention::{Attention, attention};
-pub use self::board::{Board, BoardRequest, Detail, Glance, Rival, Row, SaidBy, board};
+pub use self::board::{Board, BoardRequest, Detail, Glance, Rival, Row, SaidBy, TaskSource, board};
 pub use self::brief::{BriefFact, OwnClaim, Resume};
 pub use self::clearance::{
     CheckRequest, Clearance, Delivery, PreflightRequest, check, claim, clearance_of, preflight,
@@ -28,7 +28,7 @@ pub use self::excerpt::{Excerpt, ExcerptRequest, excerpt};
 pub use self::fit::MOST_CHARACTERS;
 pub use self::hit::{Hit, hit_of};
 pub use self::resume::{TakenOver, brief_on, resume, take_over};
-pub use self::search::{SearchRequest, hint_at_nearest, search, with_index};
+pub use self::search::{SearchRequest, hint_at_nearest, search, with_index, with_index_but};
 pub use self::status::{PadInUse, Status, StatusRequest, status};
 pub use self::wait::{Reason, Waited, look_while_waiting};
 pub use self::worktrees::{WorktreeView, context_in, worktrees};

@@ -1,5 +1,7 @@
 //! The brief that puts an agent back to work.
 
+use crate::model::session::State;
+use crate::stories::{self, StoryView};
 use serde::Serialize;
 
 use super::attached_pad::{attached_pad_of, pad_label};
@@ -57,11 +59,16 @@ pub fn brief_on(ws: &Workspace, whose: &Whose) -> Result<Resume> {
     let (closed_plan, done_since) = closed.unzip();
     recent.sort_by_key(|entry| std::cmp::Reverse(entry.category));
     let is_open = !mine && undone(Some(&session.progress), &past.entries, || true).is_some();
+    // After its own `done`, the story is of finished work.
+    let story = ws.presence.story(&peer.id, ws.now()).filter(|_| {
+        stories::is_recording(ws) && !(mine && *session.progress.state() == State::Done)
+    });
     let mut resume = Resume {
         name: peer.name.clone(),
         mine,
         stale: journals::stale_banner(ws, &peer, moment),
         intent: session.progress.intent().cloned(),
+        story: story.and_then(|story| StoryView::of(ws, &story)),
         claims: session.claims.iter().rev().map(claim).collect(),
         plan: open(&[Category::Plan]).into_iter().next(),
         closed_plan: closed_plan.cloned(),
@@ -133,10 +140,11 @@ fn relevant_facts(ws: &Workspace, session: &Session) -> (Vec<BriefFact>, usize) 
     (facts::fact_views(ws, facts).into_iter().map(brief).collect(), omitted)
 }
 
-/// A session that crashed a minute ago still counts as live.
+/// Where its process cannot be seen, a session that crashed a minute ago still counts as live.
 fn hint_at_neighbour(ws: &Workspace, moment: Moment) {
-    let is_neighbour =
-        |other: &Session| other.worktree.is(&ws.worktree) && other.id != ws.identity.id;
+    let is_neighbour = |other: &Session| {
+        other.worktree.is(&ws.worktree) && other.id != ws.identity.id && other.is_running.is_none()
+    };
     if let Some(Session { name, .. }) =
         ws.presence.live_sessions(moment).into_iter().find(is_neighbour)
     {

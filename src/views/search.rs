@@ -1,5 +1,9 @@
-//! One ranked search over pads, facts, journals and findings.
+//! One ranked search over pads, facts, journals, findings and stories.
 
+use crate::git::{Oid, names};
+use crate::model::digest::sha256;
+use crate::search::Episode;
+use crate::stories;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -81,6 +85,7 @@ fn best_hits(ws: &Workspace, request: &SearchRequest) -> Result<(Question, Vec<H
         let among = among.transpose()?;
         let filter = Filter {
             kind: request.kind,
+            without: None,
             since,
             includes_retired: request.all,
             among: among.as_ref(),
@@ -141,7 +146,27 @@ pub fn mentioning(
 }
 
 pub fn with_index<T>(ws: &Workspace, ask: impl FnMut(&Index) -> Asked<T>) -> Result<T> {
-    let (answer, failures) = ws.store.with_index(ask)?;
+    with_index_but(ws, None, ask)
+}
+
+/// Spares bringing the story of `session` up to date, for a caller who has no use for that.
+pub fn with_index_but<T>(
+    ws: &Workspace,
+    session: Option<&str>,
+    ask: impl FnMut(&Index) -> Asked<T>,
+) -> Result<T> {
+    const STORY: &str = "story/";
+    let spared = session.map(names::encode);
+    let tip = |(file, version): (String, String)| {
+        let tip = Oid::from_hex(&sha256(version.as_bytes()).as_bytes()[..40]);
+        (format!("{STORY}{file}"), tip.filter(|_| spared.as_ref() != Some(&file)))
+    };
+    let items_of = |name: &str| {
+        let story = name.strip_prefix(STORY).and_then(|file| ws.presence.story_in(file, ws.now()));
+        story.map(Episode::all_in).unwrap_or_default()
+    };
+    let (answer, failures) =
+        ws.store.with_index(stories::files(ws).into_iter().map(tip).collect(), items_of, ask)?;
     ws.warn_of(&failures);
     Ok(answer)
 }

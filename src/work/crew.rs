@@ -1,14 +1,15 @@
 //! Who is on a line of work, and what state that gives it.
 
-use std::collections::BTreeMap;
+use crate::stories;
 use crate::workspace::Workspace;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::collections::BTreeMap;
 
 use super::handoff::takeover;
 use super::left::Surroundings;
-use super::unfinished::{RECENT, files_left_by, is_at_work, left_undone};
+use super::unfinished::{RECENT, files_left_by, is_at_work, is_resting, left_undone};
 use crate::branches::{Line, Standing};
 use crate::checkout::worktrees::Worktree;
 use crate::model::journal::{self, Category, Entry};
@@ -37,6 +38,8 @@ keywords! {
         Waiting = "waiting",
         Working = "working",
         Stalled = "stalled",
+        /// It is at its prompt.
+        Resting = "resting",
         Done = "done",
         Gone = "gone",
     }
@@ -47,6 +50,9 @@ keywords! {
 pub struct Member {
     pub name: String,
     pub intent: Option<String>,
+    /// The prompt that stands for its task, if it has declared none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     pub state: MemberState,
     pub live: bool,
     /// The question, blocker, handoff or ping that it waits on or has left.
@@ -83,9 +89,12 @@ pub fn sessions_of<'s>(
     for session in around.sessions().iter().filter(|session| !session.is_a_person()) {
         let is_in = |worktree: &Worktree| worktree.is(&session.worktree, &around.ws.worktree);
         let by_worktree = lines.iter().position(|line| line.worktree.as_ref().is_some_and(is_in));
-        let is_named = |line: &&Line| !line.is_remote && line.branch.is_some() && line.branch == session.branch;
+        let is_named = |line: &&Line| {
+            !line.is_remote && line.branch.is_some() && line.branch == session.branch
+        };
         let is_renamed = |line: &&Line| was_renamed(around.ws, session, line);
-        let by_branch = lines.iter().position(is_named).or_else(|| lines.iter().position(is_renamed));
+        let by_branch =
+            lines.iter().position(is_named).or_else(|| lines.iter().position(is_renamed));
         let has_files_there = || {
             let left = around.left_by(&session.id, Some(session)).standing;
             left.is_some_and(|(_, uncommitted)| !uncommitted.is_empty())
@@ -104,18 +113,28 @@ pub fn sessions_of<'s>(
 }
 
 fn was_renamed(ws: &Workspace, session: &Session, line: &Line) -> bool {
-    let (Some(old), Some(new), Some(head)) = (&session.branch, &line.branch, line.head) else { return false };
+    let (Some(old), Some(new), Some(head)) = (&session.branch, &line.branch, line.head) else {
+        return false;
+    };
     let message = || format!("Branch: renamed refs/heads/{old} to refs/heads/{new}");
-    session.head == Some(head.to_string()) && ws.checkout.reflog(new).iter().any(|step| step.message == message())
+    session.head == Some(head.to_string())
+        && ws.checkout.reflog(new).iter().any(|step| step.message == message())
 }
 
 /// The work that was left on branches that are gone, by their names. The `placed` sessions are on a line.
-pub fn stranded(around: &Surroundings<'_>, placed: &[&Session], moment: Moment) -> BTreeMap<String, Vec<Member>> {
+pub fn stranded(
+    around: &Surroundings<'_>,
+    placed: &[&Session],
+    moment: Moment,
+) -> BTreeMap<String, Vec<Member>> {
     let mut stranded = BTreeMap::<_, Vec<_>>::new();
     for session in around.sessions() {
-        let is_offered = matches!(session.progress.state(), State::HandedOff { .. } | State::Blocked);
+        let is_offered =
+            matches!(session.progress.state(), State::HandedOff { .. } | State::Blocked);
         let Some(branch) = session.branch.as_ref().filter(|_| is_offered) else { continue };
-        if placed.iter().any(|other| other.id == session.id) || around.ws.checkout.tip_of(branch).is_some() {
+        if placed.iter().any(|other| other.id == session.id)
+            || around.ws.checkout.tip_of(branch).is_some()
+        {
             continue;
         }
         let member = member(around, session, false, moment);
@@ -139,7 +158,11 @@ pub fn crew(
     members.sort_by_key(|member| member.state.min(MemberState::Done));
     let present = members.partition_point(|member| member.state < MemberState::Done);
     if present == 0 {
-        return Vec::from_iter(members.into_iter().min_by_key(|member| member.intent.is_none()));
+        return Vec::from_iter(
+            members
+                .into_iter()
+                .min_by_key(|member| member.intent.is_none() && member.asked.is_none()),
+        );
     }
     members.truncate(present.min(MOST_MEMBERS));
     members
@@ -151,7 +174,12 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
     let is_over = matches!(state, State::Done | State::TakenOver { .. });
     let is_working = is_at_work(session, moment) && !is_over;
     let is_recent = moment.since(session.last_seen) < RECENT;
+    let story = is_recent.then(|| stories::story_of(ws, session)).flatten();
     let mut member = Member {
+        asked: story
+            .as_ref()
+            .filter(|_| session.progress.task().is_none())
+            .and_then(stories::task_of),
         name: session.name.clone(),
         intent: session.progress.task().map(|task| abbreviate(task, bounds::SUMMARY)),
         state: if is_over { MemberState::Done } else { MemberState::Gone },
@@ -168,10 +196,17 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
         is_working
             || (is_recent && entry.category != Category::Blocker && !around.is_merged(session))
     };
-    member.entry = journals::unanswered(ws, session).filter(is_awaited).cloned();
-    if member.entry.is_some() || is_working {
+    let seen = || {
+        journals::still_open(ws, session, story.as_ref()?.asked.as_ref()?)
+            .filter(|_| session.is_running != Some(false))
+    };
+    member.entry = journals::unanswered(ws, session).or_else(seen).filter(is_awaited).cloned();
+    if member.entry.is_some() {
+        return Member { state: MemberState::Waiting, ..member };
+    }
+    if is_working {
         let state =
-            if member.entry.is_some() { MemberState::Waiting } else { MemberState::Working };
+            if is_resting(ws, session) { MemberState::Resting } else { MemberState::Working };
         return Member { state, ..member };
     }
     if !is_dirty && (is_over || !is_recent) {

@@ -137,7 +137,9 @@ impl<'w> Surroundings<'w> {
         mut uncommitted: Uncommitted,
     ) -> Uncommitted {
         let is_successor = |other: &&Session| {
-            other.id != session.id && other.worktree.is(&session.worktree) && *other.progress.state() != State::Idle
+            other.id != session.id
+                && other.worktree.is(&session.worktree)
+                && *other.progress.state() != State::Idle
         };
         let arrivals =
             self.sessions().iter().filter(is_successor).filter_map(|other| other.arrived_at);

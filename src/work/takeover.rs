@@ -1,5 +1,6 @@
 //! Making another session's work the caller's own.
 
+use crate::stories;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -91,7 +92,12 @@ fn check_takeable(
 }
 
 /// The caller's journal comes first, so a crash in between leaves the work with both, and never with neither.
-fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer, taken: Option<TakenFiles>) -> Result<()> {
+fn hand_over_task(
+    ws: &Workspace,
+    turn: &mut Turn<'_>,
+    peer: Peer,
+    taken: Option<TakenFiles>,
+) -> Result<()> {
     let now = turn.moment.now;
     let taker = turn.session.identity();
     let mut theirs = peer.session.clone().unwrap_or_else(|| {
@@ -163,6 +169,7 @@ fn hand_over_task(ws: &Workspace, turn: &mut Turn<'_>, peer: Peer, taken: Option
     theirs.attachments.clear();
     theirs.taken_files = taken;
     theirs.progress.give_way_to(taker);
+    stories::inherit(ws, &theirs);
     turn.log(Kind::Task, None, &format!("took over from {}", peer.name));
     turn.save_session(&turn.session)?;
     turn.save_session(&theirs)

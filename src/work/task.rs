@@ -1,5 +1,6 @@
 //! Starting and ending a task.
 
+use crate::stories;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +79,7 @@ pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
         .transpose()?;
     let mut pings = journals::unread_pings(ws);
     let finished = finish(ws, Ending::SaidDone)?;
+    stories::warn_of_failed_tests(ws);
     pings.truncate(MOST_PINGS);
     journals::mark_delivered(ws, &pings);
     pings.iter_mut().for_each(|ping| ping.text = text::shorten(&ping.text, 2_000));

@@ -1,5 +1,7 @@
 //! The work that sessions left behind, in any worktree.
 
+use crate::stories;
+use crate::workspace::Workspace;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -20,6 +22,9 @@ const FILES_SHOWN: usize = 10;
 pub struct Leftover {
     pub name: String,
     pub intent: Option<String>,
+    /// The prompt that stands for its task, if it has declared none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<String>,
     /// Its open handoff, blocker or plan, or else its last entry.
     pub entry: Option<Entry>,
     #[schemars(with = "Option<String>")]
@@ -59,10 +64,25 @@ pub fn left_undone(
         return None;
     }
     let has_files = || !files_left_by(around, peer).files.is_empty();
-    let undone = undone(session.map(|session| &session.progress), &past.entries, has_files)?;
+    let declared = undone(session.map(|session| &session.progress), &past.entries, has_files);
+    let seen = session.filter(|session| was_cut_short(around.ws, session)).map(|_| Undone::Task);
+    let undone = declared.max(seen)?;
     let is_merged =
         undone > Undone::Files && session.is_some_and(|session| around.is_merged(session));
     (!is_merged || has_files()).then_some(undone)
+}
+
+/// Whether its client has gone in the middle of a turn that a person had asked for.
+fn was_cut_short(ws: &Workspace, session: &Session) -> bool {
+    let is_open = *session.progress.state() == State::Working && !session.progress.has_ended();
+    is_open
+        && session.parent.is_none()
+        && stories::asked_of(ws, session).is_some()
+        && !is_resting(ws, session)
+}
+
+pub fn is_resting(ws: &Workspace, session: &Session) -> bool {
+    session.has_client && ws.presence.told(&session.id).is_resting
 }
 
 pub fn is_at_work(session: &Session, moment: Moment) -> bool {
@@ -102,6 +122,7 @@ pub fn leftover_of(around: &Surroundings<'_>, peer: &Peer, past: &Past) -> Lefto
     Leftover {
         name: peer.name.clone(),
         intent: progress.open_task().cloned(),
+        asked: session.and_then(|session| stories::asked_of(ws, session)),
         entry: journal::headline(&past.entries).or(journal::open(&past.entries).next()).cloned(),
         last_seen_at: session.map(|session| session.last_seen),
         worktree: session.map_or(&past.worktree, |session| &session.worktree.path).clone(),

@@ -112,6 +112,10 @@ impl Workspace {
         }
         session.beat(moment);
         session.progress.come_back();
+        // It has outlived its client, or has another that no hook has reported yet.
+        if session.is_running.take_if(|is_running| !*is_running).is_some() {
+            session.client = None;
+        }
         session.worktree.clone_from(&self.worktree);
         session.branch.clone_from(&self.checkout.head().branch);
         session.head = self.checkout.head().commit.map(|commit| commit.to_string());

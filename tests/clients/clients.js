@@ -103,4 +103,16 @@ projects."${repo}".trust_level = "trusted"
     mcp: (name, input) => ({ tool: `padlog_${name}`, input }),
     delegate: (prompt) => [{ tool: "task", input: { description: "Look", subagent_type: "general", prompt } }],
   },
+  copilot: {
+    fullContext: 190_000,
+    start: (url, prompt, repo) => ({
+      command: [installed("@github/copilot-linux-x64/copilot"), "--allow-all", "--no-auto-update", "-p", prompt],
+      env: { COPILOT_OFFLINE: "true", COPILOT_PROVIDER_BASE_URL: url, COPILOT_PROVIDER_TYPE: "anthropic", COPILOT_PROVIDER_API_KEY: "dummy", COPILOT_MODEL: "claude-sonnet-4.5" },
+      files: { ".copilot/config.json": JSON.stringify({ trustedFolders: [repo] }) },
+    }),
+    read: (path) => ({ tool: "view", input: { path } }),
+    edit: (path, old_str, new_str) => ({ tool: "edit", input: { path, old_str, new_str } }),
+    shell: (command) => ({ tool: "bash", input: { command, description: "Run" } }),
+    mcp: (name, input) => ({ tool: `padlog-${name}`, input }),
+  },
 };

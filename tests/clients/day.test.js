@@ -6,9 +6,7 @@ import { test } from "node:test";
 
 import { sandbox } from "../node/sandbox.js";
 import { clients, launch } from "./clients.js";
-import { serve } from "./model.js";
-
-const IS_SUMMARY = /CONTEXT CHECKPOINT COMPACTION|detailed summary of the conversation/;
+import { asksForSummary, serve } from "./model.js";
 
 function scene(t, harness) {
   const repo = sandbox(t);
@@ -38,7 +36,7 @@ function script(repo, client) {
   const inWorktree = client.enterWorktree
     ? [client.enterWorktree("inner"), { ...client.shell("sed -i s/3/9/ src/fare.py") }, client.mcp("fact", { text: "The fare is nine", cite: ["src/fare.py:1"] })]
     : [client.mcp("fact", { text: "The fare is nine", cite: [path("../side/src/fare.py:1")] })];
-  const delegation = client.delegate("SUBTASK: look at the zones");
+  const delegation = client.delegate?.("SUBTASK: look at the zones") ?? [];
   return [
     client.mcp("task", { intent: "cap the fare" }),
     client.mcp("pad_use", { id: "1" }),
@@ -46,7 +44,7 @@ function script(repo, client) {
     client.mcp("journal_add", { category: "plan", text: "first the cap, then the tests" }),
     { ...client.read(path("src/zone.py")), brings: [/Zones are counted from one/] },
     { ...client.edit(path("src/zone.py"), "zone = 3", "zone = 4"), brings: [/src\/zone.py:1 now conflicts with the branch side/, /stale: the code that it cites/] },
-    { ...client.shell("sed -i s/3/5/ src/ticket.py"), brings: [/src\/ticket.py is in src\/ticket.py, claimed by bob/] },
+    { ...client.shell("sed -i s/3/5/ src/ticket.py"), brings: [/src\/ticket.py is claimed by bob/] },
     { ...client.shell("sh -c 'echo Error: read ECONNRESET; exit 1'; exit 1"), brings: [/the proxy is asleep/] },
     {
       ...client.shell("ls"),
@@ -77,8 +75,7 @@ for (const [harness, client] of Object.entries(clients)) {
     const [requests, subRequests, failures] = [[], [], []];
     let summarised = -1;
     const url = await serve(t, (text, json) => {
-      const last = JSON.stringify((json.messages ?? json.input ?? json.contents).slice(-2));
-      if (!json.tools?.length || IS_SUMMARY.test(last)) {
+      if (asksForSummary(json)) {
         if (requests.length > 3) summarised = requests.length;
         return { text: "<state_snapshot>MAIN: work went on.</state_snapshot>" };
       }
@@ -99,13 +96,13 @@ for (const [harness, client] of Object.entries(clients)) {
     const count = (text, pattern) => text.split(pattern).length - 1;
     assert.deepEqual(failures, []);
     assert.equal(requests.length, steps.length, output);
-    for (const pattern of [/Before a change/, /moving modules/, /rounded to the next coin/]) assert.equal(count(requests[0], pattern), 1, `${pattern} at the start`);
+    for (const pattern of [/Look up:/, /moving modules/, /rounded to the next coin/]) assert.equal(count(requests[0], pattern), 1, `${pattern} at the start`);
     if (harness !== "gemini") assert.equal(count(requests[0], /Prices are in pence/), 1, "the user's own rules");
     for (const [n, { brings = [] }] of steps.entries()) {
       for (const pattern of brings) assert.deepEqual([count(requests[n], pattern), count(requests[n + 1], pattern)], [0, 1], `${pattern} at step ${n}`);
     }
     assert.equal(count(requests[8], /padlog holds this/), 1, "one brief");
-    assert.ok(/a sub-agent of/.test(subRequests[0]) && /clear: 1 path/.test(subRequests[2]), "the sub-agent");
+    if (client.delegate) assert.ok(/a sub-agent of/.test(subRequests[0]) && /clear: 1 path/.test(subRequests[2]), "the sub-agent");
     assert.ok(/fare = 9/.test(repo.run("padlog", ["fact", "--show", "4"])), "the fact from a worktree");
     assert.ok(summarised > 0 && /padlog holds this.*\[plan\][^:]*: first the cap/.test(requests.at(-1)), "the plan after a compaction");
   });

@@ -51,3 +51,9 @@ export async function serve(test, answer) {
   test.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
 }
+
+/** Whether a request is the client's own, for a summary or a title, and no step of the agent. */
+export function asksForSummary(json) {
+  const last = JSON.stringify((json.messages ?? json.input ?? json.contents).slice(-2));
+  return !json.tools?.length || /CONTEXT CHECKPOINT COMPACTION|detailed summary of the conversation/.test(last);
+}

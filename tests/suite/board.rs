@@ -411,7 +411,8 @@ fn a_teammate_s_commits_show_beside_one_s_own_and_rewritten_ones_do_not() {
     commit_on(&repo, "x", &set(3, "first"));
     repo.shell("git clone -q --bare . ../remote; git remote add origin ../remote; git fetch -q origin; git push -q origin main:fresh").ok();
     assert_eq!(row(&repo, "origin/fresh")["state"], "idle");
-    repo.shell(&format!("git switch -q x; {}; git commit -qa --amend -m Again", set(3, "again"))).ok();
+    repo.shell(&format!("git switch -q x; {}; git commit -qa --amend -m Again", set(3, "again")))
+        .ok();
     assert!(!repo.ok("board --all").contains("origin/x"));
 
     repo.shell(&format!(
@@ -421,7 +422,10 @@ fn a_teammate_s_commits_show_beside_one_s_own_and_rewritten_ones_do_not() {
     .ok();
     repo.shell(&format!("git fetch -q origin; {}; git commit -qam Mine", set(20, "mine"))).ok();
     assert_eq!(row(&repo, "x")["conflicts"][0]["branch"], "origin/x");
-    repo.shell("git switch -qc mine origin/x; git branch -qD x; git commit -q --allow-empty -m Mine").ok();
+    repo.shell(
+        "git switch -qc mine origin/x; git branch -qD x; git commit -q --allow-empty -m Mine",
+    )
+    .ok();
     assert_eq!(row(&repo, "origin/x")["state"], "unmerged");
     repo.shell(&format!("git switch -q main; {}", set(20, "main"))).ok();
     for name in ["x", "refs/heads/mine"] {
@@ -437,9 +441,15 @@ fn a_parent_that_has_gone_on_comes_first_and_a_revert_is_not_forgotten() {
     commit_on(&repo, "child", &set(20, "child"));
     commit_on(&repo, "parent", &set(10, "more"));
     commit_on(&repo, "undone", "seq 9 >undone");
-    repo.shell("git tag child; git merge -q --no-ff --no-edit undone; git revert --no-edit -m1 HEAD").ok();
+    repo.shell(
+        "git tag child; git merge -q --no-ff --no-edit undone; git revert --no-edit -m1 HEAD",
+    )
+    .ok();
     commit_on(&repo, "undone", "echo fix >fix");
-    assert_has(&repo.ok("board"), &["Merge in this order: parent, heads/child\n", "undone was merged, and"]);
+    assert_has(
+        &repo.ok("board"),
+        &["Merge in this order: parent, heads/child\n", "undone was merged, and"],
+    );
 }
 
 #[test]
@@ -448,8 +458,14 @@ fn a_squashed_parent_raises_no_alarm_through_its_child() {
     commit_on(&repo, "parent", &set(3, "parent"));
     repo.git(&["branch", "child", "parent"]);
     commit_on(&repo, "child", &set(20, "child"));
-    repo.shell(&format!("git merge -q --squash parent; git commit -qm Squash; {}; git commit -qam Later", set(3, "later"))).ok();
-    repo.worktree("other").shell(&format!("{}; padlog collisions --branches", set(3, "other"))).ok();
+    repo.shell(&format!(
+        "git merge -q --squash parent; git commit -qm Squash; {}; git commit -qam Later",
+        set(3, "later")
+    ))
+    .ok();
+    repo.worktree("other")
+        .shell(&format!("{}; padlog collisions --branches", set(3, "other")))
+        .ok();
     assert_eq!(column(&row(&repo, "child")["conflicts"], "branch"), json!(["main"]));
 }
 
@@ -457,13 +473,19 @@ fn a_squashed_parent_raises_no_alarm_through_its_child() {
 fn a_handoff_outlives_its_branch_and_its_files_are_no_rival_once_taken() {
     let repo = project();
     for name in ["gone", "renamed", "taken"] {
-        let script = format!("padlog task {name}; echo x >{name}; git add .; git commit -qm x; {}; padlog handoff half", set(3, name));
+        let script = format!(
+            "padlog task {name}; echo x >{name}; git add .; git commit -qm x; {}; padlog handoff half",
+            set(3, name)
+        );
         repo.worktree(name).session(name).shell(&script).ok();
     }
     repo.shell("git worktree remove --force ../gone; git branch -qD gone; git worktree remove --force ../renamed; git branch -m renamed new").ok();
     assert_eq!(row(&repo, "gone")["takeover"], "padlog takeover gone --changes");
     assert_eq!(row(&repo, "new")["takeover"], "padlog takeover renamed --changes");
-    let script = format!("git merge -q taken; padlog takeover taken --changes && {} && padlog collisions", set(3, "better"));
+    let script = format!(
+        "git merge -q taken; padlog takeover taken --changes && {} && padlog collisions",
+        set(3, "better")
+    );
     repo.worktree("heir").session("heir").shell(&script).ok();
     assert_eq!(row(&repo, "heir")["conflicts"], json!([]));
 }

@@ -51,6 +51,7 @@ mod setup;
 mod signals;
 mod speaking;
 mod storage;
+mod stories;
 mod sync;
 mod sync_convergence;
 mod sync_remotes;

@@ -116,7 +116,7 @@ fn several_inits_tuned_hooks_and_examples_do_not_confuse_deinit() {
     );
     assert_has(&repo.ok("init --hooks"), &["unchanged .claude/settings.json"]);
     repo.ok("deinit --harness claude");
-    assert_has(&read(&repo, "AGENTS.md"), &["an example", "Before a change"]);
+    assert_has(&read(&repo, "AGENTS.md"), &["an example", "Look up:"]);
     repo.ok("deinit");
     assert_eq!(tree(&repo), before);
 }

@@ -45,6 +45,11 @@ pub struct Session {
     /// A coding agent's hooks have reported it.
     pub has_client: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub client: Option<ClientProcess>,
+    /// Whether that process is there and serves it, where this can be seen.
+    #[serde(skip)]
+    pub is_running: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub asked: Option<Asked>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub taken_files: Option<TakenFiles>,
@@ -66,6 +71,14 @@ pub struct Session {
     /// The same by the clock that files' times come from.
     #[serde(skip)]
     pub touched_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClientProcess {
+    /// Its id and start time.
+    pub key: String,
+    /// The boot and the namespace in which that id means it.
+    pub realm: String,
 }
 
 /// Its uncommitted files that a successor has brought to another worktree.
@@ -150,7 +163,8 @@ impl Session {
     }
 
     pub fn is_live(&self, moment: Moment) -> bool {
-        !self.progress.has_ended() && moment.is_recent(self.last_seen)
+        !self.progress.has_ended()
+            && self.is_running.unwrap_or_else(|| moment.is_recent(self.last_seen))
     }
 
     /// The pad that it works from where it last wrote, or else worked from last.
@@ -159,8 +173,11 @@ impl Session {
     }
 
     pub fn holds(&self, claim: &Claim, moment: Moment) -> bool {
-        let is_present =
-            if claim.is_firm { !self.progress.has_ended() } else { self.is_live(moment) };
+        let is_present = if claim.is_firm {
+            !self.progress.has_ended() && self.is_running != Some(false)
+        } else {
+            self.is_live(moment)
+        };
         !claim.lapsed && is_present && moment.since(self.last_seen) < claim.ttl
     }
 

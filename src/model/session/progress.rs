@@ -103,6 +103,14 @@ impl Progress {
         self.last_intent = None;
     }
 
+    /// A person has asked it for something, which after `done` is new work.
+    pub fn take_request(&mut self) {
+        if matches!(self.state, State::Idle | State::Done) {
+            self.state = State::Working;
+            self.last_intent = None;
+        }
+    }
+
     /// It has edited or claimed a file. After `done`, that is tidying up, and no new work.
     pub fn touch_files(&mut self) {
         if self.state == State::Idle {

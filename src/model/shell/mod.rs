@@ -2,12 +2,14 @@
 
 mod invocation;
 mod syntax;
+mod test_command;
 
 use std::collections::BTreeSet;
 
 use self::syntax::{Command, Script, Word, file_name, joined};
 
 pub use invocation::{Arguments, Invocation, Invocations, invocations};
+pub use test_command::{TestCommand, test_command};
 
 /// These show a file's text, whatever their options.
 const READERS: [&str; 8] = ["cat", "head", "tail", "more", "bat", "nl", "grep", "wc"];
@@ -34,8 +36,10 @@ pub struct Effects {
     pub may_write: bool,
     /// Where those that may write run. Each is empty, or ends in a slash.
     pub directories: BTreeSet<String>,
-    /// One of them is `git commit`.
-    pub commits: bool,
+    /// Where one of them runs `git commit`.
+    pub commit_directory: Option<String>,
+    /// One that may write can fail while the script exits 0, as in a pipe.
+    pub may_hide_failure: bool,
 }
 
 #[derive(PartialEq)]
@@ -58,10 +62,12 @@ pub fn effects(line: &str) -> Effects {
         if role == Role::Unknown {
             effects.may_write = true;
             effects.directories.insert(command.directory.clone());
+            effects.may_hide_failure |= !command.is_decisive;
         }
         let is_git = command.program.as_deref().map(file_name) == Some("git");
-        effects.commits |=
-            is_git && command.arguments.iter().flatten().any(|word| word == "commit");
+        if is_git && command.arguments.iter().flatten().any(|word| word == "commit") {
+            effects.commit_directory = Some(command.directory.clone());
+        }
         let words = command.arguments.iter().flatten();
         let paths = words.filter(|word| !word.starts_with('-') && word.len() < LONGEST_PATH);
         let paths = paths.take(MOST_PATHS).map(|path| joined(&command.directory, path));

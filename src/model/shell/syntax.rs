@@ -11,6 +11,9 @@ const WRAPPERS: [&str; 11] = [
 /// A longer script is not read, since a hook has no time for it.
 const LONGEST: usize = 1_000_000;
 const MOST_NESTED_SHELLS: usize = 4;
+/// Finding a node's parent takes a walk from the root, so that is done only in a script this short.
+const LONGEST_FOLLOWED: usize = 20_000;
+const DEEPEST: usize = 12;
 
 /// `None` where only running the script would tell. That may be several words, or none.
 pub type Word = Option<String>;
@@ -34,6 +37,10 @@ pub struct Command {
     pub is_redirected: bool,
     /// It is in a loop or a function, or `xargs` runs it.
     pub may_repeat: bool,
+    /// The script exits 0 only if this has run and done so.
+    pub is_decisive: bool,
+    /// `timeout` runs it.
+    pub is_timed: bool,
 }
 
 enum Step<'t> {
@@ -120,6 +127,17 @@ impl Script {
         let program = words.remove(0);
         let may_repeat = may_repeat || is_fed;
 
+        let is_decisive = text.len() <= LONGEST_FOLLOWED && is_decisive(node);
+        let is_timed = wrappers.iter().any(|wrapper| wrapper == "timeout");
+        let mut read_inner = |inner: &str| {
+            let first = self.commands.len();
+            self.read(inner, directory.clone(), may_repeat, depth + 1);
+            for command in &mut self.commands[first..] {
+                command.is_decisive &= is_decisive;
+                command.is_timed |= is_timed;
+            }
+        };
+
         let name = program.as_deref().map(file_name);
         let is_script_option =
             |word: &str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('c');
@@ -127,10 +145,10 @@ impl Script {
             (Some(shell), [Some(option), Some(inner), ..])
                 if SHELLS.contains(&shell) && is_script_option(option) =>
             {
-                return self.read(inner, directory.clone(), may_repeat, depth + 1);
+                return read_inner(inner);
             }
             (Some("eval"), [Some(inner)]) => {
-                return self.read(inner, directory.clone(), may_repeat, depth + 1);
+                return read_inner(inner);
             }
             (Some("eval"), _) => self.is_unclear = true,
             (Some(shell), _) if SHELLS.contains(&shell) => self.is_unclear = true,
@@ -145,6 +163,8 @@ impl Script {
             directory,
             is_redirected,
             may_repeat,
+            is_decisive,
+            is_timed,
         });
     }
 
@@ -163,6 +183,27 @@ impl Script {
             self.outputs.push(file.map(|file| joined(directory, &file)));
         }
     }
+}
+
+/// Whether only `&&` stands between `command` and the end of its script.
+fn is_decisive(command: Node<'_>) -> bool {
+    let is_last = |node: Node<'_>| {
+        let mut later = std::iter::successors(node.next_sibling(), Node::next_sibling);
+        later.all(|part| matches!(part.kind(), "comment" | ";" | ")" | "}"))
+    };
+    let mut nodes = std::iter::successors(Some(command), Node::parent).take(DEEPEST);
+    let obstacle = nodes.find(|node| match node.parent() {
+        Some(parent) => match parent.kind() {
+            "redirected_statement" => {
+                parent.children(&mut parent.walk()).any(|part| part.kind() == "heredoc_redirect")
+            }
+            "list" => parent.children(&mut parent.walk()).any(|part| part.kind() == "||"),
+            "program" | "pipeline" | "subshell" | "compound_statement" => !is_last(*node),
+            _ => true,
+        },
+        None => true,
+    });
+    obstacle.is_some_and(|node| node.parent().is_none())
 }
 
 pub fn file_name(path: &str) -> &str {

@@ -6,15 +6,20 @@ use std::collections::HashMap;
 
 use crate::error::{Error, Result};
 use crate::git::Oid;
-use crate::search::{self, Asked, Index, Indexed, Item};
+use crate::search::{self, Asked, Index, Indexed, Item, Tips};
 use crate::store::journals::JournalRef;
 use crate::store::kind::Naming;
 use crate::store::{Kind, Store, pads};
 
 impl Store {
     /// Calls `ask` with an index of what is stored now. Also returns an error for each document
-    /// that cannot be read.
-    pub fn with_index<T>(&self, ask: impl FnMut(&Index) -> Asked<T>) -> Result<(T, Vec<Error>)> {
+    /// that cannot be read. `others` are further documents, whose items come from `items_of`.
+    pub fn with_index<T>(
+        &self,
+        others: Tips,
+        items_of: impl Fn(&str) -> Vec<Item>,
+        ask: impl FnMut(&Index) -> Asked<T>,
+    ) -> Result<(T, Vec<Error>)> {
         let mut documents = HashMap::new();
         for kind in Kind::ALL.iter().copied() {
             let tips = match kind.naming() {
@@ -27,8 +32,12 @@ impl Store {
                 documents.extend(tip.map(|tip| (format!("{kind}/{name}"), (kind, name, tip))));
             }
         }
-        let tips = documents.iter().map(|(key, (.., tip))| (key.clone(), *tip)).collect();
-        let items = |key: &str, indexed: Option<&Indexed>| self.items(&documents[key], indexed);
+        let mut tips = others;
+        tips.extend(documents.iter().map(|(key, (.., tip))| (key.clone(), Some(*tip))));
+        let items = |key: &str, indexed: Option<&Indexed>| match documents.get(key) {
+            Some(document) => self.items(document, indexed),
+            None => Ok(items_of(key)),
+        };
         search::with_index(&self.cache(), self.options.patience, &tips, items, ask)
     }
 

@@ -64,7 +64,8 @@ pub fn fill_in(
             Ok(comparison) => row.conflicts.push(rival_of(&sides[rival], comparison)),
             Err(error) if row.unknown.len() < 3 => {
                 let cause = abbreviate(&error.message, 200);
-                row.unknown.push(format!("it is not compared with {}: {cause}", sides[rival].line.name()));
+                row.unknown
+                    .push(format!("it is not compared with {}: {cause}", sides[rival].line.name()));
             }
             Err(_) => {}
         }
@@ -120,7 +121,7 @@ fn put_in_order(
         |place: usize| sides[place].is_base && sides[place].uncommitted.is_empty();
     let candidate = |&place: &usize| Candidate {
         head: sides[place].head,
-branch: sides[place].line.branch.clone(),
+        branch: sides[place].line.branch.clone(),
         conflicts_with_base: rivals_of(place).any(is_committed_base),
         rivals: rivals_of(place)
             .filter_map(|rival| places.iter().position(|place| *place == rival))
@@ -155,8 +156,10 @@ branch: sides[place].line.branch.clone(),
 fn revision_of(ws: &Workspace, Side { line, head, .. }: &Side) -> String {
     match (&line.branch, &line.upstream) {
         (_, Some((upstream, _))) if line.is_behind => upstream.clone(),
-        (Some(branch), _) if !line.is_remote && ws.checkout.has_tag(branch) => format!("heads/{branch}"),
-(Some(branch), _) => branch.clone(),
+        (Some(branch), _) if !line.is_remote && ws.checkout.has_tag(branch) => {
+            format!("heads/{branch}")
+        }
+        (Some(branch), _) => branch.clone(),
         (None, _) => format!("{:.10}", head.to_string()),
     }
 }

@@ -1,5 +1,7 @@
 //! All that is known of one line of work.
 
+use crate::model::story::Story;
+use crate::stories::StoryView;
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
@@ -21,6 +23,7 @@ use crate::workspace::Workspace;
 use crate::{bounds, journals};
 
 const MOST_LISTED: usize = 20;
+const MOST_STORIES: usize = 3;
 const MOST_FILES: usize = 100;
 const MOST_LOOKED_UP: usize = 1_000;
 
@@ -29,6 +32,7 @@ const MOST_LOOKED_UP: usize = 1_000;
 pub struct Detail {
     /// These lists are the newest first.
     pub tasks: Vec<SaidBy>,
+    pub stories: Vec<StoryView>,
     pub decisions: Vec<SaidBy>,
     /// Those that are open, and blockers.
     pub questions: Vec<SaidBy>,
@@ -50,9 +54,28 @@ pub struct SaidBy {
 }
 
 impl Detail {
-    pub fn of(around: &Surroundings<'_>, survey: &Survey, line: &Line, moment: Moment) -> Self {
+    pub fn of(
+        around: &Surroundings<'_>,
+        survey: &Survey,
+        line: &Line,
+        stories: &[&Story],
+        moment: Moment,
+    ) -> Self {
         let ws = around.ws;
-        let mut detail = Self::default();
+        let told = ws.first(
+            stories.iter().filter_map(|story| StoryView::of(ws, story)),
+            MOST_STORIES,
+            "older story",
+            advice!["look with ", command("search QUERY", "search(query)")],
+        );
+        let mut detail = Self { stories: told.items, ..Self::default() };
+        for story in &mut detail.stories {
+            story
+                .earlier_words
+                .iter_mut()
+                .chain(&mut story.requests)
+                .for_each(|said| said.text = shorten(&said.text, bounds::SUMMARY));
+        }
         for session in work::sessions_of(around, &[line], moment).concat() {
             ws.or_warn(detail.add_journal(ws, session));
         }

@@ -28,7 +28,8 @@ pub fn glance(around: &Surroundings<'_>, moment: Moment) -> Result<Vec<Glance>> 
         let state = LineState::of(crew.first().map(|member| member.state), &side.standing, true);
         if state <= LineState::Unmerged {
             let subject = || Some(ws.checkout.read_commit(side.head).ok()?.subject().to_owned());
-            let task = crew.into_iter().find_map(|member| member.intent).or_else(subject);
+            let task =
+                crew.into_iter().find_map(|member| member.intent.or(member.asked)).or_else(subject);
             let task = task.map(|task| abbreviate(&task, 100));
             found.push(Glance {
                 branch: side.line.name(),

@@ -6,6 +6,9 @@ mod glance;
 mod row;
 
 use crate::collisions;
+use crate::model::story::Story;
+use crate::model::worktree::WorktreeRef;
+use crate::stories;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -22,7 +25,7 @@ use crate::workspace::Workspace;
 
 pub use self::detail::{Detail, SaidBy};
 pub use self::glance::{Glance, glance};
-pub use self::row::{Rival, Row};
+pub use self::row::{Rival, Row, TaskSource};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -50,7 +53,9 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
     let moment = ws.moment()?;
     let since = request.since.as_deref().map(|since| ws.time_named(since)).transpose()?;
     let base = ws.branches().base(None)?;
-    let asked = request.branch.as_deref().map(|name| line_named(ws, &base, name)).transpose()?;
+    let stories = stories::all(ws);
+    let asked =
+        request.branch.as_deref().map(|name| line_named(ws, &base, name, &stories)).transpose()?;
     let mut reach = if request.all { Reach::ALL } else { Reach::lately(moment.now) };
     if let Some(since) = since {
         reach.committed_since = reach.committed_since.min(since);
@@ -59,6 +64,9 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
     let mut survey = ws.branches().survey(&base, reach, asked.clone())?;
     let around = Surroundings::new(ws);
     let mut rows = rows_of(&around, &survey, moment);
+    for (place, row) in &mut rows {
+        row.add_stories(ws, survey.sides.get(*place), &stories_on(ws, &row.line, &stories));
+    }
     collisions::set_taken_files_aside(ws, &mut survey);
     let order = conflicts::fill_in(ws, &base, &survey, &mut rows);
 
@@ -66,8 +74,15 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
     let mut rows: Vec<_> = rows.into_values().collect();
     if let Some(asked) = &asked {
         rows.retain(|row| row.line.name() == asked.name());
-        rows.iter_mut()
-            .for_each(|row| row.detail = Some(Detail::of(&around, &survey, &row.line, moment)));
+        rows.iter_mut().for_each(|row| {
+            row.detail = Some(Detail::of(
+                &around,
+                &survey,
+                &row.line,
+                &stories_on(ws, &row.line, &stories),
+                moment,
+            ))
+        });
     } else {
         rows.retain(|row| match row.state {
             LineState::Waiting | LineState::Stalled | LineState::Working => true,
@@ -124,8 +139,14 @@ fn rows_of(around: &Surroundings<'_>, survey: &Survey, moment: Moment) -> BTreeM
     rows
 }
 
-/// A branch, or else the line of the session or worktree that has this name.
-fn line_named(ws: &Workspace, base: &Base, name: &str) -> Result<Line> {
+fn stories_on<'s>(ws: &Workspace, line: &Line, stories: &'s [Story]) -> Vec<&'s Story> {
+    let is_its_worktree =
+        |own: &WorktreeRef| line.worktree.as_ref().is_some_and(|one| one.is(own, &ws.worktree));
+    stories.iter().filter(|story| story.is_on(line.branch.as_ref(), is_its_worktree)).collect()
+}
+
+/// A branch, or else the line of the session or worktree that has this name. A story outlives its branch.
+fn line_named(ws: &Workspace, base: &Base, name: &str, stories: &[Story]) -> Result<Line> {
     let branches = ws.branches();
     let session = ws.presence.session_named(name);
     let path = ws.checkout.absolute(name.as_ref()).canonicalize().ok();
@@ -141,8 +162,10 @@ fn line_named(ws: &Workspace, base: &Base, name: &str) -> Result<Line> {
     };
     let named = branches.line_named(base, name);
     let in_a_worktree = || branches.lines_in_worktrees(base).into_iter().find(is_meant);
-    named.or_else(in_a_worktree).ok_or_else(|| {
-let hint = advice!["see the branches with ", command("board --all", "board(all: true)")];
+    let has_story = stories.iter().any(|story| story.branch.as_deref() == Some(name));
+    let gone = has_story.then(|| Line { branch: Some(name.to_owned()), ..Line::default() });
+    named.or_else(in_a_worktree).or(gone).ok_or_else(|| {
+        let hint = advice!["see the branches with ", command("board --all", "board(all: true)")];
         Error::new(Code::BranchNotFound, format!("there is no branch {name}"), hint)
     })
 }

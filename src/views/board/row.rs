@@ -1,5 +1,10 @@
 //! One line of work on the board.
 
+use crate::bounds;
+use crate::model::keyword::keywords;
+use crate::model::story::Story;
+use crate::model::text::shorten;
+use crate::stories::{self, Tests};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -19,8 +24,11 @@ pub struct Row {
     pub branch: Option<String>,
     pub worktree: Option<String>,
     pub state: LineState,
-    /// That of its first session, or else the subject of its newest commit.
     pub task: Option<String>,
+    pub task_source: TaskSource,
+    /// The last message of the newest story here.
+    pub last_words: Option<String>,
+    pub tests: Option<Tests>,
     pub sessions: Vec<Member>,
     /// How many commits it has that the base's history lacks.
     pub ahead: usize,
@@ -48,6 +56,15 @@ pub struct Row {
     pub line: Line,
     #[serde(skip)]
     pub merged_at: Option<Timestamp>,
+}
+
+keywords! {
+    TaskSource, "source" {
+        Declared = "declared",
+        Prompt = "prompt",
+        /// The subject of its newest commit.
+        Commit = "commit",
+    }
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -87,7 +104,9 @@ impl Row {
         let edited_at = stamps.max().and_then(|stamp| Timestamp::from_microsecond(stamp).ok());
         row.updated_at = row.updated_at.max(edited_at.unwrap_or_default());
         let gap = side.gap.as_ref().map(|reason| format!("its worktree {reason}"));
-        let shallow = side.is_cut_off(&ws.checkout).then(|| "the clone is too shallow to tell its commits; run `git fetch --unshallow`".into());
+        let shallow = side.is_cut_off(&ws.checkout).then(|| {
+            "the clone is too shallow to tell its commits; run `git fetch --unshallow`".into()
+        });
         Self {
             uncommitted,
             merged: merged.map(|merged| MergedBy {
@@ -96,8 +115,33 @@ impl Row {
             }),
             merged_at: merged.map(|merged| merged.time),
             unknown: gap.into_iter().chain(shallow).collect(),
-..row
+            ..row
         }
+    }
+
+    /// `stories` are those of its line, the newest first.
+    pub fn add_stories(&mut self, ws: &Workspace, side: Option<&Side>, stories: &[&Story]) {
+        let mut main = stories.iter().filter(|story| !story.is_of_subagent).chain(stories);
+        let last_words = main.clone().find_map(|story| story.last_words());
+        self.last_words = last_words.map(|said| shorten(&said.text, bounds::SUMMARY));
+        if let Some(task) = main
+            .find_map(|story| stories::task_of(story))
+            .filter(|_| self.task_source == TaskSource::Commit)
+        {
+            self.task = Some(task);
+            self.task_source = TaskSource::Prompt;
+        }
+        let uncommitted =
+            || side.filter(|_| self.uncommitted.is_some()).map(|side| side.uncommitted.clone());
+        self.tests = Tests::last(
+            ws,
+            stories.iter().copied(),
+            self.line.head,
+            side.and_then(Side::worktree),
+            uncommitted,
+        );
+        self.updated_at =
+            stories.first().map_or(self.updated_at, |story| story.updated_at.max(self.updated_at));
     }
 
     pub fn of_unknown(ws: &Workspace, line: &Line, reason: &str, crew: Vec<Member>) -> Self {
@@ -116,13 +160,22 @@ impl Row {
     ) -> Self {
         let commit = line.head.and_then(|head| ws.checkout.read_commit(head).ok());
         let subject = commit.as_ref().map(|commit| abbreviate(commit.subject(), LONGEST_SUBJECT));
+        let task_of = |member: &Member| {
+            let declared = member.intent.clone().map(|task| (Some(task), TaskSource::Declared));
+            declared.or(member.asked.clone().map(|task| (Some(task), TaskSource::Prompt)))
+        };
+        let (task, task_source) =
+            crew.iter().find_map(task_of).unwrap_or((subject, TaskSource::Commit));
         let times =
             crew.iter().map(|member| member.last_seen_at).chain(commit.map(|commit| commit.time));
         Self {
             branch: line.branch.clone(),
             worktree: line.worktree.as_ref().map(|worktree| worktree.root.display().to_string()),
             state: LineState::of(crew.first().map(|member| member.state), standing, is_clean),
-            task: crew.iter().find_map(|member| member.intent.clone()).or(subject),
+            task,
+            task_source,
+            last_words: None,
+            tests: None,
             ahead: standing.ahead,
             uncommitted: None,
             pushed: ws.branches().is_pushed(line),

@@ -23,6 +23,8 @@ function linkTo({ kind, id, key, section, run_id }: SearchHit): string {
       return link("journals", key === id ? { owner: key } : { archive: key });
     case "finding":
       return link("audits", { run: run_id ?? undefined, view: "findings", note: key });
+    case "story":
+      return link("overview", {});
   }
 }
 

@@ -7,13 +7,15 @@ export type State = "active" | "archived" | "trash";
 export type Freshness = "uncited" | "current" | "changed" | "missing";
 export type LineState = "waiting" | "stalled" | "unmerged" | "working" | "merged" | "idle";
 export type CollisionKind = "conflict" | "branch_conflict" | "same_file";
-export type MemberState = "waiting" | "working" | "stalled" | "done" | "gone";
+export type TaskSource = "declared" | "prompt" | "commit";
+export type TestResult = "passed" | "failed" | "unknown";
+export type MemberState = "waiting" | "working" | "stalled" | "resting" | "done" | "gone";
 export type NoteKind = "finding" | "cleared" | "meta" | "todo";
 export type Severity = "BLOCKER" | "HIGH" | "MEDIUM" | "LOW";
 export type NoteStatus = "open" | "verified";
-export type ItemKind = "pad" | "fact" | "journal" | "finding";
+export type ItemKind = "pad" | "fact" | "journal" | "finding" | "story";
 /**
- * The number of a pad or fact, a finding's id, or the name of a journal's owner.
+ * The number of a pad or fact, a finding's id, or the name of a journal's or a story's owner.
  */
 export type HitId = number | string;
 export type ItemId = number | string;
@@ -317,6 +319,10 @@ export interface SessionView {
   id: string;
   name: string;
   intent: string | null;
+  /**
+   * The prompt that stands for its task, if it has declared none.
+   */
+  asked?: string | null;
   branch: string | null;
   worktree: string;
   same_worktree: boolean;
@@ -506,6 +512,10 @@ export interface Leftover {
   name: string;
   intent: string | null;
   /**
+   * The prompt that stands for its task, if it has declared none.
+   */
+  asked?: string | null;
+  /**
    * Its open handoff, blocker or plan, or else its last entry.
    */
   entry: Entry | null;
@@ -592,6 +602,10 @@ export interface Lines {
 export interface WorktreeSession {
   name: string;
   intent: string | null;
+  /**
+   * The prompt that stands for its task, if it has declared none.
+   */
+  asked?: string | null;
   scratchpad_id: number | null;
   live: boolean;
 }
@@ -638,10 +652,13 @@ export interface BoardRow {
   branch: string | null;
   worktree: string | null;
   state: LineState;
-  /**
-   * That of its first session, or else the subject of its newest commit.
-   */
   task: string | null;
+  task_source: TaskSource;
+  /**
+   * The last message of the newest story here.
+   */
+  last_words: string | null;
+  tests: Tests | null;
   sessions: Member[];
   /**
    * How many commits it has that the base's history lacks.
@@ -682,6 +699,7 @@ export interface BoardRow {
    * These lists are the newest first.
    */
   tasks?: SaidBy[];
+  stories?: Story[];
   decisions?: SaidBy[];
   /**
    * Those that are open, and blockers.
@@ -699,12 +717,29 @@ export interface BoardRow {
   facts?: FactView[];
   findings?: FindingView[];
 }
+export interface Tests {
+  result: TestResult;
+  command: string;
+  /**
+   * The runner's own line.
+   */
+  summary: string | null;
+  /**
+   * The files are known to be those that it ran on, committed or not.
+   */
+  current: boolean;
+  ran_at: string;
+}
 /**
  * A session on a line.
  */
 export interface Member {
   name: string;
   intent: string | null;
+  /**
+   * The prompt that stands for its task, if it has declared none.
+   */
+  asked?: string | null;
   state: MemberState;
   live: boolean;
   /**
@@ -737,6 +772,45 @@ export interface SaidBy {
   by: string;
   text: string;
   created_at: string;
+}
+/**
+ * All of it was only seen by the hooks. None of it was declared.
+ */
+export interface Story {
+  by: string;
+  task: string | null;
+  /**
+   * The other prompts that said something, the newest first.
+   */
+  requests: Said[];
+  plan: string | null;
+  steps: Step[];
+  /**
+   * That of its last compaction.
+   */
+  summary: string | null;
+  last_words: string | null;
+  /**
+   * The last words of its earlier turns, the newest first.
+   */
+  earlier_words: Said[];
+  tests: Tests | null;
+  updated_at: string;
+}
+export interface Said {
+  text: string;
+  created_at: string;
+}
+/**
+ * An item of the client's to-do list.
+ */
+export interface Step {
+  /**
+   * The client's name for it.
+   */
+  id?: string | null;
+  text: string;
+  done: boolean;
 }
 export interface FindingView {
   run_id: string;
@@ -853,6 +927,10 @@ export interface About {
    */
   decisions: SearchHit[];
   changes: RecentChange[];
+  /**
+   * The work that last changed the lines that were asked about, as far as hooks saw it.
+   */
+  authors: Authorship[];
   unmerged: Unmerged[];
 }
 /**
@@ -868,6 +946,19 @@ export interface RecentChange {
    */
   commit: string | null;
   created_at: string;
+}
+export interface Authorship {
+  by: string;
+  branch: string | null;
+  /**
+   * Null for lines that are not committed.
+   */
+  commit: string | null;
+  task: string | null;
+  /**
+   * The last prompt before the change, if that is not the task.
+   */
+  request: string | null;
 }
 /**
  * Changes of another worktree, or of the base, that this one lacks.
@@ -924,6 +1015,10 @@ export interface KnownSession {
   id: string;
   name: string;
   intent: string | null;
+  /**
+   * The prompt that stands for its task, if it has declared none.
+   */
+  asked?: string | null;
   branch: string | null;
   worktree: string;
   same_worktree: boolean;

@@ -116,7 +116,7 @@ export function Unfinished({ work }: { work: Leftover }): JSX.Element {
         <a class="name" href={link("journals", { owner: name })}>
           {name}
         </a>
-        <span class="grow">{intent}</span>
+        <span class="grow">{intent ?? work.asked}</span>
         {last_seen_at && <Ago time={last_seen_at} />}
       </div>
       {entry && <Markdown text={entry.text} />}

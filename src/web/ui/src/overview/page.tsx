@@ -34,7 +34,7 @@ export function Overview({ status }: { status: Status | undefined }): JSX.Elemen
                 </span>
                 <Ago time={session.last_seen_at} />
               </div>
-              {session.intent ?? <span class="quiet">No task announced</span>}
+              {session.intent ?? session.asked ?? <span class="quiet">No task announced</span>}
             </>
           )}
         </List>
