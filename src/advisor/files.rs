@@ -146,7 +146,7 @@ fn record_edits(ws: &Workspace, files: &[Pattern], has_run: bool) {
         Ok(())
     }));
     if has_run {
-        witness::edited(ws, files, false);
+        witness::edited(ws, files);
     }
     // So another session's next shell command is not blamed for these.
     if let Some(worktree) = ws.checkout.own_worktree().filter(|_| has_run) {

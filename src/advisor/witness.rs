@@ -1,7 +1,6 @@
 //! What an event adds to the agent's story, and whether that is in a turn or at rest.
 
 use super::log_failure;
-use crate::checkout::trees;
 use crate::journals;
 use crate::model::journal::{Category, Entry};
 use crate::model::pattern::Pattern;
@@ -33,7 +32,7 @@ pub fn prompted(ws: &Workspace, prompt: &str) {
         story.worktree.is(&ws.worktree) && story.branch != ws.checkout.home().branch()
     });
     let has_commits = own.is_some_and(|story| story.commits().next().is_some());
-    let is_afresh = state == Some(&State::Done) || (has_switched && has_commits);
+    let is_afresh = state == Some(&State::Done);
     let is_on_base = has_commits && is_on_base();
     let hear = |story: &mut Story| {
         story.hear(prompt, ws.now(), is_afresh, is_on_base);
@@ -81,16 +80,14 @@ pub fn needs_permission(ws: &Workspace, message: &str) {
     stories::record(ws, |story| story.asked = Some(asked));
 }
 
-/// `has_committed` says that the command which changed `files` may have made HEAD's commit.
-pub fn edited(ws: &Workspace, files: &[Pattern], has_committed: bool) {
-    let head = ws.checkout.head().commit.and_then(|head| ws.checkout.read_commit(head).ok());
+pub fn edited(ws: &Workspace, files: &[Pattern]) {
+    let worktree = ws.checkout.home();
     stories::record_work(ws, |story| {
-        story.edit(files.iter().map(|file| file.text.clone()));
-        if let Some(head) = head {
-            story.pass(
-                head.id.to_string(),
-                has_committed.then(|| (head.authored_at, head.subject().to_owned())),
-            );
+        for file in files {
+            story.edit(&file.text, ws.checkout.content_id(&worktree, &file.text));
+        }
+        if let Some(head) = worktree.head.commit {
+            story.pass(head.to_string(), None);
         }
     });
 }
@@ -120,8 +117,8 @@ pub fn committed(ws: &Workspace, effects: &Effects, started_at: Option<Timestamp
         .and_then(|branch| ws.checkout.reflog(branch).into_iter().next());
     let is_new = started_at.is_none_or(|start| commit.time.as_second() >= start.as_second())
         && last_move.is_none_or(|step| step.is_own_work());
-    if let ([parent], true) = (&commit.parents[..], is_new) {
-        let changed = trees::changed(&ws.or_warn(ws.checkout.differences(*parent, commit.id)));
-        edited(ws, &Vec::from_iter(changed.into_keys().map(Pattern::file)), true);
+    if is_new && commit.parents.len() < 2 {
+        let made = Some((commit.authored_at, commit.subject().to_owned()));
+        stories::record_work(ws, |story| story.pass(commit.id.to_string(), made));
     }
 }

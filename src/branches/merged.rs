@@ -12,8 +12,8 @@ use std::rc::Rc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Branches;
 use super::patch::Patch;
+use super::{Branches, Gain};
 use crate::checkout::Commit;
 use crate::checkout::trees::{Blob, Difference};
 use crate::error::{Error, Result};
@@ -227,7 +227,7 @@ impl Branches {
         })
     }
 
-    pub(super) fn gain(&self, id: Oid) -> Result<Rc<(Commit, Vec<Difference>)>> {
+    pub(super) fn gain(&self, id: Oid) -> Result<Rc<Gain>> {
         if let Some(known) = self.gains.borrow().get(&id) {
             return Ok(Rc::clone(known));
         }

@@ -39,6 +39,9 @@ pub use self::survey::{Reach, Side, Survey};
 
 const THREADS: usize = 8;
 
+/// A commit, with what it changed.
+type Gain = (Commit, Vec<Difference>);
+
 pub struct Branches {
     checkout: Rc<Checkout>,
     cache: Cache,
@@ -48,7 +51,7 @@ pub struct Branches {
     rivalries: Memos,
     scratch: OnceCell<Result<Scratch>>,
     /// What each commit of the base changed. Many branches ask about the same ones.
-    gains: RefCell<HashMap<Oid, Rc<(Commit, Vec<Difference>)>>>,
+    gains: RefCell<HashMap<Oid, Rc<Gain>>>,
     patches: RefCell<HashMap<Difference, Patch>>,
     blobs: RefCell<HashMap<(Oid, String), Option<Oid>>>,
 }

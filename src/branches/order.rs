@@ -100,17 +100,15 @@ impl Branches {
 fn choose(candidates: &[Candidate], parents: &[Vec<usize>]) -> u64 {
     let stack = |place: usize| parents[place].iter().copied().chain([place]);
     let mut open = 0;
-    let mut rivals = vec![0; candidates.len()];
+    let mut rivals = Vec::new();
     for place in 0..candidates.len() {
         if stack(place).all(|part| !candidates[part].conflicts_with_base) {
             open |= 1 << place;
         }
         let opposed: Vec<_> = stack(place).flat_map(|part| &candidates[part].rivals).collect();
-        for other in (0..candidates.len()).filter(|other| *other != place) {
-            if stack(other).any(|part| opposed.contains(&&part)) {
-                rivals[place] |= 1 << other;
-            }
-        }
+        let is_rival =
+            |other: &usize| *other != place && stack(*other).any(|part| opposed.contains(&&part));
+        rivals.push((0..candidates.len()).filter(is_rival).map(|other| 1_u64 << other).sum());
     }
     largest_peaceful_set(open, &rivals)
 }

@@ -87,6 +87,10 @@ impl Payload {
             "notification" if PERMISSIONS.iter().any(|kind| says("notification_type", kind)) => {
                 Event::Permission(payload.text("message").unwrap_or("It needs a permission".into()))
             }
+            // A turn that the person has interrupted ends with no `Stop`.
+            "notification" if says("notification_type", "idle_prompt") => {
+                Event::Stop { has_continued: true, last_words: None }
+            }
             "permissionrequest" => Event::Permission(format!(
                 "It needs a permission to use {}",
                 payload.text("tool_name").unwrap_or("a tool".into())

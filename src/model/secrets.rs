@@ -98,9 +98,20 @@ impl SecretPolicy {
 /// `text` without its credentials. A false match costs little here, so more shapes count than in a refusal.
 pub fn masked(text: &str) -> String {
     const MASK: &str = "[masked]";
-    const SIGNS: [&str; 8] =
-        ["pass", "secret", "token", "key", "bearer ", "authorization", "://", "eyj"];
-    const ASSIGNED: &str = r#"(?i-u:(?:passw(?:or)?d|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']? ?[=:] ?|password is |--password |bearer |authorization: (?:basic|token) )["']?"#;
+    const SIGNS: [&str; 11] = [
+        "pass",
+        "secret",
+        "token",
+        "key",
+        "bearer ",
+        "authorization",
+        "://",
+        "eyj",
+        "pwd",
+        "-u ",
+        "--user ",
+    ];
+    const ASSIGNED: &str = r#"(?i-u:(?:passw(?:or)?d|_pass|_pwd|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']? ?[=:] ?|password is |--password |(?:-u|--user) [a-z0-9_.@-]+:|bearer |authorization: (?:basic|token) )["']?"#;
     let mut text = anstream::adapter::strip_str(text).to_string();
     for credential in credentials(&text) {
         text = text

@@ -24,7 +24,7 @@ const FAILED: &[&str] = &[
     r"test result: FAILED|FAILED \(|Tests: +[0-9]+ failed| +Tests +[0-9]+ failed|Test Suites: [0-9]+ failed| *Test Files +[0-9]+ failed",
     r" *Summary \[.* failed|(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9]",
     r" +[0-9]+ failing$|[#ℹ] (?:fail|cancelled) [1-9]|[0-9]+ examples?, (?:[1-9]|.* errors? occurred)|[0-9]+ runs, .* [1-9][0-9]* (?:failures|errors)",
-    r"error: (?:could not compile|test failed|doctest failed|test run failed|[0-9]+ targets? failed)|FAIL(?:$|[\t ])| +Errors +[1-9]|rake aborted!|make.*: \*\*\* |npm (?:error|ERR!) (?:Test failed|Lifecycle)",
+    r"error: (?:could not compile|test failed|doctest failed|test run failed|[0-9]+ targets? failed)|FAIL(?:$|[\t ])|FAILED [^ ]+::| +Errors +[1-9]|rake aborted!|make.*: \*\*\* |npm (?:error|ERR!) (?:Test failed|Lifecycle)",
 ];
 const NO_TEST: &[&str] = &[
     r"test result: ok\. 0 passed|.*\[no test(?: files|s to run)\]|(?:=+ )?(?:no tests ran|[0-9]+ (?:skipped|deselected).* in [0-9])",
@@ -171,6 +171,7 @@ mod tests {
         for (line, text, exit, expected) in [
             ("cargo test | head -50", pass, Exit::Code(0), TestResult::Passed),
             ("cargo test", pass, Exit::Unfinished, TestResult::Unknown),
+            ("make && cargo test >log; tail log", pass, Exit::Code(0), TestResult::Unknown),
             ("cargo test &", pass, Exit::Code(0), TestResult::Unknown),
             (
                 "cargo test",

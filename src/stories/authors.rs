@@ -29,14 +29,14 @@ pub struct Authorship {
 
 pub fn authors_of(ws: &Workspace, file: &str, lines: Lines) -> Result<Vec<Authorship>> {
     let mut stories = all(ws);
-    stories.retain(|story| story.files.contains(file));
+    stories.retain(|story| story.files.contains_key(file));
     stories.truncate(MOST_STORIES);
     if stories.is_empty() {
         return Ok(Vec::new());
     }
     let mut found = Vec::new();
     for commit in ws.checkout.blame(file, lines)?.into_iter().take(MOST_COMMITS) {
-        let Some((story, landmark)) = source_of(ws, &stories, commit)? else { continue };
+        let Some((story, landmark)) = source_of(ws, &stories, file, commit)? else { continue };
         let text = |time| story.request_at(time).map(|said| abbreviate(&said.text, SUMMARY));
         found.push(Authorship {
             by: story.by.clone(),
@@ -49,45 +49,43 @@ pub fn authors_of(ws: &Workspace, file: &str, lines: Lines) -> Result<Vec<Author
     Ok(found)
 }
 
-/// The story that made `commit`, or one that it was rebased or squashed from, or else the edits in it.
+/// The story that left `file` as `commit` has it, or else made that commit, or one that it was rebased or squashed from.
 fn source_of<'s>(
     ws: &Workspace,
     stories: &'s [Story],
+    file: &str,
     commit: Option<Oid>,
 ) -> Result<Option<(&'s Story, &'s Landmark)>> {
+    let checkout = &ws.checkout;
     let landmarks = || {
         stories
             .iter()
             .flat_map(|story| story.landmarks.iter().rev().map(move |landmark| (story, landmark)))
     };
-    let is_edit_on = |landmark: &Landmark, commit: Option<Oid>| {
-        landmark.made.is_none()
-            && commit.is_some_and(|commit| commit.to_string() == landmark.commit)
+    let editor = |on: Option<Oid>, content: Option<String>| {
+        let on = on?.to_string();
+        let has_left_it =
+            |story: &Story| content.is_some() && story.files.get(file) == Some(&content);
+        landmarks().find(|(story, landmark)| {
+            landmark.made.is_none() && landmark.commit == on && has_left_it(story)
+        })
     };
-    let Some(commit) = commit.map(|id| ws.checkout.read_commit(id)).transpose()? else {
-        let head = ws.checkout.head().commit;
-        return Ok(landmarks().find(|(story, landmark)| {
-            story.worktree.is(&ws.worktree) && is_edit_on(landmark, head)
-        }));
+    let Some(commit) = commit.map(|id| checkout.read_commit(id)).transpose()? else {
+        return Ok(editor(checkout.head().commit, checkout.content_id(&checkout.home(), file)));
     };
     let made = Some((commit.authored_at, commit.subject().to_owned()));
     let base = ws.branches().base(None)?;
     let is_squashed = |story: &&Story| {
-        let tip = story.commits().next_back().and_then(|last| ws.checkout.commit(&last.commit));
+        let tip = story.commits().next_back().and_then(|last| checkout.commit(&last.commit));
         let standing =
             tip.map(|tip| ws.or_warn(ws.branches().standing(&base, &Line::default(), tip)));
         standing
             .and_then(|standing| standing.merged())
             .is_some_and(|merged| merged.commit == commit.id)
     };
-    let is_committed_by_another = |(story, landmark): &(&Story, &Landmark)| {
-        let log = || story.branch.iter().flat_map(|branch| ws.checkout.reflog(branch));
-        is_edit_on(landmark, commit.parents.first().copied())
-            && log().any(|step| step.to == commit.id && step.is_own_work())
-    };
-    Ok(landmarks()
-        .find(|(_, landmark)| landmark.made == made)
-        .or_else(|| landmarks().find(is_committed_by_another))
+    let content = checkout.blob_in(commit.id, file).map(|blob| blob.to_string());
+    Ok(editor(commit.parents.first().copied(), content)
+        .or_else(|| landmarks().find(|(_, landmark)| landmark.made == made))
         .or_else(|| {
             stories
                 .iter()

@@ -48,8 +48,8 @@ fn record_at(ws: &Workspace, is_work: bool, change: impl FnOnce(&mut Story)) {
         }
         let is_same_worktree = story.worktree.is(&here.worktree);
         let is_elsewhere = !story.is_on(here.branch.as_ref(), |_| is_same_worktree);
-        // Work that has no commit yet goes along to a new branch.
-        let goes_along = story.commits().next().is_none()
+        let goes_along = is_elsewhere
+            && !is_rooted(ws, story)
             && (is_same_worktree || (is_work && story.files.is_empty()));
         if is_elsewhere && !is_new && (is_work || goes_along) {
             let earlier = ws.presence.unshelve_story(&here, ws.now());
@@ -71,6 +71,19 @@ fn record_at(ws: &Workspace, is_work: bool, change: impl FnOnce(&mut Story)) {
     if was_new == Some(true) {
         expire(ws);
     }
+}
+
+/// Whether its work belongs to the branch that it is on: someone has committed there, or it was
+/// edited there for an earlier request. Edits on the base only wait for a branch of their own.
+fn is_rooted(ws: &Workspace, story: &Story) -> bool {
+    let tip = story.branch.as_ref().and_then(|branch| ws.checkout.tip_of(branch));
+    let last_request = story.requests.last().map(|request| request.created_at);
+    let is_on_base = || ws.or_warn(ws.branches().base(None)).is_named(story.branch.as_ref());
+    story.landmarks.iter().any(|landmark| {
+        landmark.made.is_some()
+            || tip.is_some_and(|tip| tip.to_string() != landmark.commit)
+            || (tip.is_some() && landmark.request_at != last_request && !is_on_base())
+    })
 }
 
 fn resumed(earlier: Option<Story>, part: Story) -> Story {

@@ -91,7 +91,7 @@ pub fn record_test_run(ws: &Workspace, line: &str, output: &Output, are_stamped:
         command: kept(line, LONGEST_LINE),
         summary: summary.map(|summary| abbreviate(&kept(&summary, LONGEST_LINE), LONGEST_LINE)),
         ran_at: ws.now(),
-        tested: (are_stamped && !command.is_followed_by_writes).then(|| tested(ws)).flatten(),
+        tested: (are_stamped && !command.may_be_of_other_files).then(|| tested(ws)).flatten(),
     };
     record_work(ws, |story| story.tests = Some(run));
 }

@@ -198,9 +198,10 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
     };
     let seen = || {
         journals::still_open(ws, session, story.as_ref()?.asked.as_ref()?)
-            .filter(|_| session.is_running != Some(false))
+            .filter(|_| member.live || !has_successor(around, session))
     };
-    member.entry = journals::unanswered(ws, session).or_else(seen).filter(is_awaited).cloned();
+    let entry = journals::unanswered(ws, session).or_else(seen).filter(is_awaited).cloned();
+    member.entry = entry;
     if member.entry.is_some() {
         return Member { state: MemberState::Waiting, ..member };
     }
@@ -217,7 +218,7 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
     };
     let past = ws.or_warn(journals::history_of(ws, &peer));
     let undone = left_undone(around, &peer, &past, moment);
-    let may_have_files = undone > Some(Undone::Notes) || is_over;
+    let may_have_files = undone > Some(Undone::Notes) || (is_over && session.parent.is_none());
     let left =
         may_have_files.then(|| files_left_by(around, &peer)).filter(|left| !left.files.is_empty());
     if left.is_none() && undone < Some(Undone::Blocker) {
@@ -233,4 +234,16 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
         takeover: Some(ws.typed(takeover(&session.name, flag))),
         ..member
     }
+}
+
+/// Whether the person has gone on with another agent in its worktree, and so has seen its question.
+fn has_successor(around: &Surroundings<'_>, session: &Session) -> bool {
+    let is_successor = |other: &Session| {
+        other.has_client
+            && other.id != session.id
+            && other.worktree.is(&session.worktree)
+            && other.arrived_at > session.arrived_at
+            && other.touched_at >= session.touched_at
+    };
+    around.sessions().iter().any(is_successor)
 }

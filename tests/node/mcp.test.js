@@ -35,6 +35,7 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     };
 
     assert.equal((await call("status")).sessions[0].name, "bob");
+    assert.equal((await call("board");
     await call("task", { intent: "fix the login" });
     await call("pad_create", { title: "Login", text: "# Plan\n" });
     await call("pad_use", { id: 1 });

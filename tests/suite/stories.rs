@@ -219,11 +219,11 @@ fn a_story_is_private_and_expires() {
     let agent = Silent::start(&repo, "anna");
     let token = format!("ghp_{}", "Ab3dEf9hIj2l".repeat(3));
     agent.prompt(&format!(
-        "Deploy the zeppelin with {token}, DB_PASSWORD=hunter22 and postgres://app:sesame99@db/x"
+        "Deploy the zeppelin with {token}, DB_PASS=hunter22 and postgres://app:sesame99@db/x"
     ));
     assert_has(
         &repo.ok("search zeppelin"),
-        &["with [masked], DB_PASSWORD=[masked] and postgres://app:[masked]@db/x"],
+        &["with [masked], DB_PASS=[masked] and postgres://app:[masked]@db/x"],
     );
     let holders = || repo.shell("grep -rl zeppelin .git").stdout;
     assert_eq!(holders().lines().count(), 2);
@@ -400,4 +400,58 @@ fn each_client_s_own_words_for_a_plan_and_a_run() {
         }
         assert!(repo.ok("resume").contains(expected), "{harness} {payload}");
     }
+}
+
+#[test]
+fn a_story_stays_with_its_work() {
+    let repo = project();
+    repo.git(&["switch", "-qc", "cap"]);
+    let agent = Silent::start(&repo, "anna");
+    agent.prompt("Can you tell me how fares work?");
+    agent.prompt(TASK);
+    agent.run(&set(5, "cap"));
+    agent.prompt("Stash that and fix the typo");
+    agent.run("git stash -q && git switch -qc typo main");
+    agent.run(&set(9, "typo"));
+    agent.stop("Fixed.");
+    repo.shell("git commit -qam Typo; git switch -qc billing main").ok();
+    agent.prompt("Rewrite the billing page");
+    let tasks = ["cap", "typo", "billing"].map(|branch| row(&repo, branch)["task"].clone());
+    assert_eq!(tasks, [TASK, "Stash that and fix the typo", "Rewrite the billing page"]);
+}
+
+#[test]
+fn lines_are_credited_to_whoever_edited_them() {
+    let repo = project();
+    let authors =
+        |line: usize| column(&repo.json(&format!("about src/fare.rs:{line}"))["authors"], "by");
+    let editor = Silent::start(&repo, "anna");
+    editor.run(&set(5, "cap"));
+    assert_eq!(authors(5), json!(["anna"]));
+    Silent::start(&repo, "bob").run("echo x >>other && git commit -qam Both");
+    assert_eq!(authors(5), json!(["anna"]));
+    editor.run(&set(6, "floor"));
+    repo.shell(&format!("git checkout -q .; {}; git commit -qam Mine", set(20, "mine"))).ok();
+    assert_eq!(authors(20), json!([]));
+}
+
+#[test]
+fn a_finished_sub_agent_and_a_question_that_was_passed_by_need_nobody() {
+    let repo = project();
+    let agent = Silent::start(&repo, "anna");
+    agent.prompt(TASK);
+    agent.hook("SubagentStart", json!({"agent_id": "sub"}));
+    repo.shell(&set(5, "cap")).ok();
+    agent.hook(
+        "PostToolUse",
+        json!({"agent_id": "sub", "tool_name": "Edit", "tool_input": {"file_path": "src/fare.rs"}}),
+    );
+    agent.hook("SubagentStop", json!({"agent_id": "sub"}));
+    agent.hook("Notification", json!({"notification_type": "idle_prompt"}));
+    assert_eq!(row(&repo, "main")["state"], "idle");
+    agent.stop("Anything else?");
+    agent.hook("SessionEnd", json!({}));
+    assert_eq!(row(&repo, "main")["state"], "waiting");
+    Silent::start(&repo, "bob").prompt("Add refunds");
+    assert_eq!(row(&repo, "main")["state"], "working");
 }

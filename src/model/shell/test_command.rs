@@ -14,10 +14,12 @@ const LAUNCHERS: &str = "npx,bunx,pnpm exec,yarn exec,uv run,uvx,poetry run,pipe
 const PACKAGE_MANAGERS: [&str; 4] = ["npm", "pnpm", "yarn", "bun"];
 /// With one of these a runner runs nothing, or never ends.
 const NOT_A_RUN: &str = "--no-run --list --listTests --collect-only --co --fixtures --help -h --version \
-    --dry-run --watch --watchAll -list -DskipTests";
+    -V --markers --setup-plan --setup-only --showConfig --init --dry-run --watch --watchAll -list -DskipTests";
+/// The word after one of these is its value, and no command.
+const WITH_VALUE: &str = "-C -F -W -X -j -w --cwd --dir --directory --extra --filter --group --prefix --project --python --with --workspace";
 /// These leave the end of the output as it is.
-const HARMLESS: [&str; 11] =
-    ["tail", "tee", "cat", "echo", "printf", "true", ":", "exit", "cd", "git", "padlog"];
+const HARMLESS: [&str; 12] =
+    ["tail", "tee", "cat", "echo", "printf", "true", ":", "exit", "cd", "ls", "git", "padlog"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct TestCommand {
@@ -31,8 +33,8 @@ pub struct TestCommand {
     /// Output of fewer lines than this has the runner's last lines. It is 0 if none is known to.
     pub whole_below: usize,
     pub is_in_background: bool,
-    /// Something may have changed the files after it.
-    pub is_followed_by_writes: bool,
+    /// It may have run somewhere else, or something may have changed the files after it.
+    pub may_be_of_other_files: bool,
 }
 
 /// `named` are further commands that run tests.
@@ -50,6 +52,17 @@ pub fn test_command(line: &str, named: &[String]) -> Option<TestCommand> {
     let is_single = runners.len() == 1
         && !runners[0].is_timed
         && !line.replace(' ', "").contains("2>/dev/null");
+    let earlier = &script.commands[..first];
+    // If what comes before it fails, its file holds an older run's output.
+    let may_be_old = !script.outputs.is_empty() && !earlier.iter().all(is_cd);
+    let is_unknown_move = |one: &Command| {
+        name_of(one) == "pushd" || (is_cd(one) && !matches!(one.arguments[..], [Some(_)]))
+    };
+    let may_be_elsewhere = earlier.iter().any(is_unknown_move)
+        || line.contains("env -C")
+        || runners[0].arguments.iter().flatten().any(|word| word.starts_with("../"));
+    let may_write =
+        |one: &&Command| one.is_redirected || (role(one) == Role::Unknown && name_of(one) != "tee");
     let limits = later.iter().map(|command| lines_kept_by(command));
     Some(TestCommand {
         directory: runners[0].directory.clone(),
@@ -60,12 +73,10 @@ pub fn test_command(line: &str, named: &[String]) -> Option<TestCommand> {
             .flatten()
             .any(|word| word == "rake"),
         is_decisive: runners.iter().all(|runner| runner.is_decisive),
-        is_alone: later.is_empty() && script.commands[..first].iter().all(is_cd),
-        whole_below: if is_single { limits.min().unwrap_or(usize::MAX) } else { 0 },
+        is_alone: later.is_empty() && earlier.iter().all(is_cd),
+        whole_below: if is_single && !may_be_old { limits.min().unwrap_or(usize::MAX) } else { 0 },
         is_in_background: script.has_background_job,
-        is_followed_by_writes: later
-            .iter()
-            .any(|one| role(one) == Role::Unknown && name_of(one) != "tee"),
+        may_be_of_other_files: may_be_elsewhere || later.iter().any(may_write),
     })
 }
 
@@ -92,7 +103,13 @@ fn is_runner(command: &Command) -> bool {
     }
     let name = name_of(command);
     let name = if name.starts_with("python3.") { "python3" } else { name };
-    let operands = arguments().filter(|word| !word.starts_with(['-', '+'])).map(file_name);
+    let is_value = [false]
+        .into_iter()
+        .chain(arguments().map(|word| WITH_VALUE.split(' ').any(|option| option == word)));
+    let operands = arguments()
+        .zip(is_value)
+        .filter(|(word, is_value)| !is_value && !word.starts_with(['-', '+']));
+    let operands = operands.map(|(word, _)| file_name(word));
     let words: Vec<_> = [name].into_iter().chain(operands).collect();
     let mut rest = &words[..];
     while let Some(launched) = after(LAUNCHERS, rest).filter(|_| after(RUNNERS, rest).is_none()) {
@@ -144,6 +161,10 @@ mod tests {
             "npm run test:unit",
             "bundle exec rspec",
             "node --test",
+            "python -X dev -m pytest",
+            "uv run --with pytest-cov pytest",
+            "pnpm --filter web test",
+            "make -j 4 test",
             "./check --all -v",
         ] {
             assert!(test_command(line, &named).is_some(), "{line}");
@@ -151,6 +172,7 @@ mod tests {
         for line in [
             "cargo test --no-run",
             "pytest --collect-only",
+            "pytest -V",
             "echo cargo test",
             "git commit -m 'npm test'",
             "pip install pytest",
@@ -161,6 +183,24 @@ mod tests {
         ] {
             assert_eq!(test_command(line, &named), None, "{line}");
         }
+    }
+
+    #[test]
+    fn which_runs_may_be_of_other_files() {
+        for line in [
+            "pytest && echo x >a",
+            "pushd ../copy && pytest",
+            "cd $THERE && pytest",
+            "make -C ../copy test",
+            "pytest; git stash pop",
+        ] {
+            assert!(test_command(line, &[]).unwrap().may_be_of_other_files, "{line}");
+        }
+        assert!(
+            !test_command("cd web && npm test 2>&1 | tail && git commit -am x", &[])
+                .unwrap()
+                .may_be_of_other_files
+        );
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 mod request;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -45,7 +45,8 @@ pub struct Story {
     pub tests: Option<TestRun>,
     /// What it waits for a person to answer.
     pub asked: Option<Asked>,
-    pub files: BTreeSet<String>,
+    /// Each file that it has edited, with the blob id that this left, if that is known.
+    pub files: BTreeMap<String, Option<String>>,
     /// The commits that it has edited on top of, and those that it has made.
     pub landmarks: Vec<Landmark>,
     pub updated_at: Timestamp,
@@ -152,15 +153,18 @@ impl Story {
         let is_new_work =
             !request::is_inquiry(prompt) && !request::is_follow_up(prompt) && self.asked.is_none();
         let has_landed = is_on_base
-            && self.landmarks.last().is_some_and(|last| {
-                last.made.is_some()
-                    && last.task_at == self.task.as_ref().map(|task| task.created_at)
-            });
+            && self
+                .commits()
+                .next_back()
+                .is_some_and(|last| last.task_at == self.task.as_ref().map(|task| task.created_at));
         let was_inquiry = self.files.is_empty()
             && self.task.as_ref().is_some_and(|task| request::is_inquiry(&task.text));
         if self.task.is_none() {
             self.task = Some(said.clone());
-        } else if is_afresh || (is_new_work && (has_landed || was_inquiry)) {
+        } else if is_afresh
+            || self.requests.is_empty()
+            || (is_new_work && (has_landed || was_inquiry))
+        {
             self.task = Some(said.clone());
             self.plan = None;
             self.steps.clear();
@@ -201,9 +205,10 @@ impl Story {
         }
     }
 
-    pub fn edit(&mut self, files: impl Iterator<Item = String>) {
-        let room = MOST_FILES.saturating_sub(self.files.len());
-        self.files.extend(files.take(room));
+    pub fn edit(&mut self, path: &str, content: Option<String>) {
+        if self.files.len() < MOST_FILES || self.files.contains_key(path) {
+            self.files.insert(path.to_owned(), content);
+        }
     }
 
     pub fn pass(&mut self, commit: String, made: Option<(Timestamp, String)>) {

@@ -31,7 +31,9 @@ pub fn says_something(prompt: &str) -> bool {
 
 /// It asks for knowledge, and not for work.
 pub fn is_inquiry(prompt: &str) -> bool {
-    words(prompt).next().is_some_and(|word| QUESTION_WORDS.contains(&&*word))
+    // "Can you tell me how" has it later.
+    let opening = if prompt.trim_end().ends_with('?') { 5 } else { 1 };
+    words(prompt).take(opening).any(|word| QUESTION_WORDS.contains(&&*word))
 }
 
 /// It adds to what was asked before.
