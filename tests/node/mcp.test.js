@@ -35,7 +35,7 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     };
 
     assert.equal((await call("status")).sessions[0].name, "bob");
-    assert.equal((await call("board");
+    assert.equal((await call("board")).items[0].branch, "main");
     await call("task", { intent: "fix the login" });
     await call("pad_create", { title: "Login", text: "# Plan\n" });
     await call("pad_use", { id: 1 });
