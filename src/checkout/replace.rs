@@ -254,9 +254,11 @@ impl Replacement {
     }
 
     fn clear(&self) {
-        if self.record_file.exists()
-            && unless_missing(fs::remove_dir_all(self.root.join(FOLDER))).is_ok()
-        {
+        let folder = self.root.join(FOLDER);
+        // Its `.gitignore` goes last, so that a kill never leaves files for `git add` to find.
+        let parts = [folder.join("old"), self.new_files(), folder];
+        let is_removed = |part: &PathBuf| unless_missing(fs::remove_dir_all(part)).is_ok();
+        if self.record_file.exists() && parts.iter().all(is_removed) {
             let _ = fs::remove_file(&self.record_file);
         }
     }

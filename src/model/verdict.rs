@@ -1,6 +1,6 @@
 //! How a run of tests ended. A pass needs the runner's own exit code, or its summary at the end.
 
-use regex::Regex;
+use regex::bytes::RegexBuilder;
 
 use super::keyword::keywords;
 use super::shell::TestCommand;
@@ -15,23 +15,26 @@ const PASSED: &[&str] = &[
     r"Test Suites: (?:[0-9]+ skipped, )?[0-9]+ passed.*\nTests: .*passed",
     r" *Test Files +[0-9]+ passed.*\n +Tests +[0-9]+ passed",
     r" +[1-9][0-9]* passing \(",
-    r"[#ℹ] pass [1-9][0-9]*",
+    r"(?:#|(?u:ℹ)) pass [1-9][0-9]*",
     r"[1-9][0-9]* examples?, 0 failures$",
     r"[1-9][0-9]* runs, [0-9]+ assertions, 0 failures, 0 errors",
 ];
-/// The first that matches is the summary.
+/// Summaries which say that some failed.
 const FAILED: &[&str] = &[
     r"test result: FAILED|FAILED \(|Tests: +[0-9]+ failed| +Tests +[0-9]+ failed|Test Suites: [0-9]+ failed| *Test Files +[0-9]+ failed",
     r" *Summary \[.* failed|(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9]",
-    r" +[0-9]+ failing$|[#ℹ] (?:fail|cancelled) [1-9]|[0-9]+ examples?, (?:[1-9]|.* errors? occurred)|[0-9]+ runs, .* [1-9][0-9]* (?:failures|errors)",
+    r" +[0-9]+ failing$|(?:#|(?u:ℹ)) (?:fail|cancelled) [1-9]|[0-9]+ examples?, (?:[1-9]|.* errors? occurred)|[0-9]+ runs, .* [1-9][0-9]* (?:failures|errors)",
+];
+/// Other lines that do.
+const BROKEN: &[&str] = &[
     r"error: (?:could not compile|test failed|doctest failed|test run failed|[0-9]+ targets? failed)|FAIL(?:$|[\t ])|FAILED [^ ]+::| +Errors +[1-9]|rake aborted!|make.*: \*\*\* |npm (?:error|ERR!) (?:Test failed|Lifecycle)",
 ];
 const NO_TEST: &[&str] = &[
     r"test result: ok\. 0 passed|.*\[no test(?: files|s to run)\]|(?:=+ )?(?:no tests ran|[0-9]+ (?:skipped|deselected).* in [0-9])",
-    r"Ran 0 tests|NO TESTS RAN|[#ℹ] pass 0|0 examples|0 runs| +0 passing|(?:Error: )?No tests? (?:files )?found|Tests: +[0-9]+ skipped, [0-9]+ total",
+    r"Ran 0 tests|NO TESTS RAN|(?:#|(?u:ℹ)) pass 0|0 examples|0 runs| +0 passing|(?:Error: )?No tests? (?:files )?found|Tests: +[0-9]+ skipped, [0-9]+ total",
 ];
 /// After a summary, these begin more tests.
-const MORE: &[&str] = &[r" *(?:Running |Doc-tests )|running [0-9]+ test"];
+const MORE: [&str; 3] = ["Running ", "Doc-tests ", "running "];
 /// From here on an exit code is the shell's or a time-out's.
 const FIRST_OF_THE_SHELL: i64 = 124;
 /// So much of the end of the output is read.
@@ -66,13 +69,18 @@ pub fn verdict(command: &TestCommand, output: &Output) -> (TestResult, Option<St
     let end =
         &output.text[output.text.floor_char_boundary(output.text.len().saturating_sub(LONGEST))..];
     let text = anstream::adapter::strip_str(end).to_string().replace("\r\n", "\n");
-    let failure = FAILED.iter().find_map(|pattern| lines_like(&[pattern], &text).pop());
-    let pass = lines_like(PASSED, &text).pop();
-    let nothing = pass.is_none().then(|| lines_like(NO_TEST, &text).pop()).flatten();
-    let has_last_word = || {
-        let last_summary = lines_like(&[PASSED, NO_TEST].concat(), &text).pop().map(|(at, _)| at);
-        text.lines().count() < command.whole_below
-            && lines_like(MORE, &text).pop().map(|(at, _)| at) < last_summary
+    let failure = last_line_like(&[FAILED, BROKEN].concat(), &text)
+        .map(|any| last_line_like(FAILED, &text).unwrap_or(any));
+    let pass = failure.is_none().then(|| last_line_like(PASSED, &text)).flatten();
+    let nothing =
+        (pass.is_none() && failure.is_none()).then(|| last_line_like(NO_TEST, &text)).flatten();
+    let begins_more = |rest: &str| {
+        rest.lines().any(|line| MORE.iter().any(|start| line.trim_start().starts_with(start)))
+    };
+    // Cargo's last part often has no test, and its summary then follows the pass.
+    let is_last_word = |(at, _): (usize, &str)| {
+        let rest = text[at..].rsplit("test result: ok.").next().unwrap_or_default();
+        text.lines().count() < command.whole_below && !begins_more(rest)
     };
     let result = match output.exit {
         Exit::Unfinished => TestResult::Unknown,
@@ -86,7 +94,7 @@ pub fn verdict(command: &TestCommand, output: &Output) -> (TestResult, Option<St
         Exit::Code(0) if command.is_decisive => TestResult::Passed,
         Exit::Code(_) if command.is_decisive && command.is_alone => TestResult::Failed,
         Exit::Code(1..) => TestResult::Unknown,
-        _ if pass.is_some() && has_last_word() => TestResult::Passed,
+        _ if pass.is_some_and(is_last_word) => TestResult::Passed,
         _ => TestResult::Unknown,
     };
     let summary = match result {
@@ -97,11 +105,12 @@ pub fn verdict(command: &TestCommand, output: &Output) -> (TestResult, Option<St
     (result, summary.map(|(_, line)| line.trim_matches([' ', '=']).to_owned()))
 }
 
-/// The lines that start as one of `patterns` does, each with its place.
-fn lines_like<'t>(patterns: &[&str], text: &'t str) -> Vec<(usize, &'t str)> {
-    let lines =
-        Regex::new(&format!("(?m)^(?:{}).*", patterns.join("|"))).expect("the patterns are valid");
-    lines.find_iter(text).map(|found| (found.start(), found.as_str())).collect()
+/// The last line that starts as one of `patterns` does, with its place.
+fn last_line_like<'t>(patterns: &[&str], text: &'t str) -> Option<(usize, &'t str)> {
+    let pattern = format!("(?m)^(?:{}).*", patterns.join("|"));
+    let lines = RegexBuilder::new(&pattern).unicode(false).build().expect("the patterns are valid");
+    let found = lines.find_iter(text.as_bytes()).last()?;
+    Some((found.start(), &text[found.range()]))
 }
 
 #[cfg(test)]
