@@ -2,7 +2,7 @@
 
 use crate::checkout::Checkout;
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
@@ -25,6 +25,8 @@ const MERGED_LATELY: Duration = Duration::from_secs(86_400);
 const MOST_WITHOUT_WORKTREE: usize = 50;
 /// Each costs a search of the base's history whenever that has moved.
 const MOST_EXAMINED: usize = 200;
+/// A glance examines no further line after this. What it has found is remembered for the next.
+const GLANCE: Duration = Duration::from_secs(1);
 
 /// Which lines a survey takes in, besides those that have a worktree.
 #[derive(Clone, Copy)]
@@ -58,6 +60,8 @@ pub struct Survey {
     pub unknown: Vec<(Line, String)>,
     /// How many lines are out of reach.
     pub omitted: usize,
+    /// How many of those are in reach, and there was no time for.
+    pub put_off: usize,
 }
 
 impl Reach {
@@ -134,7 +138,7 @@ impl Branches {
         for (line, files) in checked_out.into_iter().zip(files) {
             self.add(&mut survey, base, line, files);
         }
-        self.add_others(&mut survey, base, others, reach);
+        self.add_others(&mut survey, base, others, reach, Duration::MAX);
         Ok(with_base(survey, base))
     }
 
@@ -178,7 +182,7 @@ impl Branches {
         for ((_, line), found) in lines.into_iter().zip(found) {
             self.add(&mut survey, base, line, found);
         }
-        self.add_others(&mut survey, base, others, reach);
+        self.add_others(&mut survey, base, others, reach, Duration::MAX);
         Ok(with_base(survey, base))
     }
 
@@ -190,7 +194,7 @@ impl Branches {
         for line in checked_out {
             self.add(&mut survey, base, line, Ok(Uncommitted::default()));
         }
-        self.add_others(&mut survey, base, others, reach);
+        self.add_others(&mut survey, base, others, reach, GLANCE);
         Ok(survey)
     }
 
@@ -201,7 +205,9 @@ impl Branches {
         base: &Base,
         others: Vec<(Timestamp, Line)>,
         reach: Reach,
+        patience: Duration,
     ) {
+        let started = Instant::now();
         let total = others.len();
         let mut examined = Survey::default();
         // An old branch of one's own may have been merged today.
@@ -210,6 +216,10 @@ impl Branches {
         };
         for (time, line) in others.into_iter().filter(may_count).take(reach.most.max(MOST_EXAMINED))
         {
+            if started.elapsed() > patience {
+                survey.put_off += 1;
+                continue;
+            }
             let is_wanted = |side: &Side| match side.standing.merged() {
                 Some(merged) => reach.merged_since.is_some_and(|since| merged.time >= since),
                 None => time >= reach.committed_since,

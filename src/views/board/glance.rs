@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::branches::Reach;
-use crate::error::Result;
+use crate::error::{Result, advice, command};
 use crate::model::session::Moment;
 use crate::model::text::abbreviate;
 use crate::work::{self, LineState, Surroundings};
@@ -21,6 +21,11 @@ pub struct Glance {
 pub fn glance(around: &Surroundings<'_>, moment: Moment) -> Result<Vec<Glance>> {
     let ws = around.ws;
     let survey = ws.branches().glance(around.base(), Reach::unmerged(moment.now))?;
+    ws.hint_at_rest(
+        survey.put_off,
+        "unexamined branch",
+        advice!["see ", command("board", "board")],
+    );
     let lines: Vec<_> = survey.sides.iter().map(|side| &side.line).collect();
     let mut found = Vec::new();
     for (side, sessions) in survey.sides.iter().zip(work::sessions_of(around, &lines, moment)) {
