@@ -166,7 +166,9 @@ impl Replacement {
             return outcome;
         }
         self.record.steps.clear();
-        unflushed.flush().writing(&self.root)
+        unflushed.flush().writing(&self.root)?;
+        // The old versions are about to go, so no later run may try to put them back.
+        self.write_record()
     }
 
     /// Deletions come last, so a moved file is never in neither place. Only those in a new file's way come first.

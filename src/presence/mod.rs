@@ -231,6 +231,9 @@ impl Presence {
         let gone = self.heartbeats().into_iter().filter(|(seen, _)| !moment.is_recent(*seen));
         for (place, (seen, path)) in gone.enumerate() {
             if place >= MOST_KEPT || moment.since(seen) > KEPT_FOR {
+                let ledger =
+                    self.folder.join(told::TOLD).join(path.file_name().unwrap_or_default());
+                let _ = fs::remove_file(ledger);
                 let _ = fs::remove_file(path);
             }
         }
