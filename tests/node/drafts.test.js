@@ -123,8 +123,10 @@ test("neither a second tab nor a lost answer doubles a line", async (t) => {
   const { page, url, keys, clickAfter, becomes, reaches } = await openPad(t, browser, "- beta\n");
   await clickAfter("beta");
   await page.route("**/pad/replace", (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  // The page may show the failure only for a moment, so the request is what tells of it.
+  const lost = page.waitForEvent("requestfailed", (request) => request.url().endsWith("/pad/replace"));
   await keys.type("\ngam");
-  await reaches("failed");
+  await lost;
   const other = await visit(page.context(), url, "/pads?pad=1");
   await keys.type("ma ray");
   await reaches("saved");
