@@ -24,7 +24,7 @@ for (const [harness, client] of Object.entries(clients)) {
       repo.padlog(["claim", "src/fare.py", "--reason", "moving modules"]);
       await launch(repo, start, join(repo.cwd, "src"));
       const has = (pattern) => requests.some((text) => pattern.test(text));
-      return { instructions: has(/Before a change/), hooks: has(/moving modules/) };
+      return { instructions: has(/Look up:/), hooks: has(/moving modules/) };
     };
     assert.deepEqual(await reach("--project"), FROM_THE_PROJECT[harness] ?? ALL);
     assert.deepEqual(await reach("--global"), ALL);
