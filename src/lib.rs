@@ -30,6 +30,7 @@ mod mcp;
 mod model;
 mod operations;
 mod pads;
+mod plans;
 mod presence;
 mod render;
 mod search;

@@ -7,9 +7,11 @@ mod calls;
 mod files;
 mod news;
 mod owed;
+mod plan_news;
 mod recall;
 mod remarks;
 mod shell_edits;
+mod waking;
 mod witness;
 
 use crate::model::session::ClientProcess;
@@ -37,6 +39,7 @@ pub use self::briefing::Briefing;
 pub use self::calls::announcer_of;
 pub use self::news::add_news;
 pub use self::owed::{Owed, catch_up};
+pub use self::waking::{WAKE_UP, answer_bell, bell_path, call_listener, listen};
 
 const DAY: Duration = Duration::from_secs(86_400);
 const BETWEEN_GUESSES: Duration = Duration::from_secs(10 * 60);
@@ -97,7 +100,10 @@ pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
         Event::Prompt { text, can_reply } => {
             let call = ToolCall { can_reply: *can_reply, ..ToolCall::default() };
             let news = step(ws, agent, &call, event, text.as_ref().filter(|_| *can_reply));
-            text.iter().for_each(|text| witness::prompted(ws, text));
+            if let Some(text) = text {
+                witness::prompted(ws, text);
+                waking::note_person(ws);
+            }
             news
         }
         Event::Message(message) => {
@@ -262,6 +268,7 @@ fn cheap_news(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
 }
 
 fn end_session(ws: &Workspace) -> Result<()> {
+    ws.presence.remove_bell(&ws.identity.id);
     let finished = work::finish(ws, Ending::ClosedByClient);
     let Some(own) = &ws.session else { return finished.map(drop) };
     // The harness may have started it in another worktree than the one that it worked in.

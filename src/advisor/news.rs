@@ -1,6 +1,7 @@
 //! What others did that concerns the caller, wherever it is: pings, changes to its pad, lapsed claims.
 
 use super::files::fact_key;
+use super::plan_news::{lost_item, ready_item};
 use super::remarks::is_muted;
 use super::remarks::{byline, ledger, say};
 use crate::error::command;
@@ -13,6 +14,7 @@ use crate::model::text::{abbreviate, counted, shell_word};
 use crate::model::told::{Remark, Remarks, Told, Topic};
 use crate::store::facts::Pinned;
 use crate::store::journals::journal_key;
+use crate::work;
 use crate::workspace::Workspace;
 use crate::{journals, pads};
 
@@ -39,10 +41,12 @@ pub fn add_news(ws: &Workspace) {
 
 pub fn news_for(ws: &Workspace, told: &Told) -> Vec<Remark> {
     let mut remarks = new_pings(ws, told);
+    remarks.extend(ready_item(ws, told));
     // The call that is ending may have changed the record.
     let own = ws.session.as_ref().and_then(|own| ws.presence.session(&own.id));
     if let Some(own) = own.filter(|own| !own.progress.has_ended()) {
         remarks.extend(lapsed_claims(ws, &own, told));
+        remarks.extend(lost_item(ws, &own, told));
         remarks.extend(pad_change(ws, &own, told));
     }
     remarks
@@ -158,6 +162,9 @@ fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
     let mut changes: Vec<_> =
         since.take_while(|revision| !known.contains(&Some(revision.commit))).collect();
     changes.retain(|revision| revision.session.as_ref() != Some(&own.id));
+    if own.plan.as_ref().is_some_and(|plan| plan.pad == *link) {
+        changes.retain(|revision| !work::BOOKKEEPING.contains(&&*revision.action));
+    }
     let Some(newest) = changes.first() else {
         pads::mark_pad_told(ws, Some(&tip.snapshot.commit.to_string()));
         return None;

@@ -3,6 +3,7 @@
 //! It opens a workspace and forwards to the features, which hold every rule. A front end gets no
 //! workspace, so it cannot go around them. Nothing from here down prints or reads the environment.
 
+use crate::plans::ItemView;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -186,6 +187,14 @@ impl Api {
 
     pub fn announce_task(&self, request: &TaskRequest) -> Result<SessionView> {
         work::announce_task(&self.0, request)
+    }
+
+    pub fn next_item(&self, request: &work::NextRequest) -> Result<work::Next> {
+        work::next(&self.0, request)
+    }
+
+    pub fn plan(&self, request: &work::PlanRequest) -> Result<Listing<ItemView>> {
+        work::plan(&self.0, request)
     }
 
     pub fn done(&self, request: &DoneRequest) -> Result<Finished> {
@@ -467,6 +476,22 @@ impl Api {
 
     pub fn delegate_in(&self, process: &str) -> Option<HarnessSession> {
         advisor::delegate_in(&self.0, process)
+    }
+
+    pub fn bell_path(&self) -> Result<PathBuf> {
+        advisor::bell_path(&self.0)
+    }
+
+    pub fn answer_bell(&self) -> bool {
+        advisor::answer_bell(&self.0)
+    }
+
+    pub fn call_listener(&self, arguments: &[&str]) {
+        advisor::call_listener(&self.0, arguments)
+    }
+
+    pub fn listen(&self, has_client: impl Fn() -> bool, wake: impl Fn() -> bool) -> Result<()> {
+        advisor::listen(&self.0, has_client, wake)
     }
 
     pub fn add_news(&self) {

@@ -20,6 +20,10 @@ impl Base {
         self.tips.first().map(|(_, commit)| *commit)
     }
 
+    pub fn name(&self) -> &str {
+        self.tips.first().map_or("the base", |(name, _)| name)
+    }
+
     pub fn is_named(&self, branch: Option<&String>) -> bool {
         branch.is_some_and(|branch| self.names.contains(branch))
     }

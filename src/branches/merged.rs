@@ -160,7 +160,7 @@ impl Branches {
             let patches = patches.as_ref().map_err(Error::clone)?;
             fate = match fate {
                 Fate::Merged(merged)
-                    if commit.says_it_reverts(merged.commit)
+                    if commit.reverted().any(|undone| undone == merged.commit)
                         || trace.is_undone_by(&patch, patches) =>
                 {
                     trace = Trace::default();

@@ -4,6 +4,7 @@
 //! Each answer about a conflict is git's own merge. Most pairs never get that far, as they touched
 //! nothing in common, and the rest are remembered by their commits and contents.
 
+mod ancestry;
 mod base;
 mod compare;
 mod elsewhere;
@@ -11,10 +12,10 @@ mod lines;
 mod merged;
 mod order;
 mod patch;
+mod spans;
 mod standing;
 mod survey;
 
-use self::patch::Patch;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fmt;
@@ -22,6 +23,7 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use self::patch::Patch;
 use crate::cache::{Cache, Memos};
 use crate::checkout::scratch::Scratch;
 use crate::checkout::trees::Difference;
@@ -30,10 +32,12 @@ use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::model::digest::sha256;
 
+pub use self::ancestry::Ancestry;
 pub use self::base::Base;
 pub use self::compare::{Comparison, Depth};
 pub use self::lines::Line;
 pub use self::order::{Candidate, MOST_ORDERED};
+pub use self::spans::Span;
 pub use self::standing::Standing;
 pub use self::survey::{Reach, Side, Survey};
 

@@ -34,9 +34,22 @@ impl Commit {
         self.text.trim_start().lines().next().unwrap_or_default()
     }
 
-    /// Whether it has git's own message for a revert of `other`.
-    pub fn says_it_reverts(&self, other: Oid) -> bool {
-        self.text.contains(&format!("This reverts commit {other}"))
+    /// The commits that it has git's own message for a revert of.
+    pub fn reverted(&self) -> impl Iterator<Item = Oid> {
+        let named = self.text.split("This reverts commit ").skip(1);
+        named.filter_map(|rest| {
+            Oid::from_hex(rest.split(|c: char| !c.is_ascii_hexdigit()).next()?.as_bytes())
+        })
+    }
+
+    /// The tip of `branch`, if this has git's or a forge's own message for a merge of that.
+    pub fn merged_tip_of(&self, branch: &str) -> Option<Oid> {
+        let subject = self.subject();
+        let is_named = subject.starts_with(&format!("Merge branch '{branch}'"))
+            || (subject.starts_with("Merge pull request")
+                && subject.ends_with(&format!("/{branch}")))
+            || subject.starts_with(&format!("Merge remote-tracking branch 'origin/{branch}'"));
+        self.parents.get(1).copied().filter(|_| is_named)
     }
 
     /// Whether it has git's own message for a squash that `other` was part of.

@@ -121,6 +121,13 @@ impl Checkout {
         Oid::from_hex(hex.as_bytes()).filter(|id| self.repository.find_commit(id.0).is_ok())
     }
 
+    /// The one commit whose id starts with `hex`.
+    pub fn commit_starting(&self, hex: &str) -> Option<Oid> {
+        let prefix = gix::hash::Prefix::from_hex(hex).ok()?;
+        let id = self.repository.objects.lookup_prefix(prefix, None).ok()??.ok()?;
+        self.repository.find_commit(id).is_ok().then_some(Oid(id))
+    }
+
     /// The commits of this branch's own line, newest first, each with its time.
     pub fn timeline(&self) -> Vec<(Timestamp, Oid)> {
         let listed = self.git().run(&[

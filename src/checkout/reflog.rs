@@ -1,6 +1,8 @@
 //! Where a branch has been. Only this tells what was made on it from what it was given.
 
+use std::cmp::Reverse;
 use std::fs;
+use std::path::Path;
 
 use jiff::Timestamp;
 
@@ -10,6 +12,7 @@ use crate::git::Oid;
 const OWN_WORK: [&str; 4] = ["commit", "cherry-pick", "am:", "revert"];
 
 pub struct Move {
+    pub from: Option<Oid>,
     pub to: Oid,
     pub time: Timestamp,
     pub message: String,
@@ -21,6 +24,11 @@ impl Move {
         OWN_WORK.iter().any(|start| self.message.starts_with(start))
     }
 
+    /// The same, and it is no merge.
+    pub fn is_new_work(&self) -> bool {
+        self.is_own_work() && !self.message.starts_with("commit (merge)")
+    }
+
     pub fn is_creation(&self) -> bool {
         self.message.starts_with("branch:")
     }
@@ -30,7 +38,8 @@ impl Move {
         let (head, message) = line.split_once('\t')?;
         let to = Oid::from_hex(head.split(' ').nth(1)?.as_bytes())?;
         let time = Timestamp::from_second(head.rsplit(' ').nth(1)?.parse().ok()?).ok()?;
-        Some(Self { to, time, message: message.to_owned() })
+        let from = Oid::from_hex(head.split(' ').next()?.as_bytes());
+        Some(Self { from, to, time, message: message.to_owned() })
     }
 }
 
@@ -57,7 +66,22 @@ impl Checkout {
                 .filter_map(Move::parse)
                 .collect();
         }
-        let log = fs::read(self.common_dir.join("logs").join(name)).unwrap_or_default();
-        String::from_utf8_lossy(&log).lines().rev().filter_map(Move::parse).collect()
+        moves_in(&self.common_dir.join("logs").join(name))
     }
+
+    /// Where `branch` was when a worktree last left it. That log stays when the branch is deleted.
+    pub fn last_checked_out(&self, branch: &str) -> Option<Oid> {
+        let left = format!("checkout: moving from {branch} to ");
+        let moves =
+            self.worktrees().into_iter().flat_map(|one| moves_in(&one.git_dir.join("logs/HEAD")));
+        moves
+            .filter(|step| step.message.starts_with(&left))
+            .min_by_key(|step| Reverse(step.time))?
+            .from
+    }
+}
+
+fn moves_in(file: &Path) -> Vec<Move> {
+    let log = fs::read(file).unwrap_or_default();
+    String::from_utf8_lossy(&log).lines().rev().filter_map(Move::parse).collect()
 }

@@ -12,6 +12,7 @@ pub const SAVE_WORK: &str = "padlog.saveWork";
 pub const BASE: &str = "padlog.base";
 pub const MUTE: &str = "padlog.mute";
 pub const RECORD: &str = "padlog.record";
+pub const WAKE: &str = "padlog.wake";
 pub const TEST: &str = "padlog.test";
 pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
 
@@ -30,7 +31,7 @@ impl Checkout {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
         let known = || {
-            [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE, RECORD, TEST]
+            [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE, RECORD, TEST, WAKE]
                 .into_iter()
                 .chain(DURATIONS)
         };

@@ -1,5 +1,6 @@
 //! What harnesses run: `hook` and `mcp`.
 
+use crate::hooks::Waking;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::Once;
@@ -32,17 +33,23 @@ impl Mcp {
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-It always exits 0, and never approves or blocks a tool. `padlog init --hooks` installs it.
+Without --wake it always exits 0. It never approves or blocks a tool. `padlog init --hooks` installs it.
 
 Example:
   padlog hook claude < payload.json")]
 pub struct Hook {
-    /// claude, codex, gemini, cursor or opencode
+    /// claude, codex, gemini, cursor, opencode or copilot
     harness: Harness,
+    /// Do only what waking the agent needs. For Claude Code's FileChanged, exit 2 wakes it
+    #[arg(long)]
+    pub wake: bool,
 }
 
 impl Hook {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
+        if self.wake {
+            return Ok(self.wake(call));
+        }
         let silence = hooks::silence(Some(self.harness));
         // Only the first reply is printed, whichever thread has one.
         static REPLIED: Once = Once::new();
@@ -58,10 +65,7 @@ impl Hook {
             })
         };
         let respond = || {
-            let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
-            let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
-            let input = text::decode(&json::well_formed(&input))?;
-            hooks::respond(self.harness, &input, call.session.as_deref(), send, give_up)
+            hooks::respond(self.harness, &payload(call)?, call.session.as_deref(), send, give_up)
         };
         if let Ok(Err(error)) = std::panic::catch_unwind(respond) {
             log::debug!("the hook says nothing: it failed with {:?}", error.code);
@@ -72,6 +76,40 @@ impl Hook {
         }
         send(silence);
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn wake(&self, call: &Call) -> ExitCode {
+        let respond =
+            |input: String| hooks::respond_to_waking(self.harness, &input, call.session.as_deref());
+        match payload(call).and_then(respond) {
+            Ok(Waking::Wake(text)) => {
+                let _ = writeln!(io::stderr(), "{text}");
+                ExitCode::from(2)
+            }
+            Ok(Waking::Reply(reply)) => reply_with(&format!("{reply}\n")),
+            Ok(Waking::Nothing) | Err(_) => reply_with(hooks::silence(Some(self.harness))),
+        }
+    }
+}
+
+fn payload(call: &Call) -> Result<String> {
+    let advice = "a coding agent sends its event there; `padlog init --hooks` sets that up";
+    let input = stdin::read(&call.ui, LARGEST_PAYLOAD, advice).unwrap_or_default();
+    text::decode(&json::well_formed(&input))
+}
+
+#[derive(clap::Args)]
+pub struct Listen {
+    harness: Harness,
+    client: u32,
+    #[arg(id = "thread")]
+    session: String,
+}
+
+impl Listen {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        let api = Api::open(&host::context(call.session.as_deref())?)?;
+        hooks::listen(&api, self.harness, self.client, &self.session).map(|()| ExitCode::SUCCESS)
     }
 }
 

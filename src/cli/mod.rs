@@ -12,6 +12,7 @@ mod handover;
 mod input;
 mod journal;
 mod look;
+mod next;
 mod overview;
 mod pad;
 mod progress;
@@ -101,6 +102,8 @@ enum Command {
     About(search::About),
     /// Announce what you are working on
     Task(work::Task),
+    /// Take the next ready item of a plan
+    Next(next::Next),
     /// Tell others which paths you are changing
     Claim(work::Claim),
     /// Give up claims
@@ -117,7 +120,7 @@ enum Command {
     Handoff(handover::Handoff),
     /// Make another session's task, claims, plan and changes your own
     Takeover(handover::Takeover),
-    /// Release your claims, leave your pad and archive your journal
+    /// Tick your item, release your claims and archive your journal
     Done(work::Done),
     /// Record lasting knowledge about the repository
     #[command(visible_alias = "note")]
@@ -166,6 +169,9 @@ enum Command {
     /// Finish what a hook had no time for
     #[command(hide = true)]
     CatchUp(agents::CatchUp),
+    /// Wake a session when there is news for it
+    #[command(hide = true)]
+    Listen(agents::Listen),
     /// Print a shell's completion script
     Completions(generated::Completions),
     /// Print or write the man pages
@@ -189,7 +195,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let parsed =
         Cli::try_parse_from(&arguments).or_else(|error| guesses::parse(&arguments).ok_or(error));
     let is_hook = match &parsed {
-        Ok(cli) => matches!(cli.command, Command::Hook(_)),
+        Ok(cli) => matches!(&cli.command, Command::Hook(hook) if !hook.wake),
         Err(error) => error.use_stderr() && agents::is_hook(&arguments),
     };
     let code = parsed
@@ -213,9 +219,11 @@ fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
         Command::Pad(arguments) => pad::run(&call, arguments),
         Command::Board(command) => command.run(&call),
         Command::CatchUp(command) => command.run(&call),
+        Command::Listen(command) => command.run(&call),
         Command::Status(command) => command.run(&call),
         Command::Resume(command) => command.run(&call),
         Command::Task(command) => command.run(&call),
+        Command::Next(command) => command.run(&call),
         Command::Claim(command) => command.run(&call),
         Command::Release(command) => command.run(&call),
         Command::Check(command) => command.run(&call),

@@ -10,7 +10,10 @@ use clap::Command;
 const GROUPS: [(&str, &[&str]); 6] = [
     (
         "Every day",
-        &["board", "status", "task", "claim", "pad", "search", "about", "resume", "done", "ui"],
+        &[
+            "board", "status", "next", "task", "claim", "pad", "search", "about", "resume", "done",
+            "ui",
+        ],
     ),
     (
         "Work beside others",

@@ -132,3 +132,16 @@ impl Response for views::Board {
         serde_json::to_string(&self.rows.items)
     }
 }
+
+impl Response for work::Next {
+    fn json(&self) -> serde_json::Result<String> {
+        match self {
+            Self::Item(item) => serde_json::to_string(item),
+            Self::Listed(items) => items.json(),
+        }
+    }
+
+    fn is_no(&self) -> bool {
+        matches!(self, Self::Item(next) if next.item.is_none())
+    }
+}

@@ -1,5 +1,6 @@
 //! `init` and `deinit`.
 
+use crate::setup::Purpose;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
@@ -18,7 +19,7 @@ struct Place {
     /// The files in your home directory, for every repository
     #[arg(long)]
     global: bool,
-    /// claude, codex, gemini, cursor or opencode
+    /// claude, codex, gemini, cursor, opencode or copilot
     #[arg(long, value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     harness: Vec<Harness>,
     /// Say what would change, and change nothing
@@ -60,6 +61,9 @@ pub struct Init {
     /// Add the session hooks
     #[arg(long)]
     hooks: bool,
+    /// Let a ping or a ready item wake an idle agent
+    #[arg(long, requires = "hooks")]
+    wake: bool,
     /// Add the MCP server
     #[arg(long)]
     mcp: bool,
@@ -68,12 +72,17 @@ pub struct Init {
 impl Init {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let api = (!self.place.global).then(|| call.api()).transpose()?;
-        call.ui.show_alone(&setup::init(
-            &self.place.request(call)?,
-            api.as_ref(),
-            self.hooks,
-            self.mcp,
-        ))
+        let chosen = [
+            (Purpose::Instructions, true),
+            (Purpose::Hooks, self.hooks),
+            (Purpose::Waking, self.wake),
+            (Purpose::Mcp, self.mcp),
+        ];
+        let purposes: Vec<_> = chosen
+            .into_iter()
+            .filter_map(|(purpose, is_wanted)| is_wanted.then_some(purpose))
+            .collect();
+        call.ui.show_alone(&setup::init(&self.place.request(call)?, api.as_ref(), &purposes))
     }
 }
 

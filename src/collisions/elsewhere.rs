@@ -35,7 +35,7 @@ pub fn unmerged_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Vec<Unmerged> {
     found
 }
 
-fn look_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Result<Vec<Unmerged>> {
+pub fn look_elsewhere(ws: &Workspace, paths: &[Pattern]) -> Result<Vec<Unmerged>> {
     let is_wanted = ws.touching(paths);
     let base = ws.branches().base(None)?;
     let found =

@@ -21,7 +21,7 @@ use crate::model::text::counted;
 use crate::workspace::Workspace;
 
 pub use self::collision::{Collision, CollisionKind};
-pub use self::elsewhere::{Unmerged, unmerged_elsewhere};
+pub use self::elsewhere::{Unmerged, look_elsewhere, unmerged_elsewhere};
 pub use self::last_seen::last_collisions;
 pub use self::side_view::{SideView, Worker};
 pub use self::taken::set_taken_files_aside;

@@ -2,35 +2,32 @@
 //! or refuses a tool, and never fails.
 
 mod payload;
+mod place;
 mod reply;
 mod tools;
+mod waking;
 
-use self::tools::Fields;
-use crate::setup;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use self::payload::Payload;
+use self::place::{context, is_borrowed, main_session, project_besides};
 use crate::api::{self, Api};
 use crate::error::{Result, Voice};
-use crate::host;
 use crate::model::agent::{Agent, Event};
 use crate::model::duration;
-use crate::model::identity::{Caller, Harness, HarnessSession};
+use crate::model::identity::{Harness, HarnessSession};
 use crate::render::{self, Page};
-use crate::workspace::Context;
+use crate::{host, setup};
 
 pub use self::reply::silence;
+pub use self::waking::{Waking, listen, respond_to_waking};
 
-/// The agent is waiting, and a session's end has a second in all.
-const PATIENCE: Duration = Duration::from_millis(250);
 /// By then a hook stops looking, and replies with what it has.
 const BUDGET: Duration = Duration::from_millis(1_500);
 /// It gives up so much later. That is under the three seconds after which the installed hooks are
 /// killed, with a warning to the user.
 const GRACE: Duration = Duration::from_secs(1);
-const PROJECT_VARIABLES: [&str; 3] =
-    ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
 
 /// Handles the harness's JSON, and passes what to print to `send`, which says whether it was written.
 /// If even that takes too long, another thread calls `give_up`.
@@ -41,10 +38,7 @@ pub fn respond(
     send: impl Fn(&str) -> bool,
     give_up: impl FnOnce() + Send + 'static,
 ) -> Result<()> {
-    // Copilot CLI runs Claude Code's hooks too. They serve it, unless it has its own.
-    let is_borrowed = harness == Harness::Claude
-        && host::variable("COPILOT_CLI").is_some()
-        && Fields::of(input).is_ok_and(|fields| fields.text("timestamp").is_some());
+    let is_borrowed = is_borrowed(harness, input);
     if is_borrowed && setup::has_copilot_hooks(host::variable("CLAUDE_PROJECT_DIR")) {
         return Ok(());
     }
@@ -53,13 +47,12 @@ pub fn respond(
         log::debug!("the hook says nothing: this is no event that it acts on");
         return Ok(());
     };
-    let name = host::named_caller(session)
-        .and_then(|caller| if let Caller::Named(name) = caller { Some(name) } else { None });
+    let main = main_session(harness, &payload, session);
     let budget =
         host::variable("PADLOG_HOOK_BUDGET").map_or(Ok(BUDGET), |given| duration::parse(&given))?;
     // Saving work at the end is worth whatever time there is.
     if payload.event == Event::End {
-        return handle(harness, &payload, name, send);
+        return handle(main, &payload, send);
     }
     api::set_deadline(Instant::now() + budget);
     let (_dropped_on_return, returned) = mpsc::channel::<()>();
@@ -69,16 +62,11 @@ pub fn respond(
             give_up();
         }
     });
-    handle(harness, &payload, name, send)
+    handle(main, &payload, send)
 }
 
-fn handle(
-    harness: Harness,
-    payload: &Payload,
-    name: Option<String>,
-    send: impl Fn(&str) -> bool,
-) -> Result<()> {
-    let main = HarnessSession { harness, id: payload.session.clone(), name };
+fn handle(main: HarnessSession, payload: &Payload, send: impl Fn(&str) -> bool) -> Result<()> {
+    let harness = main.harness;
     let mut api = None;
     let process = host::agent_process();
     // Whatever else has started the hook may end with it, or outlive every session.
@@ -130,29 +118,4 @@ fn handle(
         send(&reply::of(harness, payload, text, input))
     });
     Ok(())
-}
-
-fn context(payload: &Payload, session: &HarnessSession) -> Result<Context> {
-    let mut context = host::context_of(session.clone().into())?;
-    if let Some(directory) = &payload.directory {
-        let directory = context.directory.join(directory);
-        context.directory = directory.canonicalize().unwrap_or(directory);
-    }
-    context.store.patience = Some(PATIENCE);
-    Ok(context)
-}
-
-/// The repository that the client was started in, unless that is `current`.
-fn project_besides(current: Option<&Api>, session: &HarnessSession) -> Option<Api> {
-    let mut context = host::context_of(session.clone().into()).ok()?;
-    if let Some(project) = PROJECT_VARIABLES.into_iter().find_map(host::variable) {
-        context.directory = project.into();
-    }
-    // Nearly always the shell is in the project, and opening that again would be wasted.
-    if current.is_some_and(|current| current.root() == context.directory) {
-        return None;
-    }
-    context.store.patience = Some(PATIENCE);
-    let project = Api::open(&context).ok()?;
-    current.is_none_or(|current| current.local_dir() != project.local_dir()).then_some(project)
 }

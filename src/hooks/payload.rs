@@ -126,6 +126,7 @@ impl Payload {
                 // The others start the session again afterwards, and are briefed then.
                 _ => Event::Alive,
             },
+            "filechanged" | "cwdchanged" => Event::Alive,
             "sessionend" => Event::End,
             _ => return Ok(None),
         };

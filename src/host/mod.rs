@@ -14,7 +14,7 @@ use crate::workspace::Context;
 
 pub use self::caller::named_caller;
 pub use self::log_file::start_log;
-pub use self::processes::{agent_process, agent_processes};
+pub use self::processes::{agent_process, agent_processes, is_running, program_of};
 
 /// The context of a call from the current directory. `session` is an explicit session name.
 pub fn context(session: Option<&str>) -> Result<Context> {

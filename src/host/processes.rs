@@ -49,6 +49,16 @@ pub fn agent_processes() -> Vec<String> {
     keys
 }
 
+pub fn is_running(pid: u32) -> bool {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    pid.is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok())
+}
+
+/// Only Linux tells.
+pub fn program_of(pid: u32) -> Option<std::path::PathBuf> {
+    fs::read_link(format!("/proc/{pid}/exe")).ok()
+}
+
 impl Process {
     pub fn key(&self) -> String {
         format!("{}-{}", self.pid, self.started)

@@ -6,6 +6,7 @@ mod pings;
 mod read;
 mod sending;
 mod upkeep;
+mod waking;
 mod write;
 
 use schemars::JsonSchema;
@@ -33,6 +34,7 @@ pub use self::sending::{
 pub use self::upkeep::{
     Archived, Cleared, Swept, archive_journal, archive_live, clear_journal, sweep_journals,
 };
+pub use self::waking::{is_waking_on, may_wake};
 pub use self::write::{Added, EntryRequest, add_all_to, add_entry, asking};
 
 /// Whose journal is meant. By default it is the caller's.

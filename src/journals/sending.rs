@@ -1,5 +1,6 @@
 //! Sending a ping: to a session, to whoever is on a branch, or to all.
 
+use super::waking::report_waking;
 use crate::model::session::Asked;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,10 @@ pub struct Pinged {
     /// The names of the others who got it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<String>,
+    /// Whether it wakes an agent that was at its prompt.
+    pub woken: bool,
+    #[serde(skip)]
+    pub woken_names: Vec<String>,
 }
 
 pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Pinged> {
@@ -57,6 +62,7 @@ pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Pinged> {
         };
         let is_to_all = request.name == EVERYONE;
         let mut sent = Vec::new();
+        let mut woken = Vec::new();
         for peer in addressees(ws, request, turn.moment)? {
             sent.push(add_for_reason(
                 ws,
@@ -66,16 +72,13 @@ pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Pinged> {
                 is_to_all.then_some(TO_ALL),
             )?);
             turn.log(Kind::Ping, None, &format!("to {}", peer.name));
+            if (!request.later || peer.session.is_some())
+                && report_waking(ws, &peer, &turn.session.name, turn.moment)
+            {
+                woken.push(peer.name.clone());
+            }
             if is_to_all {
                 continue;
-            }
-            if !request.later
-                && !peer.session.as_ref().is_some_and(|session| session.is_live(turn.moment))
-            {
-                ws.warn(format!(
-                    "{} is not live, and will see this only on coming back",
-                    peer.name
-                ));
             }
             let is_person =
                 peer.name == DASHBOARD || peer.session.as_ref().is_some_and(Session::is_a_person);
@@ -92,6 +95,8 @@ pub fn send_ping(ws: &Workspace, request: &PingRequest) -> Result<Pinged> {
         Ok(Pinged {
             added: sent.next().ok_or_else(nobody)?,
             also: sent.map(|added| added.name).collect(),
+            woken: !woken.is_empty(),
+            woken_names: woken,
         })
     })
 }

@@ -11,10 +11,12 @@ pub mod outline;
 pub mod pad_merge;
 mod passage;
 pub mod patch;
+pub mod plan;
 pub mod selector;
 pub mod splice;
 #[cfg(test)]
 mod strategies;
+mod tasks;
 mod twin_sections;
 
 use std::ops::Range;

@@ -1,12 +1,9 @@
 //! Changing one passage or one task of a document, found by its text.
 
-use std::ops::Range;
-
-use pulldown_cmark::{Event, Options, Parser};
-
-use super::lines;
+use super::tasks::{self, Task};
+use super::{lines, plan};
 use crate::error::{Code, Error, Result};
-use crate::model::text::{abbreviate, squeeze};
+use crate::model::text::abbreviate;
 use crate::model::words::fold;
 
 const MOST_SHOWN: usize = 5;
@@ -45,38 +42,39 @@ pub fn replace(document: &str, old: &str, new: &str) -> Result<String> {
     }
 }
 
-/// `document` with the task `item` ticked or not. A whole task's text counts before a part of one.
+/// `document` with the task `item` ticked or not. An id counts before a whole text, and that before a part.
 pub fn tick(document: &str, item: &str, is_done: bool) -> Result<String> {
-    let plain = |text: &str| fold(&squeeze(&text.replace(['`', '*'], "")));
-    let unmarked = item.trim().trim_start_matches(['-', '*', ' ']);
-    let wanted = plain(
-        ["[ ]", "[x]", "[X]"].iter().find_map(|mark| unmarked.strip_prefix(mark)).unwrap_or(item),
-    );
-    let tasks = tasks(document);
-    let text = |mark: &Range<usize>| lines(&document[mark.end..]).next().unwrap_or_default();
-    let matching = |is_match: &dyn Fn(String) -> bool| -> Vec<_> {
-        tasks.iter().filter(|mark| is_match(plain(text(mark)))).collect()
+    let unlisted = item.trim().trim_start_matches(['-', '*', ' ']);
+    let wanted = plan::plain(&plan::unmarked(
+        ["[ ]", "[x]", "[X]"].iter().find_map(|mark| unlisted.strip_prefix(mark)).unwrap_or(item),
+    ));
+    let tasks = tasks::tasks(document);
+    let text = |task: &Task| &document[task.line.clone()];
+    let plain = |task: &Task| plan::plain(&plan::unmarked(text(task)));
+    let tiers: [&dyn Fn(&Task) -> bool; 4] = [
+        &|task| !task.is_step && plan::has_id(text(task), item),
+        &|task| plan::has_id(text(task), item),
+        &|task| plain(task) == wanted,
+        &|task| !wanted.is_empty() && plain(task).contains(&wanted),
+    ];
+    let matching = |is_match: &dyn Fn(&Task) -> bool| -> Vec<_> {
+        tasks.iter().filter(|task| is_match(task)).collect()
     };
-    let mut found = matching(&|text| text == wanted);
-    if found.is_empty() && !wanted.is_empty() {
-        found = matching(&|text| text.contains(&wanted));
-    }
+    let found = tiers.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default();
     match found[..] {
-        [mark] if (&document[mark.clone()] != "[ ]") == is_done => Ok(document.to_owned()),
-        [mark] => Ok([
-            &document[..mark.start],
-            if is_done { "[x]" } else { "[ ]" },
-            &document[mark.end..],
-        ]
-        .concat()),
+        [task] if task.is_ticked == is_done => Ok(document.to_owned()),
+        [Task { checkbox, .. }] => {
+            Ok([&document[..checkbox.start], tasks::checkbox(is_done), &document[checkbox.end..]]
+                .concat())
+        }
         [] => {
-            let near = nearest(tasks.iter().map(|mark| (mark.start, text(mark))), item);
+            let near = nearest(tasks.iter().map(|task| (task.line.start, text(task))), item);
             let message =
                 format!("the pad has no such task{}", listed(document, "; near it are", near));
             Err(Error::new(Code::PassageNotFound, message, "name a `- [ ]` item by its text"))
         }
         _ => {
-            let places = found.iter().map(|mark| mark.start).collect();
+            let places = found.iter().map(|task| task.line.start).collect();
             let message =
                 format!("more than one task has that text{}", listed(document, "", places));
             Err(Error::new(
@@ -86,16 +84,6 @@ pub fn tick(document: &str, item: &str, is_done: bool) -> Result<String> {
             ))
         }
     }
-}
-
-/// Where each task's box is. One in a code block is none.
-fn tasks(document: &str) -> Vec<Range<usize>> {
-    let events = Parser::new_ext(document, Options::ENABLE_TASKLISTS | Options::ENABLE_TABLES)
-        .into_offset_iter();
-    events
-        .filter(|(event, _)| matches!(event, Event::TaskListMarker(_)))
-        .map(|(_, mark)| mark.end - 3..mark.end)
-        .collect()
 }
 
 /// The offsets of the three `candidates` that are most like `wanted`.

@@ -1,5 +1,6 @@
 //! What a session has been told, and the choice of what to tell it next.
 
+use super::session::PadLink;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ keywords! {
         Conflicts = "conflicts",
         Claims = "claims",
         Stale = "stale",
+        Plans = "plans",
         Pads = "pads",
         Knowledge = "knowledge" | "facts",
         Recall = "recall" | "search",
@@ -71,6 +73,12 @@ pub struct Told {
     /// The tip of the facts when it last heard of the pinned ones, and those.
     pub facts: Option<String>,
     pub pinned: Marks,
+    /// The plan in which it last found no item ready.
+    pub awaited_plan: Option<PadLink>,
+    /// How often pings have woken it since a person last wrote to it.
+    pub wakes: u32,
+    /// Its bell has rung, and its client has not asked why yet.
+    pub is_rung: bool,
     /// What was found after its hook had to reply, each with the time at which it was.
     pub late: Vec<(Timestamp, Remark)>,
 }

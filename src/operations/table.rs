@@ -28,6 +28,11 @@ fn sessions() -> Vec<Operation> {
             .route("about")
             .done(),
         writes(Api::announce_task).tool("task", "Announce your task.").done(),
+        writes(Api::next_item)
+            .tool("next", "Take the next ready item of a pad's task list. done ticks it.")
+            .route("next")
+            .done(),
+        reads(Api::plan).route("plan").done(),
         writes(Api::claim).tool("claim", "Advisory claim on paths or globs.").done(),
         writes(Api::release).tool("release", "Give up these claims, or all.").done(),
         reads(Api::check).tool("check", "Others' claims on these paths.").done(),

@@ -10,7 +10,8 @@ use crate::journals;
 use crate::model::activity::Kind;
 use crate::model::ids::ItemId;
 use crate::model::pad::State;
-use crate::model::session::{Attachment, PadLink};
+use crate::model::session::Attachment;
+use crate::plans::link_to;
 use crate::store::pads::StoredPad;
 use crate::workspace::{Turn, Workspace};
 
@@ -34,17 +35,21 @@ pub fn use_pad(ws: &Workspace, UseRequest { id }: &UseRequest) -> Result<Attache
         if tip.pad.header.state != State::Active {
             return Err(wrong_state(&tip, "only active pads can be used"));
         }
-        let pad = link(&tip);
-        if turn.presence.read_mark(&turn.session.id, &pad.uid).is_none() {
-            turn.presence.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
-        }
-        if turn.attached_pad().as_ref() != Some(&pad) {
-            turn.session.attachments.retain(|attachment| !attachment.worktree.is(&ws.worktree));
-            turn.session.attachments.push(Attachment { worktree: ws.worktree.clone(), pad });
-            log(turn, &tip, "use");
-        }
+        attach(ws, turn, &tip);
         Ok(Attached { pad: (&tip).into(), scratchpad_id: tip.id.number, attached: true })
     })
+}
+
+pub fn attach(ws: &Workspace, turn: &mut Turn<'_>, tip: &StoredPad) {
+    let pad = link_to(tip);
+    if turn.presence.read_mark(&turn.session.id, &pad.uid).is_none() {
+        turn.presence.mark_read(&turn.session.id, &pad.uid, tip.snapshot.commit);
+    }
+    if turn.attached_pad().as_ref() != Some(&pad) {
+        turn.session.attachments.retain(|attachment| !attachment.worktree.is(&ws.worktree));
+        turn.session.attachments.push(Attachment { worktree: ws.worktree.clone(), pad });
+        log(turn, tip, "use");
+    }
 }
 
 /// Adds a change to a pad to the activity: under the attached pad, or else under its own.
@@ -53,7 +58,7 @@ pub fn log(turn: &mut Turn<'_>, stored: &StoredPad, action: &str) {
         "{action} #{} {} (r{})",
         stored.id, stored.pad.header.title, stored.snapshot.revision
     );
-    turn.log(Kind::Pad, None, &summary).pad.get_or_insert_with(|| link(stored));
+    turn.log(Kind::Pad, None, &summary).pad.get_or_insert_with(|| link_to(stored));
 }
 
 /// Refuses to put away a pad that another live session is working from.
@@ -85,8 +90,4 @@ pub fn detach_all(turn: &mut Turn<'_>, uid: &str) {
         session.attachments.retain(|attachment| attachment.pad.uid != uid);
         let _ = turn.save_session(&session);
     }
-}
-
-fn link(stored: &StoredPad) -> PadLink {
-    PadLink { id: stored.id.number, uid: stored.pad.header.uid.clone() }
 }

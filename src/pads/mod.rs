@@ -17,7 +17,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use self::attach::{Attached, UseRequest, use_pad};
+pub use self::attach::{Attached, UseRequest, attach, use_pad};
 pub use self::history::{
     Diff, DiffRequest, HistoryEntry, HistoryRequest, describe_change, diff_pad, pad_history,
 };
@@ -25,7 +25,8 @@ pub use self::lifecycle::{TransitionRequest, move_pad};
 pub use self::list::{Found, ListRequest, all_pads, list_pads};
 pub use self::patch::{PatchRequest, TickRequest, patch_pad, tick_in_pad};
 pub use self::read::{Mode, ReadRequest, Reading, mark_pad_told, read_pad};
-pub use self::revise::{Target, Written};
+pub use self::revise::{Target, Written, store_body};
+pub use self::state::require_active;
 pub use self::write::{
     CreateRequest, RenameRequest, RevertRequest, TextRequest, append_to_pad, create_pad,
     pad_for_editing, rename_pad, replace_in_pad, revert_pad,
@@ -100,7 +101,7 @@ fn pad_or_attached(ws: &Workspace, id: Option<&ItemId>) -> Result<StoredPad> {
 }
 
 /// The newest revision of the pad that the caller names.
-fn named(ws: &Workspace, id: &ItemId) -> Result<StoredPad> {
+pub fn named(ws: &Workspace, id: &ItemId) -> Result<StoredPad> {
     let tip = ws.store.pad(id)?;
     if id.uid_prefix.is_empty() && tip.id == *id {
         let twins = ws.or_warn(ws.store.twins_of_pad(id.number));

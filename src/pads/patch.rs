@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::edited::Edited;
-use super::revise::{Rules, Target, Written, revise};
+use super::revise::{Rules, TICK, Target, UNTICK, Written, revise};
 use super::write::dropped_sections;
 use crate::error::{Code, Error, Result};
 use crate::markdown::patch;
@@ -53,7 +53,7 @@ pub fn tick_in_pad(
     ws: &Workspace,
     TickRequest { id, item, undo }: &TickRequest,
 ) -> Result<Written> {
-    let action = if *undo { "uncheck" } else { "check" };
+    let action = if *undo { UNTICK } else { TICK };
     change_body(ws, id, action, item, |body| patch::tick(body, item, !undo))
 }
 

@@ -1,5 +1,6 @@
 //! What every change to an existing pad goes through: the revision check, the merge, the commit.
 
+use crate::plans;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,9 @@ use crate::model::pad::{Pad, State};
 use crate::store::Change;
 use crate::store::pads::StoredPad;
 use crate::workspace::{Turn, Workspace};
+
+pub const TICK: &str = "check";
+pub const UNTICK: &str = "uncheck";
 
 /// The pad to change, and the revision that the caller has seen.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -111,6 +115,13 @@ pub fn revise(
         };
         edited.pad.header.conflicted =
             edited.pad.header.conflicted && collision::has_markers(&edited.pad.body);
+        if rules.action == TICK {
+            edited.pad.body = plans::with_code_noted(ws, turn, &tip.pad.body, &edited.pad.body)?;
+        }
+        // A text that replaces another is stored as it was given, and an untick is not undone at once.
+        if edited.pad.body != tip.pad.body && !rules.needs_revision && rules.action != UNTICK {
+            edited.pad.body = plans::with_merges_noted(ws, edited.pad.body)?;
+        }
         let unchanged = edited.pad == tip.pad;
         let stored =
             if unchanged { tip } else { commit(turn, &tip, edited.pad, rules, &edited.summary)? };
@@ -131,6 +142,27 @@ pub fn revise(
         return Err(stale_error(ws, &tip, seen, rules.needs_active));
     }
     outcome.inspect(|written| warn_of_dropped(ws, written))
+}
+
+/// Gives the pad `tip` another `body` as a part of the caller's turn.
+pub fn store_body(
+    turn: &mut Turn<'_>,
+    tip: &StoredPad,
+    body: String,
+    action: &'static str,
+    summary: &str,
+) -> Result<StoredPad> {
+    require_active(tip)?;
+    if body == tip.pad.body {
+        return Ok(tip.clone());
+    }
+    commit(
+        turn,
+        tip,
+        Pad { header: tip.pad.header.clone(), body },
+        Rules::overwrite(action),
+        summary,
+    )
 }
 
 fn warn_of_dropped(ws: &Workspace, written: &Written) {

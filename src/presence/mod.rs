@@ -11,10 +11,14 @@
 //! | `calls/<id>` | The shell calls of padlog that its sub-agents are about to make |
 //! | `saved/<id>` | The uncommitted work that the session left |
 //! | `stories/<id>` | What the hooks saw it do |
+//! | `bells/<id>` | What its client watches, in order to be woken |
+//! | `clone` | This clone's tag in the marks of plans |
 //! | `marks/<id>` | The revision of each pad that the session last read |
 
 mod activity;
+mod bells;
 mod calls;
+mod clone_tag;
 mod harnesses;
 mod processes;
 mod saved;
@@ -45,7 +49,8 @@ const NAMES: &str = "names";
 const MARKS: &str = "marks";
 const SIGHTINGS: &str = "sightings";
 const FIRM: &str = "firm";
-const FOLDERS: [&str; 9] = [
+const FOLDERS: [&str; 10] = [
+    bells::BELLS,
     calls::CALLS,
     SESSIONS,
     NAMES,
@@ -248,13 +253,15 @@ impl Presence {
                     calls::CALLS | harnesses::FOLDER | SIGHTINGS | told::STAMPS => {
                         Timestamp::now().duration_since(modified).unsigned_abs() > KEPT_FOR
                     }
-                    // A name that is only pinged has no record.
-                    told::TOLD
+                    // A name that is only pinged has no record, nor has a session that is just starting.
+                    bells::BELLS | told::TOLD
                         if Timestamp::now().duration_since(modified).unsigned_abs() < KEPT_FOR =>
                     {
                         false
                     }
-                    MARKS | FIRM | told::TOLD => !local.join(SESSIONS).join(name).exists(),
+                    MARKS | FIRM | bells::BELLS | told::TOLD => {
+                        !local.join(SESSIONS).join(name).exists()
+                    }
                     NAMES => {
                         let owner = fs::read_to_string(&path).ok().and_then(|id| self.session(&id));
                         owner.is_none_or(|owner| *names::encode(&fold(&owner.name)) != *name)

@@ -33,6 +33,7 @@ impl Render for Board {
         for (row, reason) in held {
             page.styled(Style::Name, row.line.name()).text(" ").text(reason).end();
         }
+        self.plans.iter().for_each(|plan| plan.render(page.end()));
         let base = match &self.base[..] {
             [] => "There is no commit yet.".to_owned(),
             [base] => format!("The base is {base}."),
@@ -58,6 +59,7 @@ impl Render for Row {
         page.text(story::task(declared, self.task.as_ref(), 120));
         let mut inner = page.blank();
         summary(self, &mut inner);
+        super::plan::items_of(self, &mut inner);
         for member in &self.sessions {
             member_of(member, self, &mut inner);
         }

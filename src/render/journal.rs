@@ -45,6 +45,9 @@ impl Render for Pinged {
         if !self.also.is_empty() {
             page.text("and to those of ").list(&self.also).end();
         }
+        if self.woken {
+            page.text("this wakes ").list(&self.woken_names).end();
+        }
     }
 }
 

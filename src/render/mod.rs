@@ -9,6 +9,7 @@ mod handover;
 mod journal;
 mod pad;
 mod page;
+mod plan;
 mod presence;
 mod resume;
 mod search;

@@ -112,12 +112,14 @@ impl Render for Released {
 
 impl Render for Finished {
     fn render(&self, page: &mut Page) {
+        let ticked = self.item.as_ref().map(|item| format!("ticked {}", item.name));
         let released = (!self.released.is_empty())
             .then(|| format!("released {}", counted(self.released.len(), "claim")));
         let left = self.detached.iter().map(|pad| format!("left pad #{pad}"));
         let archived =
             self.basename.iter().map(|basename| format!("archived the journal as {basename}"));
-        let parts: Vec<_> = released.into_iter().chain(left).chain(archived).collect();
+        let parts: Vec<_> =
+            ticked.into_iter().chain(released).chain(left).chain(archived).collect();
         page.styled(Style::Name, &self.name)
             .text(" is done")
             .text(if parts.is_empty() { "" } else { ": " })

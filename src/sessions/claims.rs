@@ -1,5 +1,9 @@
 //! Advisory claims on paths, and checks against them.
 
+use crate::checkout::settings;
+use crate::model::limits;
+use crate::model::session::CLAIM_TTL;
+use crate::workspace::Turn;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -14,6 +18,7 @@ use crate::model::session::{Claim, Moment, Session};
 use crate::model::text::{self, abbreviate};
 use crate::workspace::Workspace;
 
+const MOST_CLAIMS: usize = 1_000;
 const LONGEST_REASON: usize = 300;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -74,6 +79,46 @@ pub struct Conflict {
 #[derive(Debug, Serialize)]
 pub struct Released {
     pub released: Vec<String>,
+}
+
+/// Gives the caller these claims in this worktree, and returns them. `ttl` is the caller's own choice.
+pub fn add_claims(
+    ws: &Workspace,
+    turn: &mut Turn<'_>,
+    patterns: &[Pattern],
+    reason: Option<&str>,
+    ttl: Option<Duration>,
+) -> Result<Vec<Claim>> {
+    let is_firm = ttl.is_some_and(|ttl| ttl > turn.moment.session_ttl);
+    let ttl = ttl.map_or_else(|| ws.checkout.duration(settings::CLAIM_TTL), |ttl| Ok(Some(ttl)))?;
+    let mut added = Vec::new();
+    for pattern in patterns {
+        let is_same = |claim: &mut Claim| {
+            claim.pattern.text == pattern.text && claim.worktree.is(&ws.worktree)
+        };
+        let earlier = turn.session.claims.extract_if(.., is_same).last();
+        let claim = Claim {
+            pattern: pattern.clone(),
+            reason: reason.map(str::to_owned).or_else(|| earlier?.reason),
+            worktree: ws.worktree.clone(),
+            pad: turn.attached_pad(),
+            created_at: turn.moment.now,
+            ttl: ttl.unwrap_or(CLAIM_TTL),
+            is_firm,
+            lapsed: false,
+        };
+        turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
+        turn.session.claims.push(claim.clone());
+        turn.session.progress.touch_files();
+        added.push(claim);
+    }
+    let claims = &mut turn.session.claims;
+    if claims.len() > MOST_CLAIMS {
+        claims.retain(|claim| !claim.lapsed);
+    }
+    let hint = "claim a directory or a quoted glob instead";
+    limits::check_count(claims.len(), MOST_CLAIMS, "claims fit in a session", hint)?;
+    Ok(added)
 }
 
 /// Releases the caller's claims with exactly these patterns, or all if none is given.

@@ -3,6 +3,8 @@
 mod activity;
 mod claims;
 
+use crate::error::{Advice, command};
+use crate::model::text::shell_word;
 use crate::stories;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -17,8 +19,8 @@ pub use self::activity::{
     ActivityRequest, ActivityView, activity_views, edits_by_peers, list_activity,
 };
 pub use self::claims::{
-    ClaimRequest, ClaimView, Conflict, Reach, ReleaseRequest, Released, claim_view, release,
-    some_of,
+    ClaimRequest, ClaimView, Conflict, Reach, ReleaseRequest, Released, add_claims, claim_view,
+    release, some_of,
 };
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -75,5 +77,17 @@ pub fn session_view(ws: &Workspace, session: &Session) -> SessionView {
         parent: session.parent.clone(),
         scratchpad_key: session.attached_pad(&session.worktree).map(PadLink::key),
         scratchpad_id: session.attached_pad(&session.worktree).map(|pad| pad.id),
+    }
+}
+
+/// How to take over from `name`. `flag` is empty, `changes` or `force`.
+pub fn takeover(name: &str, flag: &str) -> Advice {
+    let name = shell_word(name);
+    match flag {
+        "" => command(format!("takeover {name}"), format!("takeover(name: {name})")),
+        _ => command(
+            format!("takeover {name} --{flag}"),
+            format!("takeover(name: {name}, {flag}: true)"),
+        ),
     }
 }

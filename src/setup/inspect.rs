@@ -18,6 +18,7 @@ pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {
         let (check, option) = match purpose {
             Purpose::Instructions => ("instructions", ""),
             Purpose::Hooks => ("hooks", " --hooks"),
+            Purpose::Waking => ("waking", " --hooks --wake"),
             Purpose::Mcp => ("mcp", " --mcp"),
         };
         let mut current = Vec::new();
@@ -51,7 +52,7 @@ pub fn inspect(api: &Api, scopes: &[Scope]) -> Vec<Finding> {
         runs_padlog |= purpose != Purpose::Instructions && !current.is_empty();
         if !current.is_empty() {
             findings.push(Finding::ok(check, current.join(", ")));
-        } else if findings.len() == before {
+        } else if findings.len() == before && purpose != Purpose::Waking {
             findings.push(Finding::ok(
                 check,
                 format!("not set up; `padlog init{option} --harness NAME` does that"),

@@ -15,16 +15,16 @@ use std::path::{Path, PathBuf};
 
 pub use inspect::inspect;
 pub use outcome::Outcome;
-pub use targets::{Scope, has_copilot_hooks};
+pub use targets::{Purpose, Scope, has_copilot_hooks};
 
 use self::outcome::{Action, FileOutcome, notes};
 use self::part::Part;
 use self::receipt::{Patch, Receipt};
-use self::targets::Purpose;
 use crate::api::Api;
 use crate::model::identity::Harness;
 
-const PURPOSES: [Purpose; 3] = [Purpose::Instructions, Purpose::Hooks, Purpose::Mcp];
+const PURPOSES: [Purpose; 4] =
+    [Purpose::Instructions, Purpose::Hooks, Purpose::Waking, Purpose::Mcp];
 const BOM: &str = "\u{feff}";
 
 pub struct Request {
@@ -44,7 +44,7 @@ struct Target {
 }
 
 /// `api` is that of the project, unless the scope is global.
-pub fn init(request: &Request, api: Option<&Api>, hooks: bool, mcp: bool) -> Outcome {
+pub fn init(request: &Request, api: Option<&Api>, purposes: &[Purpose]) -> Outcome {
     let has_signs = |harness: &Harness| {
         [&request.scope].into_iter().chain(&request.home).any(|scope| scope.has_signs_of(*harness))
     };
@@ -53,15 +53,10 @@ pub fn init(request: &Request, api: Option<&Api>, hooks: bool, mcp: bool) -> Out
     } else {
         request.harnesses.clone()
     };
-    let purposes: Vec<_> =
-        [(Purpose::Instructions, true), (Purpose::Hooks, hooks), (Purpose::Mcp, mcp)]
-            .into_iter()
-            .filter_map(|(purpose, wanted)| wanted.then_some(purpose))
-            .collect();
     let is_hiding = (!request.scope.is_global || harnesses.contains(&Harness::OpenCode))
         && request.scope.would_hide_rules();
     let linked = is_hiding.then(|| request.scope.link_rules(request.dry_run));
-    let mut targets = request.scope.distinct_targets(&harnesses, &purposes, true);
+    let mut targets = request.scope.distinct_targets(&harnesses, purposes, true);
     targets.retain(|target| !is_hiding || target.path != request.scope.agents_file());
     let everything = request.scope.distinct_targets(&targets::ALL, &PURPOSES, true);
     let mut receipt = Receipt::load(&request.receipt);
@@ -93,9 +88,9 @@ pub fn init(request: &Request, api: Option<&Api>, hooks: bool, mcp: bool) -> Out
         receipt.save(&request.receipt);
     }
     files.extend(linked);
-    let mut notes = notes(request, &harnesses, hooks, mcp);
+    let mut notes = notes(request, &harnesses, purposes);
     notes.extend(is_hiding.then(|| "AGENTS.md is a link to CLAUDE.md, as a file of its own would hide your rules from OpenCode.".to_owned()));
-    notes.extend(reach::desktop_note().filter(|_| hooks || mcp));
+    notes.extend(reach::desktop_note().filter(|_| purposes != [Purpose::Instructions]));
     let project = Some(&request.scope).filter(|scope| !scope.is_global);
     let ignored =
         api.and_then(|api| reach::ignored(api, files.iter().map(|file| file.path.as_str())));

@@ -1,6 +1,9 @@
 // Written by `padlog init`, and removed by `padlog deinit`.
 // Each `init` writes it anew. It passes OpenCode's events to `padlog hook opencode`, for plugin API versions 1 and 2.
 import { execFile } from "node:child_process";
+import { unwatchFile, watchFile } from "node:fs";
+
+const WAKES = false;
 
 /** An exception in a plugin can block a tool, so none gets out. */
 const safely = (handler) => async (...values) => {
@@ -9,12 +12,13 @@ const safely = (handler) => async (...values) => {
   } catch {}
 };
 
-function connect(cwd) {
+/** `wake` starts a turn in a session. */
+function connect(cwd, wake) {
   const parents = new Map();
   /** The hook's reply to this event, which is empty if it has none or is missing. */
-  const hook = (session, hook_event_name, details) =>
+  const hook = (session, hook_event_name, details, flags = []) =>
     new Promise((resolve) => {
-      const child = execFile("padlog", ["hook", "opencode"], { timeout: 5000 }, (_, stdout) => {
+      const child = execFile("padlog", ["hook", "opencode", ...flags], { timeout: 5000 }, (_, stdout) => {
         try {
           resolve(JSON.parse(stdout).hookSpecificOutput ?? {});
         } catch {
@@ -50,8 +54,18 @@ function connect(cwd) {
     running.add(call);
     return call.finally(() => running.delete(call));
   };
+  const bells = new Map();
+  const listen = async (session) => {
+    const { bell, text } = await hook(session, "Stop", {}, ["--wake"]);
+    if (!bell || bells.has(session)) return;
+    bells.set(session, bell);
+    // It must not keep a headless run from ending.
+    watchFile(bell, { persistent: false, interval: 200 }, safely(({ size }) => size > 0 && wake(session, text)));
+  };
   const ended = async (session) => {
     briefs.delete(session);
+    if (bells.has(session)) unwatchFile(bells.get(session));
+    bells.delete(session);
     await hook(session, "SessionEnd");
   };
   return {
@@ -70,7 +84,11 @@ function connect(cwd) {
     summarized: (session) => awaited(hook(session, "PostCompact", { compact_summary: lastMessage(session) })),
     asks: (session, message) => hook(session, "Notification", { notification_type: "permission_prompt", message }),
     // OpenCode cannot be given one more turn, so the hook is told that it has had one.
-    idle: (session) => awaited(hook(session, parents.has(session) ? "SubagentStop" : "Stop", { stop_hook_active: true, last_assistant_message: lastMessage(session) })),
+    async idle(session) {
+      const stopped = awaited(hook(session, parents.has(session) ? "SubagentStop" : "Stop", { stop_hook_active: true, last_assistant_message: lastMessage(session) }));
+      if (WAKES && wake && !parents.has(session)) await awaited(listen(session));
+      await stopped;
+    },
     ended,
     async exited() {
       await Promise.all(running);
@@ -79,8 +97,8 @@ function connect(cwd) {
   };
 }
 
-async function server({ directory }) {
-  const padlog = connect(directory);
+async function server({ directory, client }) {
+  const padlog = connect(directory, (id, text) => client.session.promptAsync({ path: { id }, body: { parts: [{ type: "text", text }] } }));
   return {
     "shell.env": safely(({ sessionID }, output) => {
       if (sessionID) output.env.OPENCODE_SESSION_ID = sessionID;

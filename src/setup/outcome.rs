@@ -1,5 +1,6 @@
 //! What `init` and `deinit` did, and what the user must know next.
 
+use super::targets::Purpose;
 use serde::Serialize;
 
 use super::Request;
@@ -37,7 +38,9 @@ pub struct FileOutcome {
     pub problem: Option<String>,
 }
 
-pub fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -> Vec<String> {
+pub fn notes(request: &Request, harnesses: &[Harness], purposes: &[Purpose]) -> Vec<String> {
+    let [hooks, wakes, mcp] =
+        [Purpose::Hooks, Purpose::Waking, Purpose::Mcp].map(|one| purposes.contains(&one));
     let has = |harness| harnesses.contains(&harness);
     [
         (harnesses.is_empty(), "No agent was found here. Name yours with --harness claude, codex, gemini, cursor, opencode or copilot."),
@@ -53,6 +56,7 @@ pub fn notes(request: &Request, harnesses: &[Harness], hooks: bool, mcp: bool) -
             (has(Harness::Claude) || has(Harness::Gemini)) && hooks && !request.scope.is_global,
             "Claude Code and Gemini CLI run a project's hooks only if they start at its top. If you start them in a subdirectory, add --global.",
         ),
+        (wakes, "A ping or a ready item now starts a turn in an idle Claude Code, Codex or OpenCode, which costs tokens. The others cannot be woken. `git config padlog.wake false` turns it off."),
         (has(Harness::Codex) && hooks, "Codex skips new hooks until you trust them in /hooks."),
         (has(Harness::Copilot) && (hooks || mcp) && !request.scope.is_global, "Copilot CLI runs a project's hooks and servers only in a folder that you have trusted."),
         (has(Harness::Cursor) && request.scope.is_global, "Cursor has no global instructions file. Run `padlog init` in each project for those."),

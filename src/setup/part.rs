@@ -12,6 +12,8 @@ const END: &str = "<!-- padlog:end -->";
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 const IMPORT: &str = "@AGENTS.md";
 const PLUGIN: &str = include_str!("opencode-plugin.js");
+const NOT_WAKING: &str = "const WAKES = false;";
+const WAKING: &str = "const WAKES = true;";
 const CODEX_SERVER: &str =
     "[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\", \"--compact\"]";
 const OUTDATED_CODEX_SERVER: &str = "[mcp_servers.padlog]\ncommand = \"padlog\"\nargs = [\"mcp\"]";
@@ -24,6 +26,8 @@ pub enum Part {
     Json(Dialect, Vec<Entry>),
     CodexServer,
     OpenCodePlugin,
+    /// A switch in that plugin.
+    OpenCodeWaking,
 }
 
 impl Part {
@@ -56,6 +60,14 @@ impl Part {
                     "its `mcp_servers` is written inline, so add padlog there by hand".into()
                 })
             }
+            Self::OpenCodeWaking => Ok(if is_our_plugin(text) {
+                PLUGIN.replace(NOT_WAKING, WAKING)
+            } else {
+                text.to_owned()
+            }),
+            Self::OpenCodePlugin if is_our_plugin(text) && text.contains(WAKING) => {
+                Self::OpenCodeWaking.add(text)
+            }
             Self::OpenCodePlugin if text.is_empty() || is_our_plugin(text) => Ok(PLUGIN.to_owned()),
             Self::OpenCodePlugin => Err("it is a plugin that padlog did not write".into()),
         }
@@ -85,6 +97,7 @@ impl Part {
                     codex_table(text, CODEX_SERVER)?.or(codex_table(text, OUTDATED_CODEX_SERVER)?);
                 Ok(ours.map_or_else(|| text.to_owned(), |table| without(text, table)))
             }
+            Self::OpenCodeWaking => Ok(text.replace(WAKING, NOT_WAKING)),
             Self::OpenCodePlugin => {
                 Ok(if is_our_plugin(text) { String::new() } else { text.to_owned() })
             }

@@ -24,6 +24,7 @@ const COPILOT_HOOKS: &str = "hooks/padlog.json";
 pub enum Purpose {
     Instructions,
     Hooks,
+    Waking,
     Mcp,
 }
 
@@ -78,6 +79,7 @@ impl Scope {
         match purpose {
             Purpose::Instructions => self.instructions(harness, top),
             Purpose::Hooks => vec![hooks(harness, &own)],
+            Purpose::Waking => Vec::from_iter(waking(harness, &own)),
             Purpose::Mcp => vec![self.mcp(harness, &own, top)],
         }
     }
@@ -246,4 +248,31 @@ fn hooks(harness: Harness, own: &Path) -> (PathBuf, Part) {
             version.into_iter().chain(entries).collect(),
         ),
     )
+}
+
+/// These are entries of their own, so that the other hooks stay the same with and without them.
+fn waking(harness: Harness, own: &Path) -> Option<(PathBuf, Part)> {
+    let (file, _) = hooks(harness, own);
+    let quiet = format!("padlog hook {harness} --wake 2>/dev/null || true");
+    let quiet = json!({ "type": "command", "command": quiet, "timeout": 3 });
+    let handlers = match harness {
+        Harness::Claude => {
+            let command = "padlog hook claude --wake || [ $? != 2 ] || exit 2";
+            let rewake = json!({ "type": "command", "command": command, "asyncRewake": true });
+            let quiet = ["SessionStart", "CwdChanged", "Stop"].map(|event| (event, quiet.clone()));
+            [&quiet[..], &[("FileChanged", rewake)]].concat()
+        }
+        Harness::Codex => vec![("Stop", quiet)],
+        Harness::OpenCode => return Some((file, Part::OpenCodeWaking)),
+        Harness::Gemini | Harness::Cursor | Harness::Copilot => return None,
+    };
+    let entry = |(event, handler)| Entry {
+        path: vec!["hooks", event],
+        value: json!({ "hooks": [handler] }),
+        role: Role::Element,
+    };
+    Some((
+        file,
+        Part::Json(Dialect { trailing_commas: false }, handlers.into_iter().map(entry).collect()),
+    ))
 }

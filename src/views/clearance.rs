@@ -1,26 +1,23 @@
 //! `claim`, `check` and `preflight`: whether the way is clear, and what to know about the paths.
 
-use crate::stories;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::delivery::outdated_by;
 use crate::audits::{self, FindingView};
 use crate::bounds::Bounds;
-use crate::checkout::{Changes, Version, settings};
+use crate::checkout::{Changes, Version};
 use crate::citations::PathFilter;
 use crate::collisions::{self, Collision, CollisionsRequest, Unmerged};
 use crate::error::{Result, advice, option};
 use crate::facts::{self, FactView};
-use crate::journals;
-use crate::model::activity::Kind;
 use crate::model::pattern::Pattern;
-use crate::model::session::{CLAIM_TTL, Claim, Moment};
+use crate::model::session::{Claim, Moment};
 use crate::model::{limits, text};
 use crate::sessions::{self, ActivityView, ClaimRequest, ClaimView, Conflict, Reach, some_of};
 use crate::workspace::Workspace;
+use crate::{journals, stories};
 
-const MOST_CLAIMS: usize = 1_000;
 const CONFLICTS_SHOWN: usize = 30;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -85,41 +82,10 @@ fn claim_here(ws: &Workspace, typed: &[String], request: &ClaimRequest) -> Resul
     let reason = request.reason.as_deref().filter(|reason| !reason.trim().is_empty());
     let reason =
         reason.map(|reason| text::required("reason", reason, limits::REASON)).transpose()?;
-    let ttl = request
-        .ttl
-        .map_or_else(|| ws.checkout.duration(settings::CLAIM_TTL), |ttl| Ok(Some(ttl)))?;
     let clearance = ws.act(|turn| {
-        let mut views = Vec::new();
-        for pattern in &patterns {
-            let is_same = |claim: &mut Claim| {
-                claim.pattern.text == pattern.text && claim.worktree.is(&ws.worktree)
-            };
-            let earlier = turn.session.claims.extract_if(.., is_same).last();
-            let claim = Claim {
-                pattern: pattern.clone(),
-                reason: reason.clone().or_else(|| earlier?.reason),
-                worktree: ws.worktree.clone(),
-                pad: turn.attached_pad(),
-                created_at: turn.moment.now,
-                ttl: ttl.unwrap_or(CLAIM_TTL),
-                is_firm: request.ttl.is_some_and(|ttl| ttl > turn.moment.session_ttl),
-                lapsed: false,
-            };
-            turn.log(Kind::Claim, Some(pattern), claim.reason.as_deref().unwrap_or_default());
-            views.push(sessions::claim_view(ws, &turn.session, &claim, turn.moment, bounds));
-            turn.session.claims.push(claim);
-            turn.session.progress.touch_files();
-        }
-        let claims = &mut turn.session.claims;
-        if claims.len() > MOST_CLAIMS {
-            claims.retain(|claim| !claim.lapsed);
-        }
-        limits::check_count(
-            claims.len(),
-            MOST_CLAIMS,
-            "claims fit in a session",
-            "claim a directory or a quoted glob instead",
-        )?;
+        let claims = sessions::add_claims(ws, turn, &patterns, reason.as_deref(), request.ttl)?;
+        let view = |claim| sessions::claim_view(ws, &turn.session, claim, turn.moment, bounds);
+        let views = claims.iter().map(view).collect();
         let clearance = clearance_of(ws, &patterns, Reach::ThisWorktree, bounds, turn.moment);
         Ok(Clearance { claims: views, ..clearance })
     })?;

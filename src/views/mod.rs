@@ -19,7 +19,9 @@ mod worktrees;
 pub use self::about::{About, AboutRequest, RecentChange, about};
 pub use self::attached_pad::AttachedPad;
 pub use self::attention::{Attention, attention};
-pub use self::board::{Board, BoardRequest, Detail, Glance, Rival, Row, SaidBy, TaskSource, board};
+pub use self::board::{
+    Board, BoardRequest, Detail, Glance, PlanSummary, Rival, Row, SaidBy, TaskSource, board,
+};
 pub use self::brief::{BriefFact, OwnClaim, Resume};
 pub use self::clearance::{
     CheckRequest, Clearance, Delivery, PreflightRequest, check, claim, clearance_of, preflight,

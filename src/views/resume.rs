@@ -85,7 +85,7 @@ pub fn brief_on(ws: &Workspace, whose: &Whose) -> Result<Resume> {
         pad: ws.or_warn(attached_pad_of(ws, &session)),
         audit: audits::run_of(ws, Some(&session)),
         take_over: if is_open { takeover_steps(ws, &session) } else { Vec::new() },
-        takeover: is_open.then(|| ws.typed(work::takeover(&peer.name, ""))),
+        takeover: is_open.then(|| ws.typed(crate::sessions::takeover(&peer.name, ""))),
         ..Resume::default()
     };
     (resume.facts, resume.omitted) = relevant_facts(ws, &session);

@@ -7,15 +7,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-use super::handoff::takeover;
 use super::left::Surroundings;
-use super::unfinished::{RECENT, files_left_by, is_at_work, is_resting, left_undone};
+use super::unfinished::{RECENT, files_left_by, is_resting, left_undone};
 use crate::branches::{Line, Standing};
 use crate::checkout::worktrees::Worktree;
 use crate::model::journal::{self, Category, Entry};
 use crate::model::keyword::keywords;
 use crate::model::session::{Moment, Session, State, Undone};
 use crate::model::text::{abbreviate, shorten};
+use crate::sessions::takeover;
 use crate::{bounds, journals};
 
 const MOST_MEMBERS: usize = 10;
@@ -129,8 +129,7 @@ pub fn stranded(
 ) -> BTreeMap<String, Vec<Member>> {
     let mut stranded = BTreeMap::<_, Vec<_>>::new();
     for session in around.sessions() {
-        let is_offered =
-            matches!(session.progress.state(), State::HandedOff { .. } | State::Blocked);
+        let is_offered = session.progress.is_offered();
         let Some(branch) = session.branch.as_ref().filter(|_| is_offered) else { continue };
         if placed.iter().any(|other| other.id == session.id)
             || around.ws.checkout.tip_of(branch).is_some()
@@ -172,7 +171,7 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
     let ws = around.ws;
     let state = session.progress.state();
     let is_over = matches!(state, State::Done | State::TakenOver { .. });
-    let is_working = is_at_work(session, moment) && !is_over;
+    let is_working = session.is_at_work(moment) && !is_over;
     let is_recent = moment.since(session.last_seen) < RECENT;
     let story = is_recent.then(|| stories::story_of(ws, session)).flatten();
     let mut member = Member {

@@ -4,12 +4,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::saving::{Occasion, Saved, save_work};
-use crate::error::{Advice, Result, command};
+use crate::error::Result;
 use crate::journals;
 use crate::model::activity::Kind;
 use crate::model::journal::{Category, Entry, checked_text};
 use crate::model::secrets::SecretPolicy;
-use crate::model::text::shell_word;
+use crate::sessions::takeover;
 use crate::workspace::Workspace;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -27,18 +27,6 @@ pub struct Offered {
     pub intent: Option<String>,
     /// Null if nothing was uncommitted, or saving is turned off.
     pub saved: Option<Saved>,
-}
-
-/// How to take over from `name`. `flag` is empty, `changes` or `force`.
-pub fn takeover(name: &str, flag: &str) -> Advice {
-    let name = shell_word(name);
-    match flag {
-        "" => command(format!("takeover {name}"), format!("takeover(name: {name})")),
-        _ => command(
-            format!("takeover {name} --{flag}"),
-            format!("takeover(name: {name}, {flag}: true)"),
-        ),
-    }
 }
 
 /// Journals a handoff, saves the uncommitted work, and offers the task.

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::left::Surroundings;
-use super::unfinished::{Leftover, is_at_work, left_undone, leftover_of};
+use super::unfinished::{Leftover, left_undone, leftover_of};
 use crate::error::Result;
 use crate::journals::{self, Past, Peer};
 use crate::model::journal::{self, Category};
@@ -71,7 +71,7 @@ pub fn unfinished_here(ws: &Workspace, moment: Moment) -> Result<Vec<(Peer, Left
         // Reading the journal of everyone who is simply at work would be slow.
         if session.id != ws.identity.id
             && session.worktree.is(&ws.worktree)
-            && !is_at_work(session, moment)
+            && !session.is_at_work(moment)
         {
             peers.extend(ws.or_warn(found.map(|found| Some(Peer::new(session.clone(), found)))));
         }

@@ -1,13 +1,13 @@
 //! Making another session's work the caller's own.
 
+use super::items;
 use crate::stories;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::changes::{Brought, prepare_changes};
-use super::handoff::takeover;
 use super::left::Surroundings;
-use super::unfinished::{LeftFiles, files_left_by, is_at_work};
+use super::unfinished::{LeftFiles, files_left_by};
 use crate::audits;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::journals::{self, Peer, Whose, ping};
@@ -16,6 +16,7 @@ use crate::model::identity::Identity;
 use crate::model::journal::{self, Category, Entry};
 use crate::model::session::{Attachment, Claim, Session, State, TakenFiles, undone};
 use crate::model::text::abbreviate;
+use crate::sessions::takeover;
 use crate::workspace::{Turn, Workspace};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -83,7 +84,7 @@ fn check_takeable(
             format!("{taker} has taken over from {name} already"),
             advice!["agree on the work with ", ping(taker)],
         ),
-        _ if is_at_work(session, ws.moment()?) && !is_forced => refuse(
+        _ if session.is_at_work(ws.moment()?) && !is_forced => refuse(
             format!("{name} is live, and has not handed off"),
             advice!["ask with ", ping(name), ", or add ", option("force")],
         ),
@@ -117,6 +118,8 @@ fn hand_over_task(
         }
         _ => {}
     }
+    items::pass_item(ws, turn, &theirs)?;
+    theirs.plan = None;
     let mut entries = journals::history_of(ws, &peer)?.entries;
     if undone(Some(&theirs.progress), &entries, || true).is_none() {
         ws.warn(format!("{} has left no task or plan undone", peer.name));

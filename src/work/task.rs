@@ -1,11 +1,14 @@
 //! Starting and ending a task.
 
+use super::items;
+use crate::git::Oid;
+use crate::model::same_task::is_same_task;
+use crate::plans::ItemView;
 use crate::stories;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::decisions::{decisions_to_show, keep_decisions, own_decisions};
-use super::unfinished::is_at_work;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::journals;
 use crate::model::activity::{Kind, LONGEST_SUMMARY};
@@ -33,6 +36,9 @@ pub struct Finished {
     pub kept_in: Option<String>,
     /// Those that had not been read, oldest first.
     pub pings: Vec<Entry>,
+    /// The item of a plan that it ticked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub item: Option<ItemView>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -54,22 +60,49 @@ pub fn announce_task(ws: &Workspace, request: &TaskRequest) -> Result<SessionVie
     let name = name.map(|name| text::single_line("name", name, limits::NAME)).transpose()?;
     name.as_deref().map(check_session_name).transpose()?;
     let base = ws.or_warn(ws.branches().base(None)).commit();
+    if ws.presence.told(&ws.identity.id).awaited_plan.is_some() {
+        ws.presence.tell(&ws.identity.id, |told| told.awaited_plan = None);
+    }
     ws.act(|turn| {
         if let Some(name) = &name {
+            let before = turn.session.clone();
             rename(turn, name)?;
             journals::collect_pings(ws, turn, name)?;
+            items::pass_item(ws, turn, &before)?;
         }
-        turn.session.progress.announce(intent.clone(), turn.moment.now);
-        turn.session.last_pad = None;
-        turn.session.asked = None;
-        turn.session.base_at_start = base.map(|commit| commit.to_string());
-        turn.log(Kind::Task, None, &intent);
+        begin(ws, turn, &intent, base);
         take_up_by_hand(ws, turn, &intent)?;
         Ok(sessions::session_view(ws, &turn.session))
     })
 }
 
-/// Releases the caller's claims, detaches it, and archives its journal.
+/// `base` is the base's tip.
+pub fn begin(ws: &Workspace, turn: &mut Turn<'_>, intent: &str, base: Option<Oid>) {
+    turn.session.progress.announce(intent.to_owned(), turn.moment.now);
+    turn.session.last_pad = None;
+    turn.session.asked = None;
+    turn.session.base_at_start = base.map(|commit| commit.to_string());
+    turn.log(Kind::Task, None, intent);
+    let own = &turn.session;
+    for other in ws.presence.live_sessions(turn.moment) {
+        let is_kin = other.id == own.id
+            || own.parent == Some(other.id.clone())
+            || other.parent == Some(own.id.clone());
+        if let Some(theirs) = other.progress.intent().filter(|theirs| is_same_task(theirs, intent))
+            && !is_kin
+            && other.is_at_work(turn.moment)
+        {
+            let problem = format!(
+                "{} has announced the same task (\"{}\"); agree on it with ",
+                other.name,
+                text::abbreviate(theirs, 120)
+            );
+            ws.warn(advice![problem, journals::ping(&other.name)]);
+        }
+    }
+}
+
+/// Ticks the caller's item, releases its claims, detaches it, and archives its journal.
 pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
     let decisions = own_decisions(ws);
     let decisions = if request.keep { decisions? } else { ws.or_warn(decisions) };
@@ -78,7 +111,7 @@ pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
         .then(|| keep_decisions(ws, &decisions))
         .transpose()?;
     let mut pings = journals::unread_pings(ws);
-    let finished = finish(ws, Ending::SaidDone)?;
+    let finished = end(ws, Ending::SaidDone, true)?;
     stories::warn_of_failed_tests(ws);
     pings.truncate(MOST_PINGS);
     journals::mark_delivered(ws, &pings);
@@ -87,7 +120,12 @@ pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
     Ok(Finished { decisions, kept_in, pings, ..finished })
 }
 
+/// For a session that its client ends. That says nothing of its item.
 pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
+    end(ws, ending, false)
+}
+
+fn end(ws: &Workspace, ending: Ending, ticks_item: bool) -> Result<Finished> {
     let name = ws.identity.name.clone();
     let is_over = |own: &Session| own.progress.has_ended() && ending == Ending::ClosedByClient;
     if ws.session.as_ref().is_none_or(is_over)
@@ -100,6 +138,8 @@ pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
         let entries = journals::history_of(ws, &own)?.entries;
         let blocker =
             journal::headline(&entries).filter(|entry| entry.category == Category::Blocker);
+        let is_unfinished = blocker.is_some() || turn.session.progress.is_offered();
+        let item = if ticks_item { items::finish_item(ws, turn, is_unfinished)? } else { None };
         let archived = journals::archive_live(ws, turn.transaction, &own.journal_ref, None)?;
         let intent = turn.session.progress.intent().cloned();
         if intent.is_some() || archived.is_some() {
@@ -114,6 +154,7 @@ pub fn finish(ws: &Workspace, ending: Ending) -> Result<Finished> {
             detached: session.attachments.iter().map(|attachment| attachment.pad.id).collect(),
             archived: archived.is_some(),
             basename: archived.clone(),
+            item,
             ..Finished::default()
         };
         match ending {
@@ -166,13 +207,15 @@ fn rename(turn: &mut Turn<'_>, name: &str) -> Result<()> {
 
 /// The steps that `resume --name` prints are a takeover too. The same words from anyone who has not
 /// read those, or in another worktree, are only a coincidence.
-fn take_up_by_hand(ws: &Workspace, turn: &Turn<'_>, intent: &String) -> Result<()> {
+fn take_up_by_hand(ws: &Workspace, turn: &mut Turn<'_>, intent: &String) -> Result<()> {
     let shown = ws.presence.told(&turn.session.id).shown_work_of;
     let Some(mut theirs) = shown.and_then(|id| ws.presence.session(&id)) else { return Ok(()) };
     let is_same = theirs.progress.open_task() == Some(intent) && theirs.worktree.is(&ws.worktree);
-    if !is_same || is_at_work(&theirs, turn.moment) {
+    if !is_same || theirs.is_at_work(turn.moment) {
         return Ok(());
     }
+    items::pass_item(ws, turn, &theirs)?;
+    theirs.plan = None;
     theirs.progress.give_way_to(turn.session.identity());
     turn.save_session(&theirs)
 }

@@ -8,12 +8,12 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::handoff::takeover;
 use super::left::{Draft, Surroundings};
 use crate::bounds::Listing;
 use crate::journals::{self, Past, Peer};
 use crate::model::journal::{self, Entry};
 use crate::model::session::{Moment, Session, State, Undone, undone};
+use crate::sessions::takeover;
 
 pub const RECENT: Duration = Duration::from_secs(7 * 86_400);
 const FILES_SHOWN: usize = 10;
@@ -60,7 +60,7 @@ pub fn left_undone(
     moment: Moment,
 ) -> Option<Undone> {
     let session = peer.session.as_ref();
-    if session.is_some_and(|session| is_at_work(session, moment)) {
+    if session.is_some_and(|session| session.is_at_work(moment)) {
         return None;
     }
     let has_files = || !files_left_by(around, peer).files.is_empty();
@@ -85,18 +85,13 @@ pub fn is_resting(ws: &Workspace, session: &Session) -> bool {
     session.has_client && ws.presence.told(&session.id).is_resting
 }
 
-pub fn is_at_work(session: &Session, moment: Moment) -> bool {
-    let is_offered = matches!(session.progress.state(), State::HandedOff { .. } | State::Blocked);
-    session.is_live(moment) && !is_offered
-}
-
 /// What other sessions have left for a takeover, the newest first. Only the first `most` are looked into.
 pub fn unfinished(around: &Surroundings<'_>, moment: Moment, most: usize) -> Listing<Leftover> {
     let ws = around.ws;
     let mut found = Vec::new();
     for session in around.sessions() {
         let is_past = moment.since(session.last_seen) > RECENT;
-        if is_past || session.id == ws.identity.id || is_at_work(session, moment) {
+        if is_past || session.id == ws.identity.id || session.is_at_work(moment) {
             continue;
         }
         let Ok(peer) = journals::peer_of(ws, session.clone()) else { continue };

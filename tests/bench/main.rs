@@ -21,6 +21,7 @@ fn main() {
         ("pads", pads::everyday as fn(&Table)),
         ("static", archive::reads),
         ("team", team::everyday),
+        ("plan", pads::plan),
         ("audit", audit::at_scale),
         ("evidence", evidence::after_a_move),
         ("worktrees", worktrees::ten_dirty),

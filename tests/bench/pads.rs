@@ -119,3 +119,21 @@ pub fn at_scale(table: &Table) {
         [&few, &many].into_iter().for_each(|repo| repo.git(&["gc", "-q"]));
     }
 }
+
+/// Each run takes another item, so the later ones find a hundred that are taken.
+pub fn plan(table: &Table) {
+    let repo = Workspace::new();
+    let item = |n: usize| {
+        let after = if n % 4 == 3 { format!(" (after T{})", n - 1) } else { String::new() };
+        format!("- [ ] T{n} Handle case {n} of the parser in `src/case_{n}.rs`{after}\n")
+    };
+    repo.write(".git/plan.md", &(0..1_000).map(item).collect::<String>());
+    repo.padlog(&["pad", "create", "Plan", "--from", ".git/plan.md"]);
+    let next = repo.job("--session worker-{} next 1");
+    let append = repo.job("pad append 1 --text line-{}");
+    table.compare(
+        ("`next`, in a plan of 1,000 items", next),
+        ("`pad append` to that pad", append),
+        2.0,
+    );
+}

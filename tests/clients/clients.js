@@ -1,5 +1,5 @@
 // How to point each client at a model and run it, and what its tools are called.
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -7,15 +7,27 @@ import { fileURLToPath } from "node:url";
 const installed = (path) => fileURLToPath(new URL(`node_modules/${path}`, import.meta.url));
 const on = (names, prefix = "") => Object.fromEntries(names.split(" ").map((name) => [prefix + name, "1"]));
 
-/** Runs what a client's `start` gave, and resolves to all that it printed. */
-export function launch(repo, { command, env, files = {} }, cwd = repo.cwd) {
+function environment(repo, { env, files = {} }) {
   Object.entries(files).forEach(([path, text]) => repo.write(`../${path}`, text));
   const TMPDIR = join(repo.env.HOME, "tmp");
   mkdirSync(TMPDIR, { recursive: true });
+  return { ...repo.env, TMPDIR, ...env };
+}
+
+/** Runs what a client's `start` gave, and resolves to all that it printed. */
+export function launch(repo, start, cwd = repo.cwd) {
+  const options = { cwd, env: environment(repo, start), timeout: 240_000, maxBuffer: 1e8 };
   return new Promise((ended) => {
-    const options = { cwd, env: { ...repo.env, TMPDIR, ...env }, timeout: 240_000, maxBuffer: 1e8 };
-    execFile(command[0], command.slice(1), options, (_, stdout, stderr) => ended(stdout + stderr)).stdin.end();
+    execFile(start.command[0], start.command.slice(1), options, (_, stdout, stderr) => ended(stdout + stderr)).stdin.end();
   });
+}
+
+/** Runs it in a terminal of its own, as a person does. Returns a way to call tmux for that terminal. */
+export function openTerminal(repo, start) {
+  const env = { ...environment(repo, start), TERM: "xterm-256color", LANG: "C.UTF-8" };
+  const tmux = (...words) => execFileSync("tmux", ["-S", join(repo.env.HOME, "tmux"), ...words], { cwd: repo.cwd, env, encoding: "utf8" });
+  tmux("new-session", "-d", "-x", "160", "-y", "50", "--", ...start.command);
+  return tmux;
 }
 
 export const clients = {
@@ -24,6 +36,11 @@ export const clients = {
     start: (url, prompt) => ({
       command: [installed("@anthropic-ai/claude-code-linux-x64/claude"), "-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash Edit Write Read Agent EnterWorktree mcp__padlog", "--", prompt],
       env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: "dummy", ...on("DISABLE_AUTOUPDATER DISABLE_TELEMETRY DISABLE_ERROR_REPORTING CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC") },
+    }),
+    interactive: ({ command, env }, repo) => ({
+      command: command.filter((word) => word !== "-p"),
+      env,
+      files: { ".claude.json": JSON.stringify({ hasCompletedOnboarding: true, customApiKeyResponses: { approved: ["dummy"] }, projects: { [repo]: { hasTrustDialogAccepted: true } } }) },
     }),
     read: (file_path) => ({ tool: "Read", input: { file_path } }),
     edit: (file_path, old_string, new_string) => ({ tool: "Edit", input: { file_path, old_string, new_string } }),
@@ -43,6 +60,7 @@ export const clients = {
 model_provider = "scripted"
 model_auto_compact_token_limit = 100000
 check_for_update_on_startup = false
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 web_search = "disabled"
 analytics.enabled = false
 feedback.enabled = false
@@ -52,6 +70,7 @@ projects."${repo}".trust_level = "trusted"
 `,
       },
     }),
+    interactive: (start) => ({ ...start, command: start.command.filter((word) => word !== "exec") }),
     read: (file) => ({ tool: "exec_command", input: { cmd: `cat ${file}` } }),
     edit: (file, old, text) => ({ tool: "apply_patch", patch: `*** Begin Patch\n*** Update File: ${file}\n@@\n-${old}\n+${text}\n*** End Patch` }),
     shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
@@ -97,6 +116,7 @@ projects."${repo}".trust_level = "trusted"
         }),
       },
     }),
+    interactive: (start) => ({ ...start, command: start.command.map((word) => (word === "run" ? "--prompt" : word)) }),
     read: (filePath) => ({ tool: "read", input: { filePath } }),
     edit: (filePath, oldString, newString) => ({ tool: "edit", input: { filePath, oldString, newString } }),
     shell: (command) => ({ tool: "bash", input: { command, description: "Run" } }),

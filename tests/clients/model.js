@@ -55,5 +55,5 @@ export async function serve(test, answer) {
 /** Whether a request is the client's own, for a summary or a title, and no step of the agent. */
 export function asksForSummary(json) {
   const last = JSON.stringify((json.messages ?? json.input ?? json.contents).slice(-2));
-  return !json.tools?.length || /CONTEXT CHECKPOINT COMPACTION|detailed summary of the conversation/.test(last);
+  return !json.tools?.length || json.text?.format?.schema?.properties?.title || /CONTEXT CHECKPOINT COMPACTION|detailed summary of the conversation/.test(last);
 }

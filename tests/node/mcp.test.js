@@ -48,6 +48,9 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     assert.equal((await call("pad_list", { query: "SECOND" })).items[0].line, 2);
     assert.equal((await call("pad_history", { id: 1, limit: 1 })).omitted, 2);
     await call("pad_patch", { id: 1, old: "second", new: "- [ ] second" });
+    assert.equal((await call("next", { list: true })).items[0].state, "ready");
+    assert.equal((await call("next", { pad: 1 })).item.by, "anna");
+    assert.equal((await call("next", { drop: true })).dropped, true);
     await call("pad_check", { id: 1, item: "second" });
     assert.equal((await call("pad_read", { id: 1, tail: 1 })).content, "- [x] second\n");
     assert.deepEqual((await call("collisions")).items, []);

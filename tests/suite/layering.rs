@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// A module may import only from those before it.
 const LAYERS: &str = "error model markdown bounds git import cache presence checkout \
-    search evidence branches store workspace stories citations sessions journals pads facts audits \
+    search evidence branches store workspace stories citations sessions journals plans pads facts audits \
     transfer doctor collisions work views advisor api \
     render operations host setup hooks mcp web cli";
 /// These do the I/O, and no front end may use them.

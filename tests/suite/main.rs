@@ -40,6 +40,8 @@ mod pad_history;
 mod pad_reading;
 mod pad_writing;
 mod paths;
+mod plan_simulation;
+mod plans;
 mod repositories;
 mod resume;
 mod sandbox;
@@ -57,6 +59,7 @@ mod sync_convergence;
 mod sync_remotes;
 mod two_agents;
 mod undone;
+mod waking;
 mod web;
 mod wrong_answers;
 

@@ -62,6 +62,8 @@ pub struct Session {
     /// The pad that `done` left, until the next task.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_pad: Option<PadLink>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanLink>,
     /// The key of the audit run that it is bound to.
     pub run: Option<String>,
     pub earlier_runs: Vec<String>,
@@ -129,6 +131,16 @@ pub struct PadLink {
     pub uid: String,
 }
 
+/// The plan that a session last took an item from. The plan itself says who has what.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlanLink {
+    pub pad: PadLink,
+    /// The item's name, until the session has finished it or given it up.
+    pub item: Option<String>,
+    /// By the clock that files' times come from.
+    pub taken_at: Timestamp,
+}
+
 /// The moment at which presence is judged.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {
@@ -165,6 +177,11 @@ impl Session {
     pub fn is_live(&self, moment: Moment) -> bool {
         !self.progress.has_ended()
             && self.is_running.unwrap_or_else(|| moment.is_recent(self.last_seen))
+    }
+
+    /// It is live, and has not offered its work to others.
+    pub fn is_at_work(&self, moment: Moment) -> bool {
+        self.is_live(moment) && !self.progress.is_offered()
     }
 
     /// The pad that it works from where it last wrote, or else worked from last.

@@ -61,6 +61,11 @@ impl Progress {
         matches!(self.state, State::HandedOff { .. })
     }
 
+    /// It has handed off, or stopped at a blocker.
+    pub fn is_offered(&self) -> bool {
+        matches!(self.state, State::HandedOff { .. } | State::Blocked)
+    }
+
     pub fn intent(&self) -> Option<&String> {
         self.intent.as_ref()
     }
@@ -147,6 +152,13 @@ impl Progress {
                 self.finished_archive = archive;
             }
         }
+    }
+
+    /// It gives its task back, and leaves nothing of it to take over.
+    pub fn drop_task(&mut self) {
+        self.put_task_aside();
+        self.last_intent = None;
+        self.state = State::Working;
     }
 
     pub fn close(&mut self) {

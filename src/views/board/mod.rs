@@ -3,6 +3,7 @@
 mod conflicts;
 mod detail;
 mod glance;
+mod items;
 mod row;
 
 use crate::collisions;
@@ -25,6 +26,7 @@ use crate::workspace::Workspace;
 
 pub use self::detail::{Detail, SaidBy};
 pub use self::glance::{Glance, glance};
+pub use self::items::PlanSummary;
 pub use self::row::{Rival, Row, TaskSource};
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -44,6 +46,7 @@ pub struct Board {
     pub base: Vec<String>,
     /// What to give `git merge`, in turn.
     pub order: Vec<String>,
+    pub plans: Vec<PlanSummary>,
     pub has_remote: bool,
     #[schemars(with = "Option<String>")]
     pub fetched_at: Option<Timestamp>,
@@ -72,6 +75,7 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
 
     let total = rows.len() + survey.omitted;
     let mut rows: Vec<_> = rows.into_values().collect();
+    let plans = ws.or_warn(items::fill_in(ws, &mut rows, reach.merged_since));
     if let Some(asked) = &asked {
         rows.retain(|row| row.line.name() == asked.name());
         rows.iter_mut().for_each(|row| {
@@ -106,6 +110,7 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
         rows: Listing { items: rows, omitted },
         base: base.tips.into_iter().map(|(name, _)| name).collect(),
         order: if asked.is_some() { Vec::new() } else { order },
+        plans: if asked.is_some() { Vec::new() } else { plans },
         has_remote: !ws.checkout.remotes().is_empty(),
         fetched_at: ws.checkout.fetched_at(),
     })

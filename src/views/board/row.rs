@@ -4,6 +4,7 @@ use crate::bounds;
 use crate::model::keyword::keywords;
 use crate::model::story::Story;
 use crate::model::text::shorten;
+use crate::plans::ItemView;
 use crate::stories::{self, Tests};
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -26,6 +27,10 @@ pub struct Row {
     pub state: LineState,
     pub task: Option<String>,
     pub task_source: TaskSource,
+    /// Of the plans' items here, the one that is least far on.
+    pub item: Option<ItemView>,
+    /// All of them that are taken, or done and not merged.
+    pub items: Vec<ItemView>,
     /// The last message of the newest story here.
     pub last_words: Option<String>,
     pub tests: Option<Tests>,
@@ -174,6 +179,8 @@ impl Row {
             state: LineState::of(crew.first().map(|member| member.state), standing, is_clean),
             task,
             task_source,
+            item: None,
+            items: Vec::new(),
             last_words: None,
             tests: None,
             ahead: standing.ahead,

@@ -1,0 +1,71 @@
+//! The items of task lists, and where each one is.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+/// Kiro writes the last two, for work that is under way or queued.
+const BOXES: [&str; 5] = ["[ ]", "[x]", "[X]", "[-]", "[~]"];
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub checkbox: Range<usize>,
+    pub is_ticked: bool,
+    /// The rest of its first line.
+    pub line: Range<usize>,
+    /// Where all that is nested in it ends.
+    pub end: usize,
+    /// It is nested in another task.
+    pub is_step: bool,
+    /// How many headings come before it.
+    pub section: usize,
+}
+
+/// One in a code block or a comment is none.
+pub fn tasks(document: &str) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    let mut section = 0;
+    let mut outer_end = 0;
+    for (event, range) in super::parser(document).into_offset_iter() {
+        match event {
+            Event::End(TagEnd::Heading(_)) if range.start >= outer_end => section += 1,
+            Event::Start(Tag::Item) => {
+                let Some((checkbox, line)) = checkbox_and_line(document, range.clone()) else {
+                    continue;
+                };
+                let is_ticked = document[checkbox.clone()].eq_ignore_ascii_case("[x]");
+                let is_step = range.start < outer_end;
+                let end = range.end.max(line.end);
+                outer_end = outer_end.max(range.end);
+                tasks.push(Task { checkbox, is_ticked, line, end, is_step, section });
+            }
+            _ => {}
+        }
+    }
+    tasks
+}
+
+pub fn checkbox(is_ticked: bool) -> &'static str {
+    if is_ticked { "[x]" } else { "[ ]" }
+}
+
+/// `line` without the bullet or number of a list item, if it has one.
+pub fn after_bullet(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let bullets: &[char] = if unnumbered == line { &['-', '*', '+'] } else { &['.', ')'] };
+    Some(unnumbered.strip_prefix(bullets)?.strip_prefix([' ', '\t'])?.trim_start())
+}
+
+fn checkbox_and_line(document: &str, item: Range<usize>) -> Option<(Range<usize>, Range<usize>)> {
+    let text = document[item.clone()].trim_start_matches([' ', '\t', '\n', '>']);
+    let first = text.lines().next()?.trim_end();
+    let end = item.end - text.len() + first.len();
+    let boxed = after_bullet(first)?;
+    let rest = BOXES.iter().find_map(|checkbox| boxed.strip_prefix(checkbox))?;
+    // Kiro stars the box of an optional task.
+    let rest = rest.strip_prefix('*').or(rest.strip_prefix("\\*")).unwrap_or(rest);
+    let text = rest.strip_prefix([' ', '\t'])?.trim_start();
+    let start = end - boxed.len();
+    Some((start..start + 3, end - text.len()..end))
+}
