@@ -29,6 +29,8 @@ pub struct Briefing {
     pub pads: Vec<String>,
     pub claims: Vec<ClaimView>,
     pub claims_omitted: usize,
+    /// How to get the team's data, in a clone that has none.
+    pub way_in: Option<String>,
 }
 
 /// What a sub-agent needs to know of the session that started it.
@@ -118,7 +120,7 @@ pub fn briefing_for(ws: &Workspace, predecessor: Option<String>) -> Result<Brief
     }
     let pads =
         if resume.pad.is_none() && parent.is_none() { pads_in_use(ws, moment) } else { Vec::new() };
-    Ok(Briefing { resume, parent, cue, pads, claims, claims_omitted })
+    Ok(Briefing { resume, parent, cue, pads, claims, claims_omitted, way_in: None })
 }
 
 fn pads_in_use(ws: &Workspace, moment: Moment) -> Vec<String> {

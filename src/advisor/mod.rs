@@ -14,6 +14,7 @@ mod shell_edits;
 mod waking;
 mod witness;
 
+use crate::transfer;
 use crate::model::session::ClientProcess;
 use crate::{presence, stories};
 use std::time::Duration;
@@ -78,6 +79,10 @@ pub fn deliver(ws: &Workspace, agent: &Agent, draft: Draft, send: impl Fn(&News<
 }
 
 pub fn handle(ws: &Workspace, agent: &Agent, event: &Event) -> Result<Draft> {
+    match event {
+        Event::Start { .. } => transfer::catch_up_with_remote(ws),
+        _ => transfer::keep_in_step(ws),
+    }
     match event {
         Event::Start { cleared } => {
             let predecessor = last_session_of(ws, agent).filter(|_| *cleared);
@@ -172,7 +177,10 @@ fn start_session(
     log_failure(register(ws, agent));
     // If this hook is killed, the next one gives the brief.
     ws.presence.tell(&ws.identity.id, |told| told.brief_owed = Some(Compaction::Certain));
-    let briefing = briefing_for(&Workspace::open(&ws.context)?, predecessor.map(|old| old.id))?;
+    let mut briefing = briefing_for(&Workspace::open(&ws.context)?, predecessor.map(|old| old.id))?;
+    if agent.parent.is_none() && ws.session.is_none() {
+        briefing.way_in = ws.store.way_in().map(|advice| ws.say(advice));
+    }
     note_pins(ws);
     if agent.parent.is_none() {
         call_janitor(ws);

@@ -158,9 +158,16 @@ fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
         return None;
     }
     let tip = ws.store.pad(&link.item_id()).ok()?;
-    let since = ws.store.history(&tip.snapshot).take(MOST_WALKED).map_while(Result::ok);
-    let mut changes: Vec<_> =
-        since.take_while(|revision| !known.contains(&Some(revision.commit))).collect();
+    // What a sync brings may be numbered below what was read, so only ancestry tells what is new.
+    let since = |commit| -> Option<Vec<_>> {
+        let old = ws.store.snapshot(commit).ok()?;
+        Some(ws.store.since(&tip.snapshot, &old).take(MOST_WALKED).map_while(Result::ok).collect())
+    };
+    let mut changes = since(read)?;
+    if let Some(untold) = known[1].and_then(since) {
+        changes.retain(|revision| untold.iter().any(|other| other.commit == revision.commit));
+    }
+    changes.retain(|revision| revision.parents.len() < 2);
     changes.retain(|revision| revision.session.as_ref() != Some(&own.id));
     if own.plan.as_ref().is_some_and(|plan| plan.pad == *link) {
         changes.retain(|revision| !work::BOOKKEEPING.contains(&&*revision.action));
@@ -178,7 +185,8 @@ fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
     let from = changes.last()?.revision.saturating_sub(1).max(1);
     let diff = ws.typed(command(format!("pad diff {id} r{from}"), format!("pad_read(id: {id})")));
     let lead = format!(
-        "your pad #{id} has {} by others (`{diff}`), the last by {}",
+        "your pad #{id} {}has {} by others (`{diff}`), the last by {}",
+        if tip.pad.header.conflicted { "is conflicted, with both versions between `sync:` markers, and " } else { "" },
         counted(changes.len(), "change"),
         byline(ws, &newest.actor, newest.time)
     );

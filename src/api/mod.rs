@@ -60,6 +60,9 @@ pub use crate::git::deadline::set as set_deadline;
 pub use crate::git::packing::{Packed, Packing};
 pub use crate::store::{Kind, Options as StoreOptions, random_id};
 
+pub use crate::git::unattended::supervise as supervise_git;
+pub use crate::transfer::run_in_background as sync_in_background;
+
 pub struct Api(Workspace);
 
 impl Api {
@@ -432,6 +435,14 @@ impl Api {
 
     pub fn sync(&self, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
         transfer::sync(&self.0, request, progress)
+    }
+
+    pub fn sync_configured(&self, request: &transfer::ConfiguredSyncRequest) -> Result<Transfer> {
+        transfer::sync_configured(&self.0, request)
+    }
+
+    pub fn keep_in_step(&self) {
+        transfer::keep_in_step(&self.0);
     }
 
     pub fn import_weaver(

@@ -4,6 +4,7 @@ use super::Checkout;
 
 pub const STORE: &str = "padlog.store";
 pub const REMOTE: &str = "padlog.remote";
+pub const AUTO_SYNC: &str = "padlog.autoSync";
 pub const SESSION_TTL: &str = "padlog.sessionTtl";
 pub const CLAIM_TTL: &str = "padlog.claimTtl";
 pub const LOCK_TIMEOUT: &str = "padlog.lockTimeout";
@@ -14,6 +15,7 @@ pub const MUTE: &str = "padlog.mute";
 pub const RECORD: &str = "padlog.record";
 pub const WAKE: &str = "padlog.wake";
 pub const TEST: &str = "padlog.test";
+pub const FLAGS: [&str; 4] = [AUTO_PACK, AUTO_SYNC, RECORD, WAKE];
 pub const DURATIONS: [&str; 3] = [SESSION_TTL, CLAIM_TTL, LOCK_TIMEOUT];
 
 impl Checkout {
@@ -31,8 +33,7 @@ impl Checkout {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
         let known = || {
-            [STORE, REMOTE, AUTO_PACK, SAVE_WORK, BASE, MUTE, RECORD, TEST, WAKE]
-                .into_iter()
+            [STORE, REMOTE, SAVE_WORK, BASE, MUTE, TEST].into_iter().chain(FLAGS)
                 .chain(DURATIONS)
         };
         keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));

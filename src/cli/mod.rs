@@ -169,6 +169,12 @@ enum Command {
     /// Finish what a hook had no time for
     #[command(hide = true)]
     CatchUp(agents::CatchUp),
+    /// Sync in the background
+    #[command(hide = true)]
+    AutoSync(transfer::AutoSync),
+    /// Run git with no terminal, for a limited time
+    #[command(hide = true)]
+    UnattendedGit(transfer::UnattendedGit),
     /// Wake a session when there is news for it
     #[command(hide = true)]
     Listen(agents::Listen),
@@ -219,6 +225,8 @@ fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
         Command::Pad(arguments) => pad::run(&call, arguments),
         Command::Board(command) => command.run(&call),
         Command::CatchUp(command) => command.run(&call),
+        Command::AutoSync(command) => command.run(&call),
+        Command::UnattendedGit(command) => command.run(),
         Command::Listen(command) => command.run(&call),
         Command::Status(command) => command.run(&call),
         Command::Resume(command) => command.run(&call),

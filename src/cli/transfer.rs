@@ -1,17 +1,21 @@
 //! `sync`, `import`, `export` and `backup`.
 
+use std::time::Duration;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::input::Secrets;
 use super::{Call, progress};
+use crate::error::{Code, Error};
+use crate::{api, host};
 use crate::error::Result;
 use crate::transfer::{ImportRequest, SyncRequest};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Pads, facts and audit runs are shared. Journals, sessions and claims stay on this machine.
-It exits 1 if it had to skip something.
+With `git config padlog.autoSync true` it runs by itself. It exits 1 if it had to skip something.
 
 Examples:
   padlog sync origin
@@ -31,7 +35,32 @@ impl Sync {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let Self { remote, dry_run, pull_only } = self;
         progress::answer(call, |api, progress| {
-            api.sync(&SyncRequest { remote, dry_run, pull_only }, progress)
+            api.sync(&SyncRequest { remote, dry_run, pull_only, limit: None }, progress)
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct AutoSync {}
+
+impl AutoSync {
+    pub fn run(self, call: &Call) -> Result<ExitCode> {
+        api::sync_in_background(&host::context(call.session.as_deref())?).map(|()| ExitCode::SUCCESS)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct UnattendedGit {
+    milliseconds: u64,
+    #[arg(last = true)]
+    arguments: Vec<OsString>,
+}
+
+impl UnattendedGit {
+    pub fn run(self) -> Result<ExitCode> {
+        let outcome = api::supervise_git(Duration::from_millis(self.milliseconds), &self.arguments);
+        outcome.map(ExitCode::from).map_err(|error| {
+            Error::new(Code::GitMissing, format!("cannot run git: {error}"), "put git on the PATH")
         })
     }
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::documents::check_refs;
+use crate::transfer;
 use crate::checkout::worktrees::Worktree;
 use crate::checkout::{Direction, Exposure, replace, settings};
 use crate::error::{Error, Result};
@@ -95,6 +96,7 @@ pub fn diagnose(ws: &Workspace, fix: bool, progress: Progress<'_>) -> Vec<Findin
         "no abandoned lock or temporary file",
         check_leftovers(ws, fix),
     ));
+    findings.extend(check_sync(ws));
     findings.extend(check_packs(ws, fix));
     findings.extend(check_takeovers(ws));
     findings.extend(
@@ -176,9 +178,7 @@ fn check_settings(ws: &Workspace) -> Vec<Finding> {
         Finding::new("settings", Health::Warning, format!("{key} means nothing to padlog"), hint)
     });
     durations
-        .chain(
-            [settings::AUTO_PACK, settings::RECORD]
-                .into_iter()
+        .chain(settings::FLAGS.into_iter()
                 .filter_map(|key| checkout.flag(key).err()),
         )
         .chain(remote)
@@ -207,6 +207,23 @@ fn check_refspecs(ws: &Workspace) -> Vec<Finding> {
     }
     let ours: Vec<_> = Kind::ALL.iter().map(|kind| kind.sample_ref()).collect();
     ws.checkout.exposures(&ours).into_iter().map(describe).collect()
+}
+
+fn check_sync(ws: &Workspace) -> Option<Finding> {
+    let Some(state) = transfer::sync_state(ws) else {
+        let is_on = ws.checkout.flag(settings::AUTO_SYNC).is_ok_and(|is_on| is_on == Some(true));
+        let message = "padlog.autoSync is on, and there is no remote to sync with";
+        return is_on.then(|| Finding::new("sync", Health::Warning, message, "run `git config padlog.remote REMOTE`"));
+    };
+    let last = match state.synced_at {
+        Some(time) => format!("last synced with {} at {time:.0}", state.remote),
+        None => format!("never synced with {}", state.remote),
+    };
+    let message = format!("{last}, {}", state.backlog());
+    Some(match state.hint {
+        Some(hint) => Finding::new("sync", Health::Warning, message, hint),
+        None => Finding::ok("sync", message),
+    })
 }
 
 fn check_takeovers(ws: &Workspace) -> Vec<Finding> {

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use super::unattended::{self, Unattended};
 use super::failure::At;
 use super::ids::Oid;
 use super::{Failure, Hooks, deadline, hooks};
@@ -29,6 +30,7 @@ pub struct Git {
     command: Command,
     /// It touches nothing but the store, so a refusal to write is the store's.
     is_updating: bool,
+    unattended: Option<Unattended>,
 }
 
 impl Git {
@@ -57,7 +59,7 @@ impl Git {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        Self { command, is_updating: false }
+        Self { command, is_updating: false, unattended: None }
     }
 
     fn aimed_anew(mut self) -> Self {
@@ -95,6 +97,10 @@ impl Git {
     pub fn offline(self) -> Self {
         // Git before 2.45 may not know the first, so it is also left with no protocol to fetch by.
         self.with("GIT_NO_LAZY_FETCH", "1").with("GIT_ALLOW_PROTOCOL", "none")
+    }
+
+    pub fn unattended(self, unattended: Option<Unattended>) -> Self {
+        Self { unattended, ..self }
     }
 
     /// Flushes what it writes.
@@ -155,6 +161,9 @@ impl Git {
         let name = arguments.first().unwrap_or(&"");
         let started = Instant::now();
         self.command.args(arguments);
+        if let Some(unattended) = &self.unattended {
+            self.command = unattended.around(&self.command);
+        }
         // A change to the store is never cut short.
         let output = if self.is_updating {
             self.command.output()
@@ -169,6 +178,13 @@ impl Git {
         log::debug!("git {name} took {:.1?} ({})", started.elapsed(), output.status);
         if output.status.success() {
             return Ok((output.stdout, Ok(())));
+        }
+        if let Some(Unattended { limit, .. }) = self.unattended
+            && output.status.code() == Some(unattended::TIMED_OUT.into())
+        {
+            let cause = format!("git {name}: the remote did not answer within {limit:.0?}");
+            let error = Error::new(Code::GitKilled, cause, "run the command again");
+            return Ok((output.stdout, Err(error.into())));
         }
         let said = String::from_utf8_lossy(&output.stderr);
         Ok((output.stdout, Err(Failure::of(name, output.status, &said, self.is_updating))))

@@ -19,6 +19,14 @@ pub enum Complaint {
     UnknownOption,
     /// A file could not be written, here or at the other end of a transfer.
     NoAccess,
+    /// The remote wants a password, a key or a host key that git does not have.
+    Credentials,
+    /// The remote names its objects by another hash.
+    OtherHash,
+    /// The host has a rule about who made a commit, or wants it signed.
+    RefusedCommitter,
+    /// The host takes no refs but its own kinds.
+    RefusedRefs,
     /// It said nothing, which is how some commands answer "no".
     Silence,
     Other,
@@ -82,6 +90,8 @@ fn complaint_in(lines: &[&str]) -> Complaint {
     let after = |words: &str| lines.iter().find_map(|line| Some(line.split_once(words)?.1));
     if after("fsck error").is_some() {
         Complaint::Malformed(after("error: ").unwrap_or_default().into())
+    } else if let Some(complaint) = complaint_of_host(lines) {
+        complaint
     } else if lines.iter().any(|line| is_refusal_to_write(line)) {
         Complaint::NoAccess
     } else if let Some(name) = after("bad object ") {
@@ -93,6 +103,38 @@ fn complaint_in(lines: &[&str]) -> Complaint {
     } else {
         Complaint::Other
     }
+}
+
+/// Hosts word their rules as they like. These are the words of git, GitHub, GitLab, Gerrit and Bitbucket.
+fn complaint_of_host(lines: &[&str]) -> Option<Complaint> {
+    let has = |start: &str, words: &[&str]| {
+        let lines = lines.iter().filter(|line| line.starts_with(start));
+        lines.map(|line| line.to_lowercase()).any(|line| words.iter().any(|word| line.contains(word)))
+    };
+    let credentials = [
+        "terminal prompts disabled",
+        "unable to get password",
+        "authentication failed",
+        "permission denied (",
+        "host key verification failed",
+    ];
+    let committer = ["committer", "invalid author", "author '", "email", "signed", "signature"];
+    if has("", &["mismatched algorithms", "repository's hash algorithm"]) {
+        Some(Complaint::OtherHash)
+    } else if has("", &credentials) {
+        Some(Complaint::Credentials)
+    } else if has("remote:", &committer) {
+        Some(Complaint::RefusedCommitter)
+    } else if has("remote:", &["hidden ref", "funny ref", "refs/heads/", "only branches"]) {
+        Some(Complaint::RefusedRefs)
+    } else {
+        None
+    }
+}
+
+/// The complaint in the reason that a push gives for one ref.
+pub fn complaint_in_refusal(reason: &str) -> Option<Complaint> {
+    complaint_of_host(&[&format!("remote: {reason}")])
 }
 
 /// Git calls `--negotiation-tip` by more than one name.

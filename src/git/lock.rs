@@ -15,6 +15,8 @@ use crate::error::{Code, Error, Result};
 pub const WRITERS: &str = "lock";
 /// The file whose lock lets one sync or import run at a time. No ordinary write waits for it.
 pub const TRANSFERS: &str = "transfer-lock";
+/// The file whose lock is held by the one process that syncs in the background.
+pub const AUTO_SYNC: &str = "auto-sync-lock";
 /// The file whose lock lets one process pack at a time. No write waits for it.
 pub const PACKING: &str = "pack-lock";
 pub const PATIENCE: Duration = Duration::from_secs(10);

@@ -17,8 +17,9 @@ pub mod refs;
 pub mod separate;
 pub mod signals;
 pub mod trust;
+pub mod unattended;
 
 pub use command::Git;
-pub use complaint::{Complaint, Failure};
+pub use complaint::{Complaint, Failure, complaint_in_refusal};
 pub use hooks::Hooks;
 pub use ids::{Oid, TreeId};

@@ -80,6 +80,7 @@ impl Operation {
         if context.voice == Voice::Tools {
             api.add_news();
         }
+        api.keep_in_step();
         notices.extend(api.take_notices());
         Answer { outcome, notices }
     }

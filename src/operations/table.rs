@@ -47,6 +47,7 @@ fn sessions() -> Vec<Operation> {
         writes(Api::take_over_from)
             .tool("takeover", "Take another session's task, claims and plan.")
             .done(),
+        writes(Api::sync_configured).tool("sync", "Exchange pads and facts with the team's remote.").done(),
         reads(Api::known_sessions).route("sessions").done(),
         reads(Api::activity).route("activity").done(),
         reads(Api::attention).route("attention").done(),

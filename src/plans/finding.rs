@@ -59,7 +59,7 @@ pub fn usual(ws: &Workspace) -> Result<StoredPad> {
     found.pop().ok_or_else(|| {
         let create = command("pad create Plan --from tasks.md", "pad_create(title, text)");
         let hint = advice!["write a plan as `- [ ] F1 What to do`, with ", create];
-        Error::new(Code::PadNotFound, "no pad has a task list", hint)
+        Error::new(Code::PadNotFound, "no pad has a task list", ws.store.way_in().unwrap_or(hint))
     })
 }
 

@@ -32,6 +32,9 @@ impl Render for Briefing {
             page.section("Facts", &self.resume.facts);
         }
         self.cue.render(page);
+        if let Some(way_in) = &self.way_in {
+            page.text("So far ").text(way_in).text(".").end();
+        }
         page.section("Pads that others work from", &self.pads);
         page.section("Claimed by other live sessions", &self.claims);
         if self.claims_omitted > 0 {

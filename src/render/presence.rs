@@ -174,6 +174,7 @@ impl Render for Status {
         if self.sessions.is_empty() {
             page.text("No other session is live.").end();
         }
+        self.sync.iter().for_each(|sync| sync.render(page));
         let unanswered: Vec<_> = self
             .pings
             .iter()

@@ -1,6 +1,7 @@
 //! What a sync, an import, an export or a backup did, as text.
 
 use super::{Page, Render, Style};
+use crate::transfer::SyncState;
 use crate::api::Kind;
 use crate::model::text::counted;
 use crate::transfer::{Moved, Saved, Skipped, Transfer};
@@ -39,6 +40,20 @@ impl Render for Transfer {
             page.text("Both versions are in the pad, between `sync:` markers. Resolve them with `padlog pad edit ")
                 .text(format_args!("{}`.", pad.label))
                 .end();
+        }
+    }
+}
+
+impl Render for SyncState {
+    fn render(&self, page: &mut Page) {
+        match self.synced_at {
+            Some(time) => page.text(format_args!("Synced with {} ", self.remote)).ago(time),
+            None => page.text(format_args!("Never synced with {}", self.remote)),
+        };
+        let style = if self.failure.is_some() { Style::Warning } else { Style::Quiet };
+        page.text(", ").styled(style, self.backlog()).end();
+        if let Some(hint) = &self.hint {
+            page.text("  ").text(hint).end();
         }
     }
 }

@@ -6,6 +6,7 @@
 mod ancestry;
 mod arrivals;
 pub mod audits;
+mod auto_sync;
 pub mod exchange;
 mod export;
 pub mod facts;
@@ -36,6 +37,7 @@ use crate::git::{Oid, disk, failure, lock, separate};
 use crate::model::digest;
 
 pub use self::quotations::Quotation;
+pub use auto_sync::SyncRecord;
 pub use history::Snapshot;
 pub use kind::Kind;
 pub use message::Change;

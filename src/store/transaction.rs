@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 
+use super::Kind;
 use super::message::{self, Change, Position};
 use super::{Snapshot, Store, random_id};
 use crate::error::{Code, Error, Result};
@@ -126,6 +127,10 @@ impl<'s> Transaction<'s> {
             prepared.swap(parent.map(|parent| parent.commit), self.store.patience()?)?,
         )?;
         self.count_unpacked(written, parent.is_some());
+        // A merge is made by a transfer, which knows whether it has more to send.
+        if merged.is_none() && Kind::of_ref(name).is_some_and(Kind::is_shared) {
+            self.store.request_sync();
+        }
         Ok(snapshot)
     }
 

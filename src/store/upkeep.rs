@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::{Store, Transaction};
@@ -48,10 +48,14 @@ impl Store {
 
     /// Starts padlog with `arguments` and `input` in this checkout. Nobody learns how it ends.
     pub fn launch(&self, arguments: &[&str], input: &[u8]) {
+        self.launch_in(&self.checkout.directory, arguments, input);
+    }
+
+    pub(super) fn launch_in(&self, directory: &Path, arguments: &[&str], input: &[u8]) {
         let Some(program) = &self.options.program else { return };
         log::debug!("starting `padlog {}` in the background", arguments.join(" "));
         let mut command = Command::new(program);
-        command.args(arguments).current_dir(&self.checkout.directory);
+        command.args(arguments).current_dir(directory);
         let stdin = disk::file_holding(input).map_or(Stdio::null(), Stdio::from);
         // Whoever waits for our output to end, or signals our group, must not catch it too.
         command.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);

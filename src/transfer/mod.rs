@@ -1,8 +1,10 @@
 //! Data on its way into or out of this clone: sync, imports, backup and export.
 
+mod auto_sync;
 mod harnery;
 mod intake;
 mod outgoing;
+mod state;
 mod sync;
 mod weaver;
 mod zagens;
@@ -11,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+pub use self::auto_sync::{ConfiguredSyncRequest, catch_up_with_remote, has_just_synced, keep_in_step, run_in_background, sync_configured, write_through};
+pub use self::state::{SyncState, sync_state};
 pub use self::harnery::import_harnery;
 pub use self::intake::import_backup;
 pub use self::outgoing::{Saved, backup, export};
@@ -92,6 +96,10 @@ impl Moved {
 impl Transfer {
     fn from(source: impl std::fmt::Display, dry_run: bool) -> Self {
         Self { source: source.to_string(), dry_run, ..Self::default() }
+    }
+
+    fn has_moved(&self) -> bool {
+        [&self.received, &self.merged, &self.conflicted, &self.sent].iter().any(|list| !list.is_empty())
     }
 
     fn skip(&mut self, name: &str, error: &Error) {

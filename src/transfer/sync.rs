@@ -3,8 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use super::state;
 use super::intake::take_fetched;
 use super::{Moved, Transfer};
+use crate::store::exchange::Remote;
 use crate::citations;
 use crate::error::{Code, Error, Result};
 use crate::git::Oid;
@@ -20,12 +22,14 @@ const REFUSALS: usize = 3;
 /// Under this name the clone keeps which warnings it has given, as a session keeps what it was told.
 const WARNINGS: &str = "sync warnings";
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct SyncRequest {
     /// By default, `padlog.remote`.
     pub remote: Option<String>,
     pub dry_run: bool,
     pub pull_only: bool,
+    /// Nobody is watching: nothing is asked, and no step may take longer than this.
+    pub limit: Option<Duration>,
 }
 
 /// A ref to move on the remote.
@@ -39,8 +43,34 @@ struct Update {
 }
 
 pub fn sync(ws: &Workspace, request: &SyncRequest, progress: Progress<'_>) -> Result<Transfer> {
-    let remote = ws.store.remote(request.remote.as_deref())?;
-    let _alone = ws.store.begin_transfer()?;
+    sync_around(ws, request, progress, &mut || {})
+}
+
+/// Calls `write` after each fetch and before the push that follows. The remote then either takes
+/// what it wrote on top of all that it saw, or `write` is called again with what came meanwhile.
+pub(super) fn sync_around(
+    ws: &Workspace,
+    request: &SyncRequest,
+    progress: Progress<'_>,
+    write: &mut dyn FnMut(),
+) -> Result<Transfer> {
+    let mut remote = ws.store.remote(request.remote.as_deref())?;
+    remote.limit = request.limit;
+    let _alone = ws.store.begin_transfer_within(request.limit)?;
+    let outcome = exchange(ws, &remote, request, progress, write);
+    if !request.dry_run {
+        state::record(ws, &remote, &outcome, request.pull_only);
+    }
+    outcome
+}
+
+fn exchange(
+    ws: &Workspace,
+    remote: &Remote,
+    request: &SyncRequest,
+    progress: Progress<'_>,
+    write: &mut dyn FnMut(),
+) -> Result<Transfer> {
     let mut transfer =
         Transfer::from(request.remote.as_ref().unwrap_or(&remote.address), request.dry_run);
     let address = shell_word(&transfer.source);
@@ -54,12 +84,11 @@ pub fn sync(ws: &Workspace, request: &SyncRequest, progress: Progress<'_>) -> Re
     let mut held_back = Vec::new();
     for round in 1..=ROUNDS {
         progress("fetching", 0, 0);
-        let fetched = ws.store.fetch(&remote)?;
-        let mut here = ws.store.catalogue()?;
-        let known = take_fetched(ws, &fetched, &mut here, &advice, &mut transfer, progress)?;
-        if known < fetched.offers.len() && !request.dry_run {
-            here = ws.store.catalogue()?;
-        }
+        let fetched = ws.store.fetch(remote)?;
+        let mut before = ws.store.shared_catalogue()?;
+        take_fetched(ws, &fetched, &mut before, &advice, &mut transfer, progress)?;
+        write();
+        let here = if request.dry_run { before } else { ws.store.shared_catalogue()? };
         let mut updates = if request.pull_only {
             Vec::new()
         } else {
@@ -67,6 +96,11 @@ pub fn sync(ws: &Workspace, request: &SyncRequest, progress: Progress<'_>) -> Re
         };
         updates.retain(|update| {
             let Some(exposed) = &update.exposed else { return true };
+            if request.limit.is_some() {
+                let hint = "a person must run `padlog sync`, which says how to send it all the same";
+                transfer.skip(&update.name, &Error::new(Code::PushRefused, format!("it is held back: {exposed}"), hint));
+                return false;
+            }
             let warning = format!("{} {exposed}", remote.address);
             if warned.has(&warning) {
                 ws.warn(exposed.clone());
@@ -84,24 +118,20 @@ pub fn sync(ws: &Workspace, request: &SyncRequest, progress: Progress<'_>) -> Re
             progress("pushing", 0, 0);
             let refs: Vec<_> =
                 updates.iter().map(|update| (update.name.clone(), update.new)).collect();
-            refused = ws.store.push(&remote, &refs)?;
+            refused = ws.store.push(remote, &refs)?;
         }
         let mut is_settled = true;
         for Update { name, old, moved, .. } in updates {
-            let Some(reason) = refused.get(&name) else {
+            let Some(refusal) = refused.get(&name) else {
                 transfer.sent.push(moved);
                 continue;
             };
             let count = refusals.entry((name.clone(), old)).or_default();
             *count += 1;
-            if *count < REFUSALS && round < ROUNDS {
+            if *count < REFUSALS && round < ROUNDS && !refusal.is_final {
                 is_settled = false;
             } else {
-                let hint = "check that you may push refs below refs/padlog/, and sync again";
-                transfer.skip(
-                    &name,
-                    &Error::new(Code::PushRefused, format!("the push failed: {reason}"), hint),
-                );
+                transfer.skip(&name, &refusal.error);
             }
         }
         if is_settled {
@@ -127,8 +157,7 @@ fn updates_for(
     fetched: &Fetched,
     transfer: &mut Transfer,
 ) -> Result<Vec<Update>> {
-    let is_shared = |name: &str| Kind::of_ref(name).is_some_and(Kind::is_shared);
-    for (name, error) in here.damaged.iter().filter(|(name, _)| is_shared(name)) {
+    for (name, error) in &here.damaged {
         transfer.skip(name, error);
     }
     let there: HashMap<_, _> =
@@ -177,6 +206,5 @@ fn untouched(here: &Catalogue, transfer: &Transfer) -> usize {
     let lists = [&transfer.received, &transfer.merged, &transfer.conflicted, &transfer.sent];
     let touched: HashSet<_> =
         lists.into_iter().flatten().map(|moved| (moved.kind, &moved.uid)).collect();
-    let shared = here.documents.iter().filter(|document| document.kind.is_shared());
-    shared.filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
+    here.documents.iter().filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
 }

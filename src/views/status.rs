@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::board::{Glance, glance};
+use crate::transfer::{self, SyncState};
 use crate::audits::{self, RunSummary};
 use crate::bounds::{Bounds, Listing, left_out};
 use crate::collisions::{self, Collision};
@@ -52,6 +53,8 @@ pub struct Status {
     pub branches: Vec<Glance>,
     /// The conflicts that were found when someone last looked from this worktree.
     pub collisions: Vec<Collision>,
+    /// Null unless `padlog.remote` is set.
+    pub sync: Option<SyncState>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -143,7 +146,11 @@ pub fn status(ws: &Workspace, request: &StatusRequest) -> Result<Status> {
         unfinished: unfinished.items,
         branches: branches.items,
         collisions: trim.keep(collisions::last_collisions(ws), 5, "collision"),
+        sync: transfer::sync_state(ws),
     };
+    if let Some(way_in) = ws.store.way_in() {
+        ws.hint(way_in);
+    }
     // Whoever only watches has read them for nobody.
     if !request.own_activity {
         journals::mark_delivered(ws, status.pings.iter().map(|ping| &ping.entry));

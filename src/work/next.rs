@@ -7,6 +7,7 @@ use super::item_choice::{self, Choice};
 use super::items::{self, TAKE};
 use super::prerequisites::{Decided, decided_for};
 use super::task;
+use crate::transfer;
 use crate::bounds::Listing;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::markdown::plan::Status;
@@ -61,6 +62,8 @@ pub struct NextItem {
     pub waiting: Vec<ItemView>,
     /// It was given back.
     pub dropped: bool,
+    /// With auto-sync, whether the remote has the take. If not, another clone may have the same item.
+    pub confirmed: Option<bool>,
 }
 
 impl Next {
@@ -77,11 +80,57 @@ impl NextItem {
 
     fn none(pad: &StoredPad) -> Self {
         let (steps, claimed, decisions, waiting) = Default::default();
-        Self { pad: pad.into(), item: None, steps, claimed, decisions, waiting, dropped: false }
+        Self { pad: pad.into(), item: None, steps, claimed, decisions, waiting, dropped: false, confirmed: None }
     }
 }
 
 pub fn next(ws: &Workspace, request: &NextRequest) -> Result<Next> {
+    if request.list || request.drop || !ws.store.syncs_by_itself() {
+        return next_here(ws, request);
+    }
+    // A caller that waits asks several times a second.
+    if transfer::has_just_synced(ws) && is_waiting_in_vain(ws, request) {
+        return next_here(ws, request);
+    }
+    let ((answer, notices), sync) = transfer::write_through(ws, || {
+        // An earlier round may have changed the caller's session, and its warnings no longer hold.
+        match Workspace::open(&ws.context) {
+            Ok(anew) => (next_here(&anew, request), anew.take_notices()),
+            Err(error) => (Err(error), Vec::new()),
+        }
+    });
+    notices.into_iter().for_each(|notice| ws.notify(notice));
+    let is_about = |name: &str, pad: &Summary| name.ends_with(&pad.uid) || name == format!("pads/{}", pad.label);
+    let Ok(Next::Item(mut next)) = answer else {
+        ws.or_warn(sync.map(drop));
+        return answer;
+    };
+    let failure = match &sync {
+        Ok(transfer) => transfer.skipped.iter().find(|one| is_about(&one.name, &next.pad)).map(|one| &one.reason),
+        Err(error) => Some(&error.message),
+    };
+    next.confirmed = next.item.is_some().then_some(failure.is_none());
+    match (failure.map(|failure| abbreviate(failure, 200)), &next.item) {
+        (Some(failure), Some(item)) => ws.warn(format!(
+            "{} is not confirmed by the remote ({failure}); if another clone has taken it too, you will be told",
+            item.name
+        )),
+        (Some(failure), None) => ws.warn(format!("the remote may have a newer plan ({failure})")),
+        (None, _) => {}
+    }
+    Ok(Next::Item(next))
+}
+
+/// Whether the caller has found no item before, and would find none now.
+fn is_waiting_in_vain(ws: &Workspace, request: &NextRequest) -> bool {
+    let choice = || {
+        let pad = pad_of(ws, request.pad.as_ref())?;
+        item_choice::choose(&Judge::new(ws, &pad.pad.body)?, &pad, &ws.identity.name, request.item.as_deref())
+    };
+    ws.presence.told(&ws.identity.id).awaited_plan.is_some() && matches!(choice(), Ok(Choice::None { .. }))
+}
+
+fn next_here(ws: &Workspace, request: &NextRequest) -> Result<Next> {
     let pad = pad_of(ws, request.pad.as_ref())?;
     let judge = Judge::new(ws, &pad.pad.body)?;
     if judge.plan.items.is_empty() {

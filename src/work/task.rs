@@ -1,6 +1,7 @@
 //! Starting and ending a task.
 
 use super::items;
+use crate::transfer;
 use crate::git::Oid;
 use crate::model::same_task::is_same_task;
 use crate::plans::ItemView;
@@ -113,6 +114,11 @@ pub fn done(ws: &Workspace, request: &DoneRequest) -> Result<Finished> {
     let mut pings = journals::unread_pings(ws);
     let finished = end(ws, Ending::SaidDone, true)?;
     stories::warn_of_failed_tests(ws);
+    if let Some(state) = transfer::sync_state(ws).filter(|state| state.unsent != Some(0))
+        && let Some(hint) = &state.hint
+    {
+        ws.hint(format!("{} has not got everything: {}; {hint}", state.remote, state.backlog()));
+    }
     pings.truncate(MOST_PINGS);
     journals::mark_delivered(ws, &pings);
     pings.iter_mut().for_each(|ping| ping.text = text::shorten(&ping.text, 2_000));

@@ -136,3 +136,14 @@ impl Move<'_> {
         }
     }
 }
+
+/// Points each of `refs` at its commit, wherever it was.
+pub fn set_all(
+    git_dir: &Path,
+    hooks: &Hooks,
+    refs: impl IntoIterator<Item = (String, Oid)>,
+) -> Result<()> {
+    let updates: String = refs.into_iter().map(|(name, tip)| format!("update {name} {tip}\n")).collect();
+    let git = Git::at(git_dir).updating(hooks).feeding(&updates)?;
+    git.run(&["update-ref", "--no-deref", "--stdin"]).map(drop)
+}

@@ -2,6 +2,7 @@
 
 mod id;
 mod mark;
+mod merge;
 mod order;
 mod paths;
 mod prerequisites;
@@ -9,6 +10,7 @@ mod prerequisites;
 use std::ops::Range;
 
 pub use self::mark::Mark;
+pub use self::merge::settle;
 use self::order::Order;
 use super::tasks::{self, Task};
 use crate::error::{Code, Error, Result};

@@ -47,7 +47,7 @@ impl Store {
             return Err(Error::new(Code::BadInput, format!("{} {problem}", path.display()), hint));
         }
         let into = format!("{PREFIX}{FETCHED}+backup/");
-        Ok(Remote { address: path.display().to_string(), from: PREFIX, into })
+        Ok(Remote { address: path.display().to_string(), from: PREFIX, into, limit: None })
     }
 
     /// Drops our copy of a remote's refs.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 use super::{Outcome, Received};
+use crate::markdown::plan;
 use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::git::objects::FileEdit;
@@ -187,13 +188,18 @@ impl Store {
 }
 
 /// The two as one, and whether they collided.
-fn joined(base: Option<&Version>, mut sides: [&Version; 2]) -> (Pad, bool) {
+fn joined(base: Option<&Version>, [ours, theirs]: [&Version; 2]) -> (Pad, bool) {
+    let texts = [base.map_or("", |base| &base.pad.body), &ours.pad.body, &theirs.pad.body];
+    let [base_text, our_text, their_text] = plan::settle(texts);
+    let with = |version: &Version, body| Pad { header: version.pad.header.clone(), body };
+    let mut sides = [(&ours.snapshot, with(ours, our_text)), (&theirs.snapshot, with(theirs, their_text))];
     // A fixed order makes the same text whichever clone merges.
-    sides.sort_by_key(|side| (side.snapshot.revision, side.snapshot.commit));
-    let [first, second] = sides.map(|Version { snapshot, .. }| {
+    sides.sort_by_key(|(snapshot, _)| (snapshot.revision, snapshot.commit));
+    let [first, second] = sides.each_ref().map(|(snapshot, _)| {
         format!("r{} by {} ({:.8})", snapshot.revision, snapshot.actor, snapshot.commit.to_string())
     });
-    pad_merge::join(base.map(|base| &base.pad), sides.map(|side| &side.pad), [&first, &second])
+    let base = base.map(|base| with(base, base_text));
+    pad_merge::join(base.as_ref(), sides.each_ref().map(|(_, pad)| pad), [&first, &second])
 }
 
 fn news(before: &Pad, after: &Pad) -> Option<String> {

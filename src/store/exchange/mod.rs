@@ -4,9 +4,11 @@
 mod bundle;
 mod inspect;
 mod join;
+mod refusals;
 mod remote;
 mod replay;
 
+use std::time::Duration;
 use std::collections::{HashMap, HashSet};
 
 pub use remote::{Fetched, Remote};
@@ -152,13 +154,27 @@ impl Store {
     /// Keeps other syncs and imports out, so that no document can arrive twice. It creates a
     /// separate store if there is none yet.
     pub fn begin_transfer(&self) -> Result<impl Sized + use<>> {
+        self.begin_transfer_within(None)
+    }
+
+    /// Like [`Self::begin_transfer`], with another patience than the store's.
+    pub fn begin_transfer_within(&self, patience: Option<Duration>) -> Result<impl Sized + use<>> {
         if !self.exists() {
             self.write(|_| Ok(()))?;
         }
-        Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), self.patience()?)
+        let patience = patience.unwrap_or(self.patience()?);
+        Lock::take(&self.local_dir().join(lock::TRANSFERS), self.disk(), patience)
     }
 
     pub fn catalogue(&self) -> Result<Catalogue> {
+        self.catalogue_of(|_| true)
+    }
+
+    pub fn shared_catalogue(&self) -> Result<Catalogue> {
+        self.catalogue_of(Kind::is_shared)
+    }
+
+    fn catalogue_of(&self, is_wanted: fn(Kind) -> bool) -> Result<Catalogue> {
         let mut catalogue = Catalogue::default();
         let index = self.pad_index()?;
         for pad in index.pads.into_iter().rev() {
@@ -171,7 +187,7 @@ impl Store {
         let damaged = index.failures.into_iter().map(|(id, error)| (pads::ref_name(&id), error));
         catalogue.damaged.extend(damaged);
 
-        for &kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Pad) {
+        for &kind in Kind::ALL.iter().filter(|kind| **kind != Kind::Pad && is_wanted(**kind)) {
             for (name, tip) in self.refs_of(kind)? {
                 match tip.and_then(|tip| self.identify(kind, leaf(&name), tip)) {
                     Ok(document) => catalogue.add(document),

@@ -3,21 +3,23 @@
 //! | Ref below `refs/padlog/` | Where | Holds |
 //! |---|---|---|
 //! | `shared/pads/<number>-<uid>`, `shared/facts`, `shared/audits/<uid>` | The remote | What the clones share |
-//! | `fetched/<remote>/…` | Here | The same, as of the last fetch |
+//! | `fetched/<remote>/…` | Here | The same, as of the last fetch or push |
 
+use std::time::Duration;
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use super::refusals::{Refusal, unreachable_remote};
 use super::{Document, FETCHED, Offer, parse_name};
+use crate::git::unattended::Unattended;
 use crate::checkout::settings;
 use crate::error::{Code, Error, Result};
 use crate::git::disk::{self, Unflushed};
-use crate::git::failure::{At, WAIT_FOR_GIT, damaged};
-use crate::git::refs::PREFIX;
+use crate::git::failure::{At, damaged};
+use crate::git::refs::{self, PREFIX};
 use crate::git::{Complaint, Failure, Git, Oid, names};
 use crate::model::ids;
-use crate::model::text::abbreviate;
 use crate::store::{Kind, Store, pads};
 
 const SHARED: &str = "refs/padlog/shared/";
@@ -40,6 +42,8 @@ const FETCH: [&str; 11] = [
 ];
 /// Below `padlog/`. It is there while a fetch runs, and after one was killed.
 const FETCHING: &str = "fetching";
+/// Below `padlog/`. It is there once a fetch has worked.
+const HAS_FETCHED: &str = "fetched";
 const PUSH: [&str; 4] = ["push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"];
 
 #[derive(Clone, Debug)]
@@ -49,6 +53,15 @@ pub struct Remote {
     /// The start of the refs that are fetched, there and here.
     pub(super) from: &'static str,
     pub(super) into: String,
+    /// With a limit nobody is watching, so git asks for nothing and is stopped after this long.
+    pub limit: Option<Duration>,
+}
+
+impl Remote {
+    /// The folder, below `refs/padlog/`, of our copy of its refs.
+    pub fn copy(&self) -> &str {
+        self.into.trim_start_matches(PREFIX).trim_end_matches('/')
+    }
 }
 
 /// What a remote has.
@@ -91,7 +104,7 @@ impl Store {
         } else {
             return Err(refuse(Code::UnknownRemote, format!("there is no remote \"{name}\"")));
         };
-        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}{FETCHED}{folder}/") })
+        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}{FETCHED}{folder}/"), limit: None })
     }
 }
 
@@ -146,7 +159,14 @@ impl Store {
                 }
             }
         }
+        if !self.has_fetched() {
+            let _ = self.disk().replace(&self.local_dir().join(HAS_FETCHED), |_| Ok(()));
+        }
         Ok(fetched)
+    }
+
+    pub(in crate::store) fn has_fetched(&self) -> bool {
+        self.local_dir().join(HAS_FETCHED).exists()
     }
 
     /// Only a fetch of ours writes to our copy of a remote, so if one was killed, the locks that
@@ -173,7 +193,7 @@ impl Store {
         &self,
         remote: &Remote,
         updates: &[(String, Oid)],
-    ) -> Result<HashMap<String, String>> {
+    ) -> Result<HashMap<String, Refusal>> {
         let mut refused = HashMap::new();
         for updates in updates.chunks(REFS_AT_ONCE) {
             let specs: Vec<_> = updates.iter().map(|(name, tip)| format!("{tip}:{name}")).collect();
@@ -188,14 +208,43 @@ impl Store {
                 };
                 reported += 1;
                 if let Some((_, name)) = spec.split_once(':').filter(|_| flag == "!") {
-                    refused.insert(name.to_owned(), reason.to_owned());
+                    refused.insert(name.to_owned(), Refusal::of(reason, outcome.as_ref().err()));
                 }
             }
             if reported < updates.len() {
                 outcome.map_err(|error| self.failed_transfer(remote, error))?;
             }
         }
+        let accepted = updates.iter().filter(|(name, _)| !refused.contains_key(name));
+        let copies: Vec<_> =
+            accepted.map(|(name, tip)| (name.replacen(remote.from, &remote.into, 1), *tip)).collect();
+        if !copies.is_empty() {
+            // The next fetch would do the same, so a failure only makes them count as unsent until then.
+            let _ = refs::set_all(&self.directory, &self.database()?.hooks, copies);
+        }
         Ok(refused)
+    }
+
+    /// How many revisions `remote` lacked when it was last heard from.
+    pub fn unsent(&self, remote: &Remote) -> Result<u64> {
+        let mut there = HashMap::new();
+        for (name, tip) in self.tips(remote.copy())? {
+            let offer = tip.ok().and_then(|tip| offer(remote, &name, tip));
+            there.extend(offer.map(|offer| ((offer.kind, offer.uid), offer.tip)));
+        }
+        let mut unsent = 0;
+        for document in self.shared_catalogue()?.documents {
+            let theirs = there.get(&(document.kind, Some(document.uid)));
+            if theirs == Some(&document.tip) {
+                continue;
+            }
+            let ours = self.snapshot(document.tip)?;
+            unsent += match theirs {
+                Some(theirs) => self.since(&ours, &self.snapshot(*theirs)?).count() as u64,
+                None => ours.count,
+            };
+        }
+        Ok(unsent)
     }
 
     /// One malformed object fails a whole fetch, so halving finds the refs that hold one.
@@ -273,7 +322,11 @@ impl Store {
         if let Some(database) = self.database.get() {
             git = git.without_hooks(&database.hooks);
         }
+        let unattended = remote.limit.zip(self.options.program.clone()).map(|(limit, program)| {
+            Unattended { program, limit, ssh: self.checkout.setting("core.sshCommand") }
+        });
         git.without_hooks(&self.checkout.hooks())
+            .unattended(unattended)
             .durable()
             .setting("fetch.fsckObjects=true")
             .setting("advice.fetchShowForcedUpdates=false")
@@ -304,20 +357,3 @@ fn offer(remote: &Remote, name: &str, tip: Oid) -> Option<Offer> {
     Some(Offer { source: format!("{}{name}", remote.from), kind, uid, leaf, tip })
 }
 
-fn unreachable_remote(remote: &Remote, Failure { complaint, error }: Failure) -> Error {
-    match complaint {
-        Complaint::BrokenRef(ref name) if let Some(name) = name.strip_prefix(PREFIX) => {
-            return damaged(format!("git will not fetch while our ref {name} is broken"));
-        }
-        Complaint::LockedRef(name) if name.starts_with(&remote.into) => {
-            return Error::new(Code::LockTimeout, error.message, WAIT_FOR_GIT);
-        }
-        _ if !matches!(error.code, Code::GitFailed | Code::GitKilled) => return error,
-        _ => {}
-    }
-    let hint = format!(
-        "check that `git ls-remote {}` works here, as a sandbox may block the network, and run the command again; it carries on from here",
-        crate::model::text::shell_word(&abbreviate(&remote.address, 200))
-    );
-    Error::new(Code::RemoteFailed, error.message, hint)
-}
