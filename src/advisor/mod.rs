@@ -14,8 +14,8 @@ mod shell_edits;
 mod waking;
 mod witness;
 
-use crate::transfer;
 use crate::model::session::ClientProcess;
+use crate::transfer;
 use crate::{presence, stories};
 use std::time::Duration;
 

@@ -186,7 +186,11 @@ fn pad_change(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
     let diff = ws.typed(command(format!("pad diff {id} r{from}"), format!("pad_read(id: {id})")));
     let lead = format!(
         "your pad #{id} {}has {} by others (`{diff}`), the last by {}",
-        if tip.pad.header.conflicted { "is conflicted, with both versions between `sync:` markers, and " } else { "" },
+        if tip.pad.header.conflicted {
+            "is conflicted, with both versions between `sync:` markers, and "
+        } else {
+            ""
+        },
         counted(changes.len(), "change"),
         byline(ws, &newest.actor, newest.time)
     );

@@ -28,7 +28,8 @@ use crate::facts::{
 };
 use crate::journals::{
     self, Added, Archived, Cleared, EntryRequest, Follower, JournalReading, JournalRow,
-    JournalsRequest, Lint, LintTarget, PingRequest, Pinged, ReadJournalRequest, Swept, Whose,
+    JournalsRequest, Lint, LintTarget, PingRequest, Pinged, ReadJournalRequest, ReplyRequest,
+    Swept, Whose,
 };
 use crate::model::agent::{Agent, Event};
 use crate::model::audit::Handoff;
@@ -51,7 +52,8 @@ use crate::views::{
     Waited, WorktreeView,
 };
 use crate::work::{
-    self, DoneRequest, Finished, OfferRequest, Offered, RecoveryCue, TakeoverRequest, TaskRequest,
+    self, DismissRequest, Dismissed, DoneRequest, Finished, OfferRequest, Offered, RecoveryCue,
+    TakeoverRequest, TaskRequest,
 };
 use crate::workspace::{self, Context, NoArguments, Notice, Progress, Workspace};
 
@@ -158,6 +160,10 @@ impl Api {
 
     pub fn worktrees(&self, request: &NoArguments) -> Result<Listing<WorktreeView>> {
         views::worktrees(&self.0, request)
+    }
+
+    pub fn lasting_directory(&self) -> PathBuf {
+        self.0.checkout.lasting_directory()
     }
 
     pub fn context_in(&self, path: &str) -> Result<Context> {
@@ -324,6 +330,14 @@ impl Api {
         journals::add_entry(&self.0, request)
     }
 
+    pub fn reply(&self, request: &ReplyRequest) -> Result<Pinged> {
+        journals::reply(&self.0, request)
+    }
+
+    pub fn dismiss(&self, request: &DismissRequest) -> Result<Dismissed> {
+        work::dismiss(&self.0, request)
+    }
+
     pub fn ping(&self, request: &PingRequest) -> Result<Pinged> {
         journals::send_ping(&self.0, request)
     }
@@ -423,6 +437,7 @@ impl Api {
         progress: Progress<'_>,
     ) -> Result<Transfer> {
         transfer::import_backup(&self.0, path, dry_run, progress)
+            .inspect(|_| transfer::send_soon(&self.0))
     }
 
     pub fn export(&self, directory: &Path, progress: Progress<'_>) -> Result<Saved> {
@@ -451,6 +466,7 @@ impl Api {
         progress: Progress<'_>,
     ) -> Result<Transfer> {
         transfer::import_weaver(&self.0, request, progress)
+            .inspect(|_| transfer::send_soon(&self.0))
     }
 
     pub fn import_zagens(
@@ -459,6 +475,7 @@ impl Api {
         progress: Progress<'_>,
     ) -> Result<Transfer> {
         transfer::import_zagens(&self.0, request, progress)
+            .inspect(|_| transfer::send_soon(&self.0))
     }
 
     pub fn doctor(&self, fix: bool, progress: Progress<'_>) -> Vec<Finding> {

@@ -77,6 +77,9 @@ pub struct AreaView {
     pub lease_expires_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub abandoned: bool,
+    /// It is done, and its files have changed since.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub changed: bool,
 }
 
 /// The answer of `set-area`, `add-area` and `assign`.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::model::audit::{Area, Lease};
+use crate::model::audit::{Area, AreaStatus, Lease};
 use crate::model::session::Moment;
 use crate::workspace::{Turn, Workspace};
 
@@ -25,6 +25,15 @@ pub fn lease_holds(
             && !last_note.is_some_and(|time| time > session.last_seen && moment.is_recent(time))
     };
     moment.now < end && !ws.presence.session(&lease.session).is_some_and(is_gone)
+}
+
+pub fn is_abandoned(
+    ws: &Workspace,
+    area: &Area,
+    last_note: Option<Timestamp>,
+    moment: Moment,
+) -> bool {
+    area.status == AreaStatus::InProgress && !lease_holds(ws, area, last_note, moment)
 }
 
 pub fn lease(turn: &Turn<'_>, worker: Option<&str>, ttl: Duration) -> Lease {

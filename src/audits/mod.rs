@@ -40,7 +40,7 @@ pub use self::handoffs::{HandoffRequest, HandoffsRequest, hand_off, list_handoff
 pub use self::note_views::{ListNotesRequest, NoteView, list_notes};
 pub use self::notes::{AppendRequest, Appended, NoteInput, append_notes};
 pub use self::refresh::{Refreshed, refresh_run};
-pub use self::report::{Finding, Report, ReportRequest, report};
+pub use self::report::{Finding, LeftOutFinding, Report, ReportRequest, report};
 pub use self::runs::{
     InitRequest, JoinRequest, RunHistoryRequest, RunRevision, RunsRequest, Template, init_run,
     list_runs, run_history, run_of, unfinished_runs, use_run,

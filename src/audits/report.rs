@@ -1,13 +1,15 @@
 //! The report: verified findings whose evidence still stands, and all that it leaves out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::leases::is_abandoned;
 use super::refresh::changed_areas;
-use super::status::uncovered_files;
+use super::status::files_outside;
 use super::summary::{RunSummary, run_summary};
+use super::tally::tally_of;
 use super::{named, notes_of};
 use crate::bounds;
 use crate::error::{Code, Error, Result, advice, command, option};
@@ -17,6 +19,8 @@ use crate::model::digest::sha256;
 use crate::model::evidence::{Lines, Place};
 use crate::model::text::{abbreviate, counted};
 use crate::workspace::Workspace;
+
+const UNREVIEWED_SHOWN: usize = 100;
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -42,7 +46,14 @@ pub struct Report {
     pub unfinished_areas: Vec<String>,
     /// Done areas whose files have changed since.
     pub changed_areas: Vec<String>,
+    /// Areas in progress that nobody holds any more.
+    pub abandoned_areas: Vec<String>,
     pub uncovered_total: usize,
+    /// The first of the tracked files that are in no area that is done.
+    pub unreviewed_files: Vec<String>,
+    pub unreviewed_total: usize,
+    /// The HIGH and BLOCKER findings that are left out, the worst first.
+    pub serious_left_out: Vec<LeftOutFinding>,
     /// Findings left out because nobody verified them.
     pub findings_unverified: usize,
     /// Verified findings left out because their evidence has changed or is missing.
@@ -77,6 +88,16 @@ pub struct Finding {
     /// The file as git knows it, if the cited name leads through a link.
     #[serde(skip)]
     pub real_file: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct LeftOutFinding {
+    pub label: String,
+    pub severity: Option<Severity>,
+    pub title: String,
+    pub place: Option<String>,
+    /// It was verified, and its code has changed since. Otherwise nobody has verified it.
+    pub stale: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -161,7 +182,31 @@ pub fn report(ws: &Workspace, request: &ReportRequest) -> Result<Report> {
         let refresh = command("audit refresh", "audit_refresh");
         ws.warn(advice![changed, " changed after review; ", refresh, " reopens them"]);
     }
+    let reported: HashSet<_> = findings.iter().map(|finding| finding.key.clone()).collect();
+    let is_left_out = |note: &&Note| {
+        note.kind == NoteKind::Finding && note.is_high() && !reported.contains(&note.key())
+    };
+    let left_out = |note: &Note| LeftOutFinding {
+        label: note.label(&twins),
+        severity: note.severity,
+        title: abbreviate(note.title.as_ref().unwrap_or(&note.claim), 120),
+        place: note.place().map(|place| place.to_string()),
+        stale: note.status == NoteStatus::Verified,
+    };
+    let mut serious_left_out: Vec<_> = notes.current().filter(is_left_out).map(left_out).collect();
+    serious_left_out.sort_by_key(|finding| finding.severity);
+    let done = areas.iter().filter(|area| area.status == AreaStatus::Done);
+    let mut unreviewed_files = files_outside(ws, done)?;
+    let unreviewed_total = unreviewed_files.len();
+    unreviewed_files.truncate(UNREVIEWED_SHOWN);
+    let (tally, moment) = (tally_of(ws, &run)?, ws.moment()?);
+    let abandoned =
+        areas.iter().filter(|area| is_abandoned(ws, area, tally.last_note_in(area), moment));
     Ok(Report {
+        abandoned_areas: abandoned.map(|area| area.id.clone()).collect(),
+        unreviewed_files,
+        unreviewed_total,
+        serious_left_out,
         is_sarif: request.sarif,
         run: run_summary(ws, &run),
         partial: !unfinished_areas.is_empty(),
@@ -174,7 +219,7 @@ pub fn report(ws: &Workspace, request: &ReportRequest) -> Result<Report> {
         deferred: deferred.collect(),
         unfinished_areas,
         changed_areas,
-        uncovered_total: uncovered_files(ws, &run.inventory)?.len(),
+        uncovered_total: files_outside(ws, areas)?.len(),
     })
 }
 

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::areas::AreaView;
 use super::checklist::{Checklist, checklist_of};
-use super::leases::{lease_end, lease_holds};
+use super::leases::{is_abandoned, lease_end, lease_holds};
 use super::named;
+use super::refresh::changed_areas;
 use super::summary::{RunSummary, run_summary};
 use super::tally::{Tally, tally_of};
 use crate::bounds::Bounds;
@@ -38,6 +39,8 @@ pub struct RunStatus {
     /// Superseded notes count nowhere.
     pub notes_total: usize,
     pub findings_verified: usize,
+    /// Those of the verified whose code has changed since, which the report leaves out.
+    pub findings_stale: usize,
     pub findings_open: usize,
     pub findings_verified_high: usize,
     pub findings_open_high: usize,
@@ -73,6 +76,13 @@ pub fn status_of(ws: &Workspace, run: &Run, bounds: Bounds) -> Result<RunStatus>
     let moment = ws.moment()?;
     let tally = tally_of(ws, run)?;
     let checklist = checklist_of(run, ws.store.checklist(run)?);
+    let changed = ws.or_warn(changed_areas(ws, run));
+    let mut checker = ws.checker();
+    let stale = tally
+        .verified_citations
+        .iter()
+        .filter(|citation| checker.check(citation).freshness.is_stale());
+    let findings_stale = stale.count();
     let mut workers = BTreeSet::new();
     let mut view = |area: &Area| {
         let last_note = tally.last_note_in(area);
@@ -96,7 +106,8 @@ pub fn status_of(ws: &Workspace, run: &Run, bounds: Bounds) -> Result<RunStatus>
             notes: area.notes.clone(),
             worker: leased_to.or_else(|| Some(assigned?.to.clone())),
             lease_expires_at: lease_end(area, last_note),
-            abandoned: area.status == AreaStatus::InProgress && !is_held,
+            abandoned: is_abandoned(ws, area, last_note, moment),
+            changed: changed.iter().any(|changed| changed.area_id == area.id),
         }
     };
     let mut areas: Vec<_> = inventory.areas.iter().map(&mut view).collect();
@@ -104,13 +115,14 @@ pub fn status_of(ws: &Workspace, run: &Run, bounds: Bounds) -> Result<RunStatus>
         areas.sort_by_key(|area| area.status.is_closed());
         areas.truncate(AREAS_FOR_A_MODEL);
     }
-    let mut uncovered = ws.or_warn(uncovered_files(ws, inventory));
+    let mut uncovered = ws.or_warn(files_outside(ws, &inventory.areas));
     let uncovered_total = uncovered.len();
     uncovered.truncate(bounds.most(UNCOVERED_SHOWN));
     Ok(RunStatus {
         run: run_summary(ws, run),
         notes_total: tally.counts.values().sum(),
         findings_verified: tally.verified,
+        findings_stale,
         findings_open: tally.open,
         findings_verified_high: tally.verified_high,
         findings_open_high: tally.open_high,
@@ -128,12 +140,15 @@ pub fn status_of(ws: &Workspace, run: &Run, bounds: Bounds) -> Result<RunStatus>
     })
 }
 
-pub fn uncovered_files(ws: &Workspace, inventory: &Inventory) -> Result<Vec<String>> {
+/// The tracked files that none of `areas` covers.
+pub fn files_outside<'a>(
+    ws: &Workspace,
+    areas: impl IntoIterator<Item = &'a Area>,
+) -> Result<Vec<String>> {
     let files = ws.checkout.tracked_files()?;
     let mut covered = vec![false; files.len()];
-    inventory
-        .areas
-        .iter()
+    areas
+        .into_iter()
         .flat_map(|area| area.files_among(&files))
         .for_each(|place| covered[place] = true);
     Ok(files

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
 use crate::model::audit::{Area, Note, NoteStatus, Severity};
+use crate::model::evidence::Citation;
 use crate::model::words::fold;
 use crate::store::audits::Run;
 use crate::workspace::Workspace;
@@ -19,6 +20,7 @@ pub struct Tally {
     /// Who last wrote when, by session and by source, with the names folded.
     pub writers: HashMap<String, Timestamp>,
     pub areas_with_open_high: BTreeSet<String>,
+    pub verified_citations: Vec<Citation>,
     pub verified: usize,
     pub verified_high: usize,
     pub open: usize,
@@ -42,6 +44,7 @@ impl Tally {
         *self.counts.entry(note.area_id.clone()).or_default() += 1;
         if note.is_finding(NoteStatus::Verified) {
             self.verified += 1;
+            self.verified_citations.extend(note.citation.as_deref().cloned());
             self.verified_high += usize::from(note.is_high());
         }
         if note.is_finding(NoteStatus::Open) {
@@ -69,7 +72,7 @@ pub fn tally_of(ws: &Workspace, run: &Run) -> Result<Tally> {
         })?;
         Ok((tally, problems))
     };
-    let slot = format!("tally {}", run.label());
+    let slot = format!("notes tally {}", run.label());
     let (tally, problems) =
         ws.store.cache().memo(&slot, &run.snapshot.commit.to_string(), derive)?;
     ws.warn_of_lines(&problems);

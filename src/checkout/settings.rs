@@ -33,8 +33,7 @@ impl Checkout {
             keys.extend(section.value_names().map(|name| format!("padlog.{name}")));
         }
         let known = || {
-            [STORE, REMOTE, SAVE_WORK, BASE, MUTE, TEST].into_iter().chain(FLAGS)
-                .chain(DURATIONS)
+            [STORE, REMOTE, SAVE_WORK, BASE, MUTE, TEST].into_iter().chain(FLAGS).chain(DURATIONS)
         };
         keys.retain(|key| !known().any(|known| known.eq_ignore_ascii_case(key)));
         keys

@@ -90,6 +90,11 @@ impl Checkout {
         })
     }
 
+    /// For a process that may outlive the caller's worktree.
+    pub fn lasting_directory(&self) -> PathBuf {
+        self.main_root().unwrap_or(self.common_dir.clone())
+    }
+
     pub fn own_worktree(&self) -> Option<Worktree> {
         let id = self.worktree(false).id.filter(|_| self.repository.workdir().is_some())?;
         let git_dir = self.repository.git_dir().canonicalize().ok()?;

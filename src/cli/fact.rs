@@ -102,6 +102,7 @@ impl Fact {
             cite,
             quote,
             update,
+            keep_citations: Vec::new(),
             no_inherit,
             secrets,
         };

@@ -220,7 +220,9 @@ fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
     }
     let arguments =
         arguments.iter().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
-    let call = Call { ui, session: globals.session, arguments, announcer: OnceLock::new() };
+    let is_upkeep = command.is_upkeep();
+    let call =
+        Call { ui, session: globals.session, arguments, is_upkeep, announcer: OnceLock::new() };
     let outcome = globals.directory.map_or(Ok(()), change_directory).and_then(|()| match command {
         Command::Pad(arguments) => pad::run(&call, arguments),
         Command::Board(command) => command.run(&call),
@@ -268,11 +270,31 @@ fn dispatch(Cli { command, globals }: Cli, arguments: &[OsString]) -> ExitCode {
     outcome.unwrap_or_else(|error| call.ui.fail(&error))
 }
 
+impl Command {
+    /// Such a command looks after the store itself, so it starts no sync beside it.
+    fn is_upkeep(&self) -> bool {
+        matches!(
+            self,
+            Self::Sync(_)
+                | Self::Import(_)
+                | Self::Export(_)
+                | Self::Backup(_)
+                | Self::Doctor(_)
+                | Self::Gc(_)
+                | Self::Init(_)
+                | Self::Deinit(_)
+                | Self::CatchUp(_)
+                | Self::Listen(_)
+        )
+    }
+}
+
 /// What every command is given.
 struct Call {
     ui: Ui,
     session: Option<String>,
     arguments: Vec<String>,
+    is_upkeep: bool,
     /// The sub-agent whose hook announced this call. An announcement can be taken only once.
     announcer: OnceLock<Option<HarnessSession>>,
 }
@@ -286,6 +308,9 @@ impl Call {
             api = Api::open(&host::context_of(announcer.clone().into())?)?;
         }
         api.heartbeat();
+        if !self.is_upkeep {
+            api.keep_in_step();
+        }
         Ok(api)
     }
 

@@ -1,16 +1,16 @@
 //! `sync`, `import`, `export` and `backup`.
 
-use std::time::Duration;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use super::input::Secrets;
 use super::{Call, progress};
-use crate::error::{Code, Error};
-use crate::{api, host};
 use crate::error::Result;
+use crate::error::{Code, Error};
 use crate::transfer::{ImportRequest, SyncRequest};
+use crate::{api, host};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,7 +45,8 @@ pub struct AutoSync {}
 
 impl AutoSync {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
-        api::sync_in_background(&host::context(call.session.as_deref())?).map(|()| ExitCode::SUCCESS)
+        api::sync_in_background(&host::context(call.session.as_deref())?)
+            .map(|()| ExitCode::SUCCESS)
     }
 }
 

@@ -33,7 +33,10 @@ impl Serve {
     pub fn run(self, call: &Call) -> Result<ExitCode> {
         let context = host::context(None)?;
         let opener = (!self.no_open).then_some(self.open);
-        match owner::take_role(&Api::open(&context)?.local_dir())? {
+        let (lasting, local_dir) =
+            Api::open(&context).map(|api| (api.lasting_directory(), api.local_dir()))?;
+        super::change_directory(lasting)?;
+        match owner::take_role(&local_dir)? {
             Role::Follower(url) => {
                 call.ui.show_text("url", &format!("{url}\n"))?;
                 call.ui.notify(&Notice::Hint(

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use self::documents::check_refs;
-use crate::transfer;
 use crate::checkout::worktrees::Worktree;
 use crate::checkout::{Direction, Exposure, replace, settings};
 use crate::error::{Error, Result};
@@ -16,6 +15,7 @@ use crate::model::keyword::keywords;
 use crate::model::text::{abbreviate, counted, shell_word};
 use crate::store::Kind;
 use crate::store::health::Crowding;
+use crate::transfer;
 use crate::workspace::{Progress, Workspace};
 
 /// The first that flushes refs when asked to.
@@ -178,9 +178,7 @@ fn check_settings(ws: &Workspace) -> Vec<Finding> {
         Finding::new("settings", Health::Warning, format!("{key} means nothing to padlog"), hint)
     });
     durations
-        .chain(settings::FLAGS.into_iter()
-                .filter_map(|key| checkout.flag(key).err()),
-        )
+        .chain(settings::FLAGS.into_iter().filter_map(|key| checkout.flag(key).err()))
         .chain(remote)
         .map(|error| Finding::problem("settings", error))
         .chain(unknown)
@@ -213,7 +211,9 @@ fn check_sync(ws: &Workspace) -> Option<Finding> {
     let Some(state) = transfer::sync_state(ws) else {
         let is_on = ws.checkout.flag(settings::AUTO_SYNC).is_ok_and(|is_on| is_on == Some(true));
         let message = "padlog.autoSync is on, and there is no remote to sync with";
-        return is_on.then(|| Finding::new("sync", Health::Warning, message, "run `git config padlog.remote REMOTE`"));
+        return is_on.then(|| {
+            Finding::new("sync", Health::Warning, message, "run `git config padlog.remote REMOTE`")
+        });
     };
     let last = match state.synced_at {
         Some(time) => format!("last synced with {} at {time:.0}", state.remote),

@@ -36,6 +36,9 @@ pub struct FactRequest {
     pub update: Option<ItemId>,
     #[serde(default)]
     pub no_inherit: bool,
+    /// Of the superseded fact's citations, those to keep as they are, by their places from 0.
+    #[serde(default)]
+    pub keep_citations: Vec<usize>,
     #[serde(flatten)]
     pub secrets: SecretPolicy,
 }
@@ -81,6 +84,9 @@ fn add_fact_here(ws: &Workspace, request: &FactRequest) -> Result<FactView> {
         let old = request.update.as_ref().map(|id| require_current(named(ws, &stored, id)?));
         let old = old.transpose()?;
         request.secrets.check("fact", &body, old.map_or("", |old| &old.statement.body))?;
+        let kept =
+            request.keep_citations.iter().filter_map(|place| old?.statement.citations.get(*place));
+        let citations: Vec<_> = kept.chain(&citations).cloned().collect();
         let donor = old.filter(|_| !request.no_inherit);
         let inherited = donor.map(|old| old.statement.clone()).unwrap_or_default();
         if !inherited.citations.is_empty() && citations.is_empty() {

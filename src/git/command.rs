@@ -7,9 +7,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use super::unattended::{self, Unattended};
 use super::failure::At;
 use super::ids::Oid;
+use super::unattended::{self, Unattended};
 use super::{Failure, Hooks, deadline, hooks};
 use crate::error::{Code, Error, Result};
 

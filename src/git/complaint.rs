@@ -109,7 +109,9 @@ fn complaint_in(lines: &[&str]) -> Complaint {
 fn complaint_of_host(lines: &[&str]) -> Option<Complaint> {
     let has = |start: &str, words: &[&str]| {
         let lines = lines.iter().filter(|line| line.starts_with(start));
-        lines.map(|line| line.to_lowercase()).any(|line| words.iter().any(|word| line.contains(word)))
+        lines
+            .map(|line| line.to_lowercase())
+            .any(|line| words.iter().any(|word| line.contains(word)))
     };
     let credentials = [
         "terminal prompts disabled",

@@ -1,13 +1,12 @@
-//! The processes above this one, from `/proc` or, where there is none, from `ps`.
+//! The processes above this one.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
 use crate::model::identity::Harness;
+#[cfg(target_os = "linux")]
+use crate::presence::Stat;
 
 const DEEPEST: usize = 20;
-const MOST_WORDS_IN_PATH: usize = 8;
 /// Programs whose first argument that is not an option names what really runs.
 const INTERPRETERS: [&str; 3] = ["node", "bun", "deno"];
 
@@ -27,7 +26,10 @@ pub struct Process {
 
 /// From the parent upwards.
 pub fn ancestors() -> impl Iterator<Item = Process> {
-    let read = if cfg!(target_os = "linux") { from_proc } else { from_ps };
+    #[cfg(target_os = "linux")]
+    let read = from_proc;
+    #[cfg(not(target_os = "linux"))]
+    let read = from_sysinfo;
     let parent = read(std::os::unix::process::parent_id());
     std::iter::successors(parent, move |child| read(child.parent)).take(DEEPEST)
 }
@@ -97,65 +99,39 @@ fn is_interpreter(name: &str) -> bool {
     INTERPRETERS.contains(&name) || name.ends_with("MainThread")
 }
 
+/// sysinfo tells neither the terminal nor the start in ticks, which sessions' ids are made of.
+#[cfg(target_os = "linux")]
 fn from_proc(pid: u32) -> Option<Process> {
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let stat = String::from_utf8_lossy(&stat);
-    // The name is in parentheses, and may hold any of its own.
-    let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
-    let fields: Vec<_> = fields.split(' ').collect();
-    let [parent, session, terminal, started] = [1, 3, 4, 19].map(|field| fields.get(field));
-    let mut command = vec![name.to_owned()];
-    if is_interpreter(name) {
+    let Stat { name, parent, terminal, started, .. } = Stat::of(pid)?;
+    let mut command = vec![name];
+    if is_interpreter(&command[0]) {
         let arguments = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
         command = String::from_utf8_lossy(&arguments).split('\0').map(str::to_owned).collect();
     }
-    Some(Process {
-        pid,
-        parent: parent?.parse().ok()?,
-        started: (*started?).to_owned(),
-        terminal: terminal
-            .zip(session)
-            .filter(|(tty, _)| **tty != "0")
-            .map(|(tty, session)| format!("{tty} {session}")),
-        command,
-    })
+    Some(Process { pid, parent, started, terminal, command })
 }
 
-fn from_ps(pid: u32) -> Option<Process> {
-    let columns =
-        ["ppid=", "tty=", "lstart=", "args="].into_iter().flat_map(|column| ["-o", column]);
-    let listed = Command::new("ps")
-        .env("LC_ALL", "C")
-        .env("TZ", "UTC")
-        .arg("-ww")
-        .args(columns)
-        .arg("-p")
-        .arg(pid.to_string())
-        .output()
-        .ok()?;
-    let listed = String::from_utf8_lossy(&listed.stdout);
-    let mut words = listed.split_whitespace().map(str::to_owned);
+#[cfg(any(test, not(target_os = "linux")))]
+fn from_sysinfo(pid: u32) -> Option<Process> {
+    use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+    let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+    let mut system = System::new().ok()?;
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::Some(&[Pid::from_u32(pid)]),
+        false,
+        wanted,
+    );
+    let process = system.process(Pid::from_u32(pid))?;
+    // A terminal belongs to one session, so the session can stand for it.
+    let session = process.session_id().filter(|_| fs::File::open("/dev/tty").is_ok());
     Some(Process {
         pid,
-        parent: words.next()?.parse().ok()?,
-        terminal: words.next().filter(|terminal| !terminal.starts_with('?')),
-        started: words.by_ref().take(5).collect::<Vec<_>>().join(" "),
-        command: join_paths(&words.collect::<Vec<_>>()),
+        parent: process.parent()?.as_u32(),
+        started: process.start_time().to_string(),
+        terminal: session.map(|session| session.to_string()),
+        command: process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect(),
     })
-}
-
-/// `ps` puts a space between arguments and quotes none, so only the disk can tell that several
-/// words are one path.
-fn join_paths(mut words: &[String]) -> Vec<String> {
-    let mut arguments = Vec::new();
-    while let [first, ..] = words {
-        let longest = if first.starts_with('/') { words.len().min(MOST_WORDS_IN_PATH) } else { 1 };
-        let is_file = |count: &usize| Path::new(&words[..*count].join(" ")).is_file();
-        let (argument, rest) = words.split_at((2..=longest).rfind(is_file).unwrap_or(1));
-        arguments.push(argument.join(" "));
-        words = rest;
-    }
-    arguments
 }
 
 #[cfg(test)]
@@ -175,29 +151,9 @@ mod tests {
     }
 
     #[test]
-    fn a_path_from_ps_may_hold_spaces() {
-        let home = tempfile::tempdir().unwrap();
-        let folder = home.path().join("Application Support/My Tools");
-        fs::create_dir_all(&folder).unwrap();
-        for file in ["claude", "node", "gemini.js", "vim"] {
-            fs::write(folder.join(file), "").unwrap();
-        }
-        let harness = |line: &str| {
-            let line = line.replace('~', folder.to_str().unwrap());
-            let command = join_paths(&line.split(' ').map(str::to_owned).collect::<Vec<_>>());
-            Process { pid: 2, parent: 1, started: String::new(), terminal: None, command }.harness()
-        };
-        assert_eq!(harness("~/claude fix the tests"), Some(Harness::Claude));
-        assert_eq!(harness("~/node --no-warnings ~/gemini.js -y"), Some(Harness::Gemini));
-        assert_eq!(harness("~/vim ~/claude"), None);
-    }
-
-    #[test]
-    fn ps_gives_the_parent() {
-        let Some(process) = from_ps(std::process::id()) else {
-            assert!(Command::new("ps").output().is_err(), "ps is installed but was not understood");
-            return;
-        };
+    fn sysinfo_gives_the_parent_and_the_arguments() {
+        let process = from_sysinfo(std::process::id()).unwrap();
         assert_eq!(process.parent, std::os::unix::process::parent_id());
+        assert_eq!(process.command, Vec::from_iter(std::env::args()));
     }
 }

@@ -4,6 +4,7 @@ mod lint;
 mod past;
 mod pings;
 mod read;
+mod replies;
 mod sending;
 mod upkeep;
 mod waking;
@@ -28,6 +29,7 @@ pub use self::read::{
     Follower, JournalReading, JournalRow, JournalsRequest, ReadJournalRequest, follow_journal,
     list_journals, new_entries, read_journal, stale_banner,
 };
+pub use self::replies::{OpenPing, REPLY_MARK, ReplyRequest, open_pings, reply, reply_start};
 pub use self::sending::{
     EVERYONE, PingRequest, Pinged, addressee, collect_pings, send_ping, still_open, unanswered,
 };

@@ -53,14 +53,14 @@ pub fn mark_delivered<'e>(ws: &Workspace, entries: impl IntoIterator<Item = &'e 
 }
 
 /// Returns whether there was any. One that has not been read yet cannot have been answered.
-/// The web UI shows them all.
+/// The web UI shows them all, and there each of several needs a reply of its own.
 pub fn mark_answered(ws: &Workspace, sender: &str) -> bool {
     let mut pings = pings_in(ws, &history_of(ws, &myself(ws)).unwrap_or_default().entries);
     pings.retain(|ping| {
         let is_read = ping.delivered || ws.identity.name == DASHBOARD;
         is_read && !ping.answered && ping.entry.from.as_deref() == Some(sender)
     });
-    if !pings.is_empty() {
+    if pings.len() == 1 || (pings.len() > 1 && ws.identity.name != DASHBOARD) {
         ws.presence.tell(&ws.identity.id, |told| {
             pings.iter().for_each(|ping| told.answered.add(&key(&ping.entry)))
         });

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::past::history_of;
 use super::pings::mark_answered;
+use super::replies::reason_for;
 use super::write::{Added, add_all_to, add_for_reason, note_asking};
 use super::{Peer, Whose, peer_named, peer_of, sessions_on};
 use crate::error::{Code, Error, Result, advice, command, option};
@@ -114,7 +115,10 @@ pub fn still_open<'a>(ws: &Workspace, session: &Session, asked: &'a Asked) -> Op
         tip.iter().flat_map(|tip| ws.store.history(tip)).take(MOST_WALKED).map_while(Result::ok);
     let mut since =
         revisions.take_while(|revision| Some(revision.commit.to_string()) != asked.journal);
-    let is_answered = since.any(|revision| revision.action == "ping" && revision.reason.is_none());
+    let reply = reason_for(&asked.entry);
+    let is_answered = since.any(|revision| {
+        revision.action == "ping" && revision.reason.is_none_or(|reason| reason == reply)
+    });
     (!is_answered).then_some(&asked.entry)
 }
 

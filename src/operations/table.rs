@@ -47,9 +47,12 @@ fn sessions() -> Vec<Operation> {
         writes(Api::take_over_from)
             .tool("takeover", "Take another session's task, claims and plan.")
             .done(),
-        writes(Api::sync_configured).tool("sync", "Exchange pads and facts with the team's remote.").done(),
+        writes(Api::sync_configured)
+            .tool("sync", "Exchange pads and facts with the team's remote.")
+            .done(),
         reads(Api::known_sessions).route("sessions").done(),
         reads(Api::activity).route("activity").done(),
+        writes(Api::dismiss).route("dismiss").done(),
         reads(Api::attention).route("attention").done(),
         reads(Api::worktrees).route("worktrees").done(),
     ]
@@ -126,6 +129,7 @@ fn journals() -> Vec<Operation> {
             .route_with("journal", &["all"])
             .done(),
         writes(Api::ping).tool("ping", "Message a peer.").route("ping").done(),
+        writes(Api::reply).route("reply").done(),
         reads(Api::list_journals).route("journals").done(),
     ]
 }

@@ -19,12 +19,16 @@ mod activity;
 mod bells;
 mod calls;
 mod clone_tag;
+mod dismissals;
 mod harnesses;
 mod processes;
 mod saved;
 mod stories;
 mod told;
 
+pub use dismissals::Dismissal;
+#[cfg(target_os = "linux")]
+pub use processes::Stat;
 pub use processes::client_process;
 pub use saved::{Origin, Save, SavedWork};
 

@@ -99,6 +99,7 @@ fn summary(row: &Row, page: &mut Page) {
         }
         _ => {}
     }
+    parts.extend(row.dismissed.then(|| "dismissed".into()));
     parts.extend(row.worktree.as_ref().map(|path| format!("in {path}")));
     parts.iter().fold(page, |page, part| page.text(part).text(", ")).ago(row.updated_at).end();
 }

@@ -1,9 +1,9 @@
 //! What a sync, an import, an export or a backup did, as text.
 
 use super::{Page, Render, Style};
-use crate::transfer::SyncState;
 use crate::api::Kind;
 use crate::model::text::counted;
+use crate::transfer::SyncState;
 use crate::transfer::{Moved, Saved, Skipped, Transfer};
 
 const MOVES_SHOWN: usize = 20;

@@ -69,7 +69,9 @@ impl Store {
         let remote = self.remote(None).map(|remote| remote.copy().to_owned()).unwrap_or_default();
         let bytes = fs::read(self.local_dir().join(RECORD)).unwrap_or_default();
         let record = serde_json::from_slice::<SyncRecord>(&bytes).ok();
-        record.filter(|record| record.remote == remote).unwrap_or(SyncRecord { remote, ..SyncRecord::default() })
+        record
+            .filter(|record| record.remote == remote)
+            .unwrap_or(SyncRecord { remote, ..SyncRecord::default() })
     }
 
     /// A best effort, which a store that has been purged meanwhile is spared.
@@ -99,9 +101,13 @@ impl Store {
         if !wanted.exists() && self.disk().replace(&wanted, |_| Ok(())).is_err() {
             return;
         }
-        // The caller's worktree may be removed as soon as its work is done.
-        if self.become_syncer().is_some() {
-            self.launch_in(&self.checkout.home().root, &["--session", "sync", "auto-sync"], b"");
+        let is_running = self.become_syncer().is_none();
+        if !is_running {
+            self.launch_in(
+                &self.checkout.lasting_directory(),
+                &["--session", "sync", "auto-sync"],
+                b"",
+            );
         }
     }
 
@@ -130,7 +136,11 @@ impl Store {
         let has = |kind: &Kind| self.refs_of(*kind).is_ok_and(|refs| !refs.is_empty());
         let is_empty = !Kind::ALL.iter().filter(|kind| kind.is_shared()).any(has);
         (is_empty && !self.has_fetched()).then(|| {
-            advice!["this clone has no pads or facts; if your team shares some, ", sync, " gets them"]
+            advice![
+                "this clone has no pads or facts; if your team shares some, ",
+                sync,
+                " gets them"
+            ]
         })
     }
 }

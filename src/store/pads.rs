@@ -70,10 +70,12 @@ impl Store {
             Error::new(
                 Code::PadNotFound,
                 format!("there is no pad {id}"),
-self.way_in().unwrap_or_else(|| advice![
-                    "see the pads with ",
-                    command("pad list --state all", "pad_list(state: all)")
-                ]),
+                self.way_in().unwrap_or_else(|| {
+                    advice![
+                        "see the pads with ",
+                        command("pad list --state all", "pad_list(state: all)")
+                    ]
+                }),
             )
         })
     }

@@ -33,14 +33,27 @@ pub struct ConfiguredSyncRequest {
 pub fn sync_configured(ws: &Workspace, request: &ConfiguredSyncRequest) -> Result<Transfer> {
     if !ws.store.has_configured_remote() {
         let hint = "ask the user to run `git config padlog.remote REMOTE`";
-        return Err(Error::new(Code::NoRemote, "no remote is configured, and padlog never guesses one", hint));
+        return Err(Error::new(
+            Code::NoRemote,
+            "no remote is configured, and padlog never guesses one",
+            hint,
+        ));
     }
-    sync(ws, &SyncRequest { pull_only: request.pull_only, ..unattended(BACKGROUND_LIMIT) }, &|_, _, _| {})
+    sync(
+        ws,
+        &SyncRequest { pull_only: request.pull_only, ..unattended(BACKGROUND_LIMIT) },
+        &|_, _, _| {},
+    )
 }
 
 /// For each sign of life: a command, a hook, a tool or the UI's poll.
 pub fn keep_in_step(ws: &Workspace) {
     ws.store.sync_if_older_than(INTERVAL);
+}
+
+/// For what has come in by another way than a write.
+pub fn send_soon(ws: &Workspace) {
+    ws.store.request_sync();
 }
 
 /// For a session that starts.

@@ -13,11 +13,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub use self::auto_sync::{ConfiguredSyncRequest, catch_up_with_remote, has_just_synced, keep_in_step, run_in_background, sync_configured, write_through};
-pub use self::state::{SyncState, sync_state};
+pub use self::auto_sync::{
+    ConfiguredSyncRequest, catch_up_with_remote, has_just_synced, keep_in_step, run_in_background,
+    send_soon, sync_configured, write_through,
+};
 pub use self::harnery::import_harnery;
 pub use self::intake::import_backup;
 pub use self::outgoing::{Saved, backup, export};
+pub use self::state::{SyncState, sync_state};
 pub use self::sync::{SyncRequest, sync};
 pub use self::weaver::import_weaver;
 pub use self::zagens::import_zagens;
@@ -99,7 +102,9 @@ impl Transfer {
     }
 
     fn has_moved(&self) -> bool {
-        [&self.received, &self.merged, &self.conflicted, &self.sent].iter().any(|list| !list.is_empty())
+        [&self.received, &self.merged, &self.conflicted, &self.sent]
+            .iter()
+            .any(|list| !list.is_empty())
     }
 
     fn skip(&mut self, name: &str, error: &Error) {

@@ -18,6 +18,7 @@ pub struct SyncState {
     pub remote: String,
     pub auto: bool,
     /// When a sync last went through whole.
+    #[schemars(with = "Option<String>")]
     pub synced_at: Option<Timestamp>,
     /// How many revisions the remote lacks. Null if that cannot be told.
     pub unsent: Option<u64>,
@@ -33,7 +34,8 @@ pub fn sync_state(ws: &Workspace) -> Option<SyncState> {
     let record = ws.store.sync_record();
     let auto = ws.store.syncs_by_itself();
     let unsent = ws.store.remote(None).and_then(|remote| ws.store.unsent(&remote));
-    let unknown = unsent.as_ref().err().map(|error| (error.message.clone(), ws.say(error.hint.clone())));
+    let unknown =
+        unsent.as_ref().err().map(|error| (error.message.clone(), ws.say(error.hint.clone())));
     let (failure, hint) = unknown.or(record.failure).unzip();
     let unsent = unsent.ok();
     let by_hand = || ws.say(advice!["padlog.autoSync is off, so run ", command("sync", "sync")]);
@@ -43,7 +45,9 @@ pub fn sync_state(ws: &Workspace) -> Option<SyncState> {
         synced_at: record.synced_at,
         unsent,
         failure: failure.map(|failure| without_password(&failure, &name)),
-        hint: hint.map(|hint| without_password(&hint, &name)).or_else(|| (!auto && unsent > Some(0)).then(by_hand)),
+        hint: hint
+            .map(|hint| without_password(&hint, &name))
+            .or_else(|| (!auto && unsent > Some(0)).then(by_hand)),
     })
 }
 
@@ -70,7 +74,9 @@ pub(super) fn record(ws: &Workspace, remote: &Remote, outcome: &Result<Transfer>
     }
     let now = Some(Timestamp::now());
     let failure = match outcome {
-        Ok(transfer) => transfer.skipped.first().map(|skipped| (skipped.reason.clone(), skipped.hint.clone())),
+        Ok(transfer) => {
+            transfer.skipped.first().map(|skipped| (skipped.reason.clone(), skipped.hint.clone()))
+        }
         Err(error) => Some((error.message.clone(), error.hint.to_string())),
     };
     let clean = |text: &str| abbreviate(&without_password(text, &remote.address), 500);
@@ -79,11 +85,27 @@ pub(super) fn record(ws: &Workspace, remote: &Remote, outcome: &Result<Transfer>
             // One document that is skipped must not slow the others down.
             let has_moved = outcome.as_ref().is_ok_and(Transfer::has_moved);
             let failures = if has_moved { 1 } else { old.failures.saturating_add(1) };
-            SyncRecord { tried_at: now, failures, failure: Some((clean(&cause), clean(&hint))), ..old }
+            SyncRecord {
+                tried_at: now,
+                failures,
+                failure: Some((clean(&cause), clean(&hint))),
+                ..old
+            }
         }
         // A pull says nothing of whether a push would work.
-        None if was_pull && old.failure.is_some() && ws.store.unsent(remote).is_ok_and(|unsent| unsent > 0) => return,
-        None => SyncRecord { tried_at: now, synced_at: Some(ws.now()), failures: 0, failure: None, ..old },
+        None if was_pull
+            && old.failure.is_some()
+            && ws.store.unsent(remote).is_ok_and(|unsent| unsent > 0) =>
+        {
+            return;
+        }
+        None => SyncRecord {
+            tried_at: now,
+            synced_at: Some(ws.now()),
+            failures: 0,
+            failure: None,
+            ..old
+        },
     };
     ws.store.keep_sync_record(&new);
 }

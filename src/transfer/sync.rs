@@ -3,16 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::state;
 use super::intake::take_fetched;
+use super::state;
 use super::{Moved, Transfer};
-use crate::store::exchange::Remote;
 use crate::citations;
 use crate::error::{Code, Error, Result};
 use crate::git::Oid;
 use crate::model::text::shell_word;
+use crate::store::exchange::Remote;
 use crate::store::exchange::{Catalogue, Fetched};
-use crate::store::{Kind, random_id};
+use crate::store::random_id;
 use crate::workspace::{Progress, Workspace};
 
 /// How often a push that lost a race is merged and tried again.
@@ -97,8 +97,12 @@ fn exchange(
         updates.retain(|update| {
             let Some(exposed) = &update.exposed else { return true };
             if request.limit.is_some() {
-                let hint = "a person must run `padlog sync`, which says how to send it all the same";
-                transfer.skip(&update.name, &Error::new(Code::PushRefused, format!("it is held back: {exposed}"), hint));
+                let hint =
+                    "a person must run `padlog sync`, which says how to send it all the same";
+                transfer.skip(
+                    &update.name,
+                    &Error::new(Code::PushRefused, format!("it is held back: {exposed}"), hint),
+                );
                 return false;
             }
             let warning = format!("{} {exposed}", remote.address);
@@ -206,5 +210,8 @@ fn untouched(here: &Catalogue, transfer: &Transfer) -> usize {
     let lists = [&transfer.received, &transfer.merged, &transfer.conflicted, &transfer.sent];
     let touched: HashSet<_> =
         lists.into_iter().flatten().map(|moved| (moved.kind, &moved.uid)).collect();
-    here.documents.iter().filter(|document| !touched.contains(&(document.kind, &document.uid))).count()
+    here.documents
+        .iter()
+        .filter(|document| !touched.contains(&(document.kind, &document.uid)))
+        .count()
 }

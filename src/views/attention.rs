@@ -8,22 +8,23 @@ use serde::Serialize;
 
 use crate::bounds::Bounds;
 use crate::error::Result;
-use crate::journals;
+use crate::journals::{self, OpenPing, REPLY_MARK};
 use crate::model::journal::{self, Category, Entry};
 use crate::model::session::{Moment, Session};
-use crate::model::text::abbreviate;
 use crate::sessions::{self, ClaimView, SessionView};
+use crate::work::{self, Surroundings};
 use crate::workspace::{NoArguments, Workspace};
 
 /// An agent that waits for an answer stops being live, and is still waiting.
 const LONGEST_WAIT: Duration = Duration::from_secs(7 * 86_400);
 const MOST_OVERLAPS: usize = 100;
-const REPLY_MARK: &str = "Re \"";
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Attention {
     /// Those without a reply first, and the oldest of them first.
     pub questions: Vec<OpenQuestion>,
+    /// Those to the caller that it has not answered, oldest first.
+    pub pings: Vec<OpenPing>,
     pub overlaps: Vec<OverlappingClaims>,
     pub overlaps_omitted: usize,
 }
@@ -36,7 +37,7 @@ pub struct OpenQuestion {
     pub entry: Entry,
     /// What a reply starts with, so that a session with several questions knows which it answers.
     pub reply_start: String,
-    /// The caller's pings to that session since, but for replies to other questions. Oldest first.
+    /// The caller's replies, oldest first. Any later ping counts for a session's only question.
     pub replies: Vec<Entry>,
 }
 
@@ -49,29 +50,46 @@ pub struct OverlappingClaims {
 
 pub fn attention(ws: &Workspace, _: &NoArguments) -> Result<Attention> {
     let moment = ws.moment()?;
+    let around = Surroundings::new(ws);
     let mut questions = Vec::new();
-    for session in ws.presence.sessions() {
+    for session in around.sessions() {
         let is_over = session.progress.ending() == Some(Ending::SaidDone)
             || matches!(session.progress.state(), State::TakenOver { .. });
-        if !is_over && moment.since(session.last_seen) < LONGEST_WAIT {
-            questions.extend(ws.or_warn(questions_of(ws, &session, moment)));
+        if !is_over
+            && !work::is_dismissed(ws, session)
+            && moment.since(session.last_seen) < LONGEST_WAIT
+        {
+            questions.extend(ws.or_warn(questions_of(&around, session, moment)));
         }
     }
     questions.sort_by_key(|open| (!open.replies.is_empty(), open.entry.created_at));
     let (overlaps, overlaps_omitted) = overlapping_claims(ws, moment);
-    Ok(Attention { questions, overlaps, overlaps_omitted })
+    Ok(Attention {
+        questions,
+        pings: ws.or_warn(journals::open_pings(ws)),
+        overlaps,
+        overlaps_omitted,
+    })
 }
 
-fn questions_of(ws: &Workspace, session: &Session, moment: Moment) -> Result<Vec<OpenQuestion>> {
+fn questions_of(
+    around: &Surroundings<'_>,
+    session: &Session,
+    moment: Moment,
+) -> Result<Vec<OpenQuestion>> {
+    let ws = around.ws;
     let entries = journals::history_of(ws, &journals::peer_of(ws, session.clone())?)?.entries;
-    let open: Vec<_> = journal::open(&entries)
+    let mut open: Vec<_> = journal::open(&entries)
         .filter(|entry| matches!(entry.category, Category::Question | Category::Blocker))
         .collect();
+    let seen = work::question_seen(around, session, moment);
+    open.extend(&seen);
     let with_replies = |asked: &Entry| {
-        let quoted = format!("{REPLY_MARK}{}\": ", abbreviate(&asked.text, 60));
+        let quoted = journals::reply_start(asked);
         let is_reply = |entry: &&Entry| {
             entry.from.as_ref() == Some(&ws.identity.name)
-                && (entry.text.starts_with(&quoted) || !entry.text.starts_with(REPLY_MARK))
+                && (entry.text.starts_with(&quoted)
+                    || (open.len() == 1 && !entry.text.starts_with(REPLY_MARK)))
         };
         let since = entries.iter().rev().skip_while(|entry| *entry != asked);
         OpenQuestion {

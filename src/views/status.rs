@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::board::{Glance, glance};
-use crate::transfer::{self, SyncState};
 use crate::audits::{self, RunSummary};
 use crate::bounds::{Bounds, Listing, left_out};
 use crate::collisions::{self, Collision};
@@ -17,6 +16,7 @@ use crate::model::text::{counted, shorten};
 use crate::pads::{self, Summary};
 use crate::sessions::{self, ActivityView, ClaimView, SessionView};
 use crate::store::facts::Pinned;
+use crate::transfer::{self, SyncState};
 use crate::work::{self, Leftover, Surroundings};
 use crate::workspace::Workspace;
 

@@ -89,7 +89,11 @@ async fn run(
 }
 
 /// Takes `worktree`, which every route accepts, out of the arguments.
-fn context_of(context: Context, arguments: &mut Object) -> Result<Context, Error> {
+fn context_of(mut context: Context, arguments: &mut Object) -> Result<Context, Error> {
+    // The worktree that the server was started in may have been removed. The process has left it.
+    if !context.directory.exists() {
+        context.directory = std::env::current_dir().unwrap_or(context.directory);
+    }
     match arguments.shift_remove("worktree") {
         None | Some(Value::Null) => Ok(context),
         Some(Value::String(path)) => Api::open(&context)?.context_in(&path),

@@ -1,5 +1,7 @@
 //! Who is on a line of work, and what state that gives it.
 
+use super::dismissal::is_dismissed;
+use crate::model::story::Story;
 use crate::stories;
 use crate::workspace::Workspace;
 use jiff::Timestamp;
@@ -190,17 +192,12 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
     if matches!(state, State::TakenOver { .. }) {
         return member;
     }
-    // An agent that waits for an answer stops being live. One that stops at a blocker has stalled.
-    let is_awaited = |entry: &&Entry| {
-        is_working
-            || (is_recent && entry.category != Category::Blocker && !around.is_merged(session))
-    };
-    let seen = || {
-        journals::still_open(ws, session, story.as_ref()?.asked.as_ref()?)
-            .filter(|_| member.live || !has_successor(around, session))
-    };
-    let entry = journals::unanswered(ws, session).or_else(seen).filter(is_awaited).cloned();
-    member.entry = entry;
+    if is_dismissed(ws, session) && !is_working {
+        return member;
+    }
+    let told = journals::unanswered(ws, session)
+        .filter(|entry| is_awaited(around, session, entry, moment));
+    member.entry = told.cloned().or_else(|| question_in(around, session, story.as_ref()?, moment));
     if member.entry.is_some() {
         return Member { state: MemberState::Waiting, ..member };
     }
@@ -233,6 +230,33 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
         takeover: Some(ws.typed(takeover(&session.name, flag))),
         ..member
     }
+}
+
+/// The open question that its hooks saw it ask.
+pub fn question_seen(
+    around: &Surroundings<'_>,
+    session: &Session,
+    moment: Moment,
+) -> Option<Entry> {
+    question_in(around, session, &stories::story_of(around.ws, session)?, moment)
+}
+
+fn question_in(
+    around: &Surroundings<'_>,
+    session: &Session,
+    story: &Story,
+    moment: Moment,
+) -> Option<Entry> {
+    let entry = journals::still_open(around.ws, session, story.asked.as_ref()?)?;
+    let is_unseen = session.is_live(moment) || !has_successor(around, session);
+    (is_unseen && is_awaited(around, session, entry, moment)).then(|| entry.clone())
+}
+
+/// An agent that waits for an answer stops being live. One that stops at a blocker has stalled.
+fn is_awaited(around: &Surroundings<'_>, session: &Session, entry: &Entry, moment: Moment) -> bool {
+    let is_working = session.is_at_work(moment) && *session.progress.state() != State::Done;
+    let is_recent = moment.since(session.last_seen) < RECENT;
+    is_working || (is_recent && entry.category != Category::Blocker && !around.is_merged(session))
 }
 
 /// Whether the person has gone on with another agent in its worktree, and so has seen its question.

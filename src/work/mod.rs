@@ -3,6 +3,7 @@
 mod changes;
 mod crew;
 mod decisions;
+mod dismissal;
 mod handoff;
 mod item_choice;
 mod items;
@@ -16,7 +17,8 @@ mod task;
 mod unfinished;
 
 pub use self::changes::Brought;
-pub use self::crew::{LineState, Member, MemberState, crew, sessions_of, stranded};
+pub use self::crew::{LineState, Member, MemberState, crew, question_seen, sessions_of, stranded};
+pub use self::dismissal::{DismissRequest, Dismissed, dismiss, is_dismissed, is_line_dismissed};
 pub use self::handoff::{OfferRequest, Offered, offer_work};
 pub use self::items::BOOKKEEPING;
 pub use self::left::Surroundings;

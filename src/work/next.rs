@@ -7,7 +7,6 @@ use super::item_choice::{self, Choice};
 use super::items::{self, TAKE};
 use super::prerequisites::{Decided, decided_for};
 use super::task;
-use crate::transfer;
 use crate::bounds::Listing;
 use crate::error::{Code, Error, Result, advice, command, option};
 use crate::markdown::plan::Status;
@@ -18,6 +17,7 @@ use crate::pads::{self, Summary};
 use crate::plans::{self, ItemState, ItemView, Judge};
 use crate::sessions;
 use crate::store::pads::StoredPad;
+use crate::transfer;
 use crate::workspace::{Turn, Workspace};
 
 const MOST_WAITING: usize = 10;
@@ -80,7 +80,16 @@ impl NextItem {
 
     fn none(pad: &StoredPad) -> Self {
         let (steps, claimed, decisions, waiting) = Default::default();
-        Self { pad: pad.into(), item: None, steps, claimed, decisions, waiting, dropped: false, confirmed: None }
+        Self {
+            pad: pad.into(),
+            item: None,
+            steps,
+            claimed,
+            decisions,
+            waiting,
+            dropped: false,
+            confirmed: None,
+        }
     }
 }
 
@@ -100,13 +109,19 @@ pub fn next(ws: &Workspace, request: &NextRequest) -> Result<Next> {
         }
     });
     notices.into_iter().for_each(|notice| ws.notify(notice));
-    let is_about = |name: &str, pad: &Summary| name.ends_with(&pad.uid) || name == format!("pads/{}", pad.label);
+    let is_about = |name: &str, pad: &Summary| {
+        name.ends_with(&pad.uid) || name == format!("pads/{}", pad.label)
+    };
     let Ok(Next::Item(mut next)) = answer else {
         ws.or_warn(sync.map(drop));
         return answer;
     };
     let failure = match &sync {
-        Ok(transfer) => transfer.skipped.iter().find(|one| is_about(&one.name, &next.pad)).map(|one| &one.reason),
+        Ok(transfer) => transfer
+            .skipped
+            .iter()
+            .find(|one| is_about(&one.name, &next.pad))
+            .map(|one| &one.reason),
         Err(error) => Some(&error.message),
     };
     next.confirmed = next.item.is_some().then_some(failure.is_none());
@@ -125,9 +140,15 @@ pub fn next(ws: &Workspace, request: &NextRequest) -> Result<Next> {
 fn is_waiting_in_vain(ws: &Workspace, request: &NextRequest) -> bool {
     let choice = || {
         let pad = pad_of(ws, request.pad.as_ref())?;
-        item_choice::choose(&Judge::new(ws, &pad.pad.body)?, &pad, &ws.identity.name, request.item.as_deref())
+        item_choice::choose(
+            &Judge::new(ws, &pad.pad.body)?,
+            &pad,
+            &ws.identity.name,
+            request.item.as_deref(),
+        )
     };
-    ws.presence.told(&ws.identity.id).awaited_plan.is_some() && matches!(choice(), Ok(Choice::None { .. }))
+    ws.presence.told(&ws.identity.id).awaited_plan.is_some()
+        && matches!(choice(), Ok(Choice::None { .. }))
 }
 
 fn next_here(ws: &Workspace, request: &NextRequest) -> Result<Next> {

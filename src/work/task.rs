@@ -1,11 +1,11 @@
 //! Starting and ending a task.
 
 use super::items;
-use crate::transfer;
 use crate::git::Oid;
 use crate::model::same_task::is_same_task;
 use crate::plans::ItemView;
 use crate::stories;
+use crate::transfer;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -1,5 +1,6 @@
 //! The work that sessions left behind, in any worktree.
 
+use super::dismissal::is_dismissed;
 use crate::stories;
 use crate::workspace::Workspace;
 use std::time::Duration;
@@ -91,7 +92,11 @@ pub fn unfinished(around: &Surroundings<'_>, moment: Moment, most: usize) -> Lis
     let mut found = Vec::new();
     for session in around.sessions() {
         let is_past = moment.since(session.last_seen) > RECENT;
-        if is_past || session.id == ws.identity.id || session.is_at_work(moment) {
+        if is_past
+            || session.id == ws.identity.id
+            || session.is_at_work(moment)
+            || is_dismissed(ws, session)
+        {
             continue;
         }
         let Ok(peer) = journals::peer_of(ws, session.clone()) else { continue };

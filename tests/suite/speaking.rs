@@ -14,7 +14,7 @@ fn reply(place: &Sandbox, harness: &str, event: &str, mut payload: Value) -> Val
         .unwrap_or_default()
 }
 
-fn said(place: &Sandbox, event: &str, payload: Value) -> String {
+pub fn said(place: &Sandbox, event: &str, payload: Value) -> String {
     reply(place, "claude", event, payload)["hookSpecificOutput"]["additionalContext"]
         .as_str()
         .unwrap_or_default()

@@ -1,51 +1,11 @@
 //! Sync and the remote: naming it, racing on it, and what it may hold.
 
-use std::net::{TcpListener, TcpStream};
 use std::os::unix::process::CommandExt;
 
 use serde_json::json;
 
+use crate::sandbox::daemon::{Daemon, kill_group};
 use crate::sandbox::{Sandbox, assert_has, column, in_parallel, wait_until};
-
-/// `git daemon` on loopback, serving `origin.git`.
-struct Daemon(std::process::Child);
-
-impl Daemon {
-    fn start(clones: &[Sandbox]) -> Self {
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let port = format!("--port={}", address.port());
-        let base = format!("--base-path={}", clones[0].beside("").display());
-        let arguments = [
-            "daemon",
-            "--listen=127.0.0.1",
-            &port,
-            &base,
-            "--export-all",
-            "--enable=receive-pack",
-            "--reuseaddr",
-        ];
-        let mut command = clones[0].command("git", &arguments);
-        let daemon =
-            Self(command.stderr(std::process::Stdio::null()).process_group(0).spawn().unwrap());
-        wait_until(|| TcpStream::connect(address).is_ok());
-        for clone in clones {
-            clone.git(&["remote", "set-url", "origin", &format!("git://{address}/origin.git")]);
-        }
-        daemon
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        kill_group(&mut self.0);
-    }
-}
-
-fn kill_group(child: &mut std::process::Child) {
-    let group = rustix::process::Pid::from_child(child);
-    let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-    let _ = child.wait();
-}
 
 #[test]
 fn the_remote_is_never_guessed() {

@@ -141,6 +141,12 @@ pub struct ListNotes {
     /// Only open or verified
     #[arg(long)]
     status: Option<NoteStatus>,
+    /// Only findings of this severity; repeat it for several
+    #[arg(long, value_name = "S")]
+    severity: Vec<Severity>,
+    /// Sort by severity before the limit
+    #[arg(long)]
+    worst_first: bool,
     /// Show the newest N [default: 20]
     #[arg(long, value_name = "N", value_parser = positive)]
     limit: Option<usize>,
@@ -151,10 +157,20 @@ pub struct ListNotes {
 
 impl ListNotes {
     pub fn run(self, call: &Call, run: Option<String>) -> Result<ExitCode> {
-        let Self { area, named_area, note, kind, status, limit, all } = self;
+        let Self { area, named_area, note, kind, status, severity, worst_first, limit, all } = self;
         let area = area.or(named_area);
         call.answer(|api| {
-            api.list_notes(&ListNotesRequest { run, area, note, kind, status, limit, all })
+            api.list_notes(&ListNotesRequest {
+                run,
+                area,
+                note,
+                kind,
+                status,
+                severity,
+                worst_first,
+                limit,
+                all,
+            })
         })
     }
 }

@@ -143,7 +143,8 @@ pub fn set_all(
     hooks: &Hooks,
     refs: impl IntoIterator<Item = (String, Oid)>,
 ) -> Result<()> {
-    let updates: String = refs.into_iter().map(|(name, tip)| format!("update {name} {tip}\n")).collect();
+    let updates: String =
+        refs.into_iter().map(|(name, tip)| format!("update {name} {tip}\n")).collect();
     let git = Git::at(git_dir).updating(hooks).feeding(&updates)?;
     git.run(&["update-ref", "--no-deref", "--stdin"]).map(drop)
 }

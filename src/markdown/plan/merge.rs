@@ -19,7 +19,8 @@ pub fn settle([base, ours, theirs]: [&str; 3]) -> [String; 3] {
         for (nth, (our, their)) in our_places.iter().zip(their_places).enumerate() {
             let old = old_places.map(|places| places[nth]);
             let before = old.map(|place| plans[0].items[place].status.clone()).unwrap_or_default();
-            let status = joined(&before, &plans[1].items[*our].status, &plans[2].items[*their].status);
+            let status =
+                joined(&before, &plans[1].items[*our].status, &plans[2].items[*their].status);
             for (changes, place) in changes.iter_mut().zip([old, Some(*our), Some(*their)]) {
                 changes.extend(place.map(|place| (place, status.clone())));
             }
@@ -52,7 +53,8 @@ fn joined(base: &Status, ours: &Status, theirs: &Status) -> Status {
         _ => {}
     }
     // Work that is done outweighs a take, and a take outweighs giving it back.
-    let progress = |mark: &Option<Mark>| mark.as_ref().map(|mark| (mark.is_done, mark.merged.is_some()));
+    let progress =
+        |mark: &Option<Mark>| mark.as_ref().map(|mark| (mark.is_done, mark.merged.is_some()));
     let further = if progress(&ours.mark) > progress(&theirs.mark) { ours } else { theirs };
     let mark = pick(Some(&base.mark), [&ours.mark, &theirs.mark]).unwrap_or(&further.mark);
     Status { is_ticked: ours.is_ticked || theirs.is_ticked, mark: mark.clone() }
@@ -89,10 +91,17 @@ mod tests {
 
     #[test]
     fn two_changes_to_one_item_come_to_one_status() {
-        for [base, ours, theirs, expected] in
-            [[0, 2, 3, 3], [0, 3, 2, 2], [0, 4, 3, 4], [2, 0, 3, 3], [2, 3, 0, 3], [4, 3, 5, 3], [0, 5, 4, 5]]
-        {
-            let [base, ours, theirs, expected] = [base, ours, theirs, expected].map(|one| plan(&[one]));
+        for [base, ours, theirs, expected] in [
+            [0, 2, 3, 3],
+            [0, 3, 2, 2],
+            [0, 4, 3, 4],
+            [2, 0, 3, 3],
+            [2, 3, 0, 3],
+            [4, 3, 5, 3],
+            [0, 5, 4, 5],
+        ] {
+            let [base, ours, theirs, expected] =
+                [base, ours, theirs, expected].map(|one| plan(&[one]));
             assert_eq!(merged([&base, &ours, &theirs]), (expected, false), "{base}{ours}{theirs}");
         }
     }

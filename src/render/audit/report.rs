@@ -1,6 +1,6 @@
 //! The report as Markdown.
 
-use crate::audits::{Finding, Report};
+use crate::audits::{Finding, LeftOutFinding, Report};
 use crate::markdown::escape::{code, fenced, prose};
 use crate::model::text::{abbreviate, counted};
 use crate::render::{Page, Render};
@@ -20,6 +20,13 @@ pub(super) fn headline(finding: &Finding) -> String {
     abbreviate(finding.title.as_ref().unwrap_or(&finding.claim), 120)
 }
 
+fn left_out(LeftOutFinding { label, severity, title, place, stale }: &LeftOutFinding) -> String {
+    let severity = severity.map_or("", |severity| severity.as_str());
+    let place = place.as_ref().map(|place| format!(" at {}", code(place))).unwrap_or_default();
+    let reason = if *stale { "its code has changed" } else { "not verified" };
+    format!("{severity} {}{place}, {reason}: {}", code(label), prose(title))
+}
+
 pub fn markdown(report: &Report) -> String {
     let run = &report.run;
     let mut blocks = vec![format!("# {}: {}", title(report), prose(&run.run_id))];
@@ -32,6 +39,10 @@ pub fn markdown(report: &Report) -> String {
         report.findings_unverified,
         report.findings_stale
     ));
+    if !report.serious_left_out.is_empty() {
+        let items: Vec<_> = report.serious_left_out.iter().map(left_out).collect();
+        blocks.push(format!("**Serious findings that are left out:**\n\n- {}", items.join("\n- ")));
+    }
     for group in report.findings.chunk_by(|one, other| one.severity == other.severity) {
         blocks.push(format!(
             "### {}",
@@ -79,10 +90,20 @@ pub fn markdown(report: &Report) -> String {
             prose(area.reason.as_deref().unwrap_or("no reason is recorded"))
         )
     });
+    let unfinished = |id: &String| match report.abandoned_areas.contains(id) {
+        true => format!("{}, abandoned", code(id)),
+        false => code(id),
+    };
+    let unlisted = report.unreviewed_total - report.unreviewed_files.len();
+    let rest = (unlisted > 0).then(|| format!("and {unlisted} more"));
     for (heading, items) in [
         ("Deferred", deferred.collect::<Vec<_>>()),
-        ("Not reviewed", report.unfinished_areas.iter().map(|id| code(id)).collect()),
+        ("Not reviewed", report.unfinished_areas.iter().map(unfinished).collect()),
         ("Changed since their review", report.changed_areas.iter().map(|id| code(id)).collect()),
+        (
+            "Files that nobody reviewed",
+            report.unreviewed_files.iter().map(|file| code(file)).chain(rest).collect(),
+        ),
     ] {
         if !items.is_empty() {
             blocks.push(format!("### {heading}\n\n- {}", items.join("\n- ")));

@@ -76,6 +76,14 @@ impl Render for RunStatus {
             self.findings_verified_high
         ))
         .end();
+        if self.findings_stale > 0 {
+            let stale = counted(self.findings_stale, "verified finding");
+            page.styled(
+                Style::Warning,
+                format_args!("! The report leaves out {stale}, whose code has changed"),
+            )
+            .end();
+        }
         if self.workers_active > 0 {
             page.text(format_args!("{} active: ", counted(self.workers_active, "sub-agent")))
                 .list(&self.workers)
@@ -130,7 +138,11 @@ fn table(status: &RunStatus, page: &mut Page) {
         }
         page.styled(
             Style::Warning,
-            if area.abandoned { "  abandoned, and offered again" } else { "" },
+            match (area.abandoned, area.changed) {
+                (true, _) => "  abandoned, and offered again",
+                (_, true) => "  changed since its review",
+                _ => "",
+            },
         )
         .end();
     }

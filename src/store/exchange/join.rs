@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 use super::{Outcome, Received};
-use crate::markdown::plan;
 use crate::error::{Error, Result};
 use crate::git::Oid;
 use crate::git::objects::FileEdit;
 use crate::markdown::pad_merge;
+use crate::markdown::plan;
 use crate::model::audit::{ChecklistItem, Notes, merge};
 use crate::model::limits;
 use crate::model::pad::Pad;
@@ -192,7 +192,8 @@ fn joined(base: Option<&Version>, [ours, theirs]: [&Version; 2]) -> (Pad, bool) 
     let texts = [base.map_or("", |base| &base.pad.body), &ours.pad.body, &theirs.pad.body];
     let [base_text, our_text, their_text] = plan::settle(texts);
     let with = |version: &Version, body| Pad { header: version.pad.header.clone(), body };
-    let mut sides = [(&ours.snapshot, with(ours, our_text)), (&theirs.snapshot, with(theirs, their_text))];
+    let mut sides =
+        [(&ours.snapshot, with(ours, our_text)), (&theirs.snapshot, with(theirs, their_text))];
     // A fixed order makes the same text whichever clone merges.
     sides.sort_by_key(|(snapshot, _)| (snapshot.revision, snapshot.commit));
     let [first, second] = sides.each_ref().map(|(snapshot, _)| {

@@ -8,8 +8,8 @@ mod refusals;
 mod remote;
 mod replay;
 
-use std::time::Duration;
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 pub use remote::{Fetched, Remote};
 
@@ -200,11 +200,17 @@ impl Store {
 
     /// By their names below `refs/padlog/`.
     pub(super) fn refs_of(&self, kind: Kind) -> Result<Vec<(String, Result<Oid>)>> {
+        self.refs_below("", kind)
+    }
+
+    /// The same for the refs that start with `prefix`, by their names without it.
+    fn refs_below(&self, prefix: &str, kind: Kind) -> Result<Vec<(String, Result<Oid>)>> {
+        let folder = format!("{prefix}{}", kind.folder());
         if kind.naming() == Naming::Single {
-            let tip = self.tip(kind.folder()).transpose();
+            let tip = self.tip(&folder).transpose();
             return Ok(Vec::from_iter(tip.map(|tip| (ref_name(kind, None), tip))));
         }
-        let tips = self.tips(kind.folder())?.into_iter();
+        let tips = self.tips(&folder)?.into_iter();
         Ok(tips.map(|(leaf, tip)| (ref_name(kind, Some(&leaf)), tip)).collect())
     }
 

@@ -23,15 +23,22 @@ impl Refusal {
         let (cause, hint) = match own.as_ref().or(failure.map(|failure| &failure.complaint)) {
             Some(Complaint::RefusedCommitter) => (
                 "the host refuses padlog's committer",
-                format!("have it exempt refs/padlog/, whose commits are unsigned and by NAME@padlog.invalid, {ELSEWHERE}"),
+                format!(
+                    "have it exempt refs/padlog/, whose commits are unsigned and by NAME@padlog.invalid, {ELSEWHERE}"
+                ),
             ),
-            Some(Complaint::RefusedRefs) => {
-                ("the host refuses refs below refs/padlog/", format!("have it allow them, {ELSEWHERE}"))
-            }
-            _ => ("the push failed", "check that you may push refs below refs/padlog/, and sync again".into()),
+            Some(Complaint::RefusedRefs) => (
+                "the host refuses refs below refs/padlog/",
+                format!("have it allow them, {ELSEWHERE}"),
+            ),
+            _ => (
+                "the push failed",
+                "check that you may push refs below refs/padlog/, and sync again".into(),
+            ),
         };
         let said = failure.iter().flat_map(|failure| failure.error.message.lines());
-        let of_host: Vec<_> = said.filter_map(|line| Some(line.split_once("remote: ")?.1.trim())).collect();
+        let of_host: Vec<_> =
+            said.filter_map(|line| Some(line.split_once("remote: ")?.1.trim())).collect();
         let message = format!("{cause}: {reason} {}", abbreviate(&of_host.join(" "), 300));
         let is_final = own.is_some() || reason.contains("hook declined");
         Self { error: Error::new(Code::PushRefused, message.trim_end(), hint), is_final }

@@ -5,19 +5,19 @@
 //! | `shared/pads/<number>-<uid>`, `shared/facts`, `shared/audits/<uid>` | The remote | What the clones share |
 //! | `fetched/<remote>/…` | Here | The same, as of the last fetch or push |
 
-use std::time::Duration;
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::refusals::{Refusal, unreachable_remote};
 use super::{Document, FETCHED, Offer, parse_name};
-use crate::git::unattended::Unattended;
 use crate::checkout::settings;
 use crate::error::{Code, Error, Result};
 use crate::git::disk::{self, Unflushed};
 use crate::git::failure::{At, damaged};
 use crate::git::refs::{self, PREFIX};
+use crate::git::unattended::Unattended;
 use crate::git::{Complaint, Failure, Git, Oid, names};
 use crate::model::ids;
 use crate::store::{Kind, Store, pads};
@@ -104,7 +104,12 @@ impl Store {
         } else {
             return Err(refuse(Code::UnknownRemote, format!("there is no remote \"{name}\"")));
         };
-        Ok(Remote { address, from: SHARED, into: format!("{PREFIX}{FETCHED}{folder}/"), limit: None })
+        Ok(Remote {
+            address,
+            from: SHARED,
+            into: format!("{PREFIX}{FETCHED}{folder}/"),
+            limit: None,
+        })
     }
 }
 
@@ -159,7 +164,7 @@ impl Store {
                 }
             }
         }
-        if !self.has_fetched() {
+        if remote.from == SHARED && !self.has_fetched() {
             let _ = self.disk().replace(&self.local_dir().join(HAS_FETCHED), |_| Ok(()));
         }
         Ok(fetched)
@@ -216,8 +221,9 @@ impl Store {
             }
         }
         let accepted = updates.iter().filter(|(name, _)| !refused.contains_key(name));
-        let copies: Vec<_> =
-            accepted.map(|(name, tip)| (name.replacen(remote.from, &remote.into, 1), *tip)).collect();
+        let copies: Vec<_> = accepted
+            .map(|(name, tip)| (name.replacen(remote.from, &remote.into, 1), *tip))
+            .collect();
         if !copies.is_empty() {
             // The next fetch would do the same, so a failure only makes them count as unsent until then.
             let _ = refs::set_all(&self.directory, &self.database()?.hooks, copies);
@@ -228,9 +234,11 @@ impl Store {
     /// How many revisions `remote` lacked when it was last heard from.
     pub fn unsent(&self, remote: &Remote) -> Result<u64> {
         let mut there = HashMap::new();
-        for (name, tip) in self.tips(remote.copy())? {
-            let offer = tip.ok().and_then(|tip| offer(remote, &name, tip));
-            there.extend(offer.map(|offer| ((offer.kind, offer.uid), offer.tip)));
+        for &kind in Kind::ALL.iter().filter(|kind| kind.is_shared()) {
+            for (name, tip) in self.refs_below(&format!("{}/", remote.copy()), kind)? {
+                let offer = tip.ok().and_then(|tip| offer(remote, &name, tip));
+                there.extend(offer.map(|offer| ((offer.kind, offer.uid), offer.tip)));
+            }
         }
         let mut unsent = 0;
         for document in self.shared_catalogue()?.documents {
@@ -356,4 +364,3 @@ fn offer(remote: &Remote, name: &str, tip: Oid) -> Option<Offer> {
     };
     Some(Offer { source: format!("{}{name}", remote.from), kind, uid, leaf, tip })
 }
-

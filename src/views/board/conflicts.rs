@@ -1,6 +1,9 @@
 //! What each row conflicts with, and its place in the order to merge in.
 
+use super::row::WholeHunk;
+use crate::bounds;
 use crate::branches::Depth;
+use crate::model::collision::MergeConflict;
 use std::collections::BTreeMap;
 
 use super::row::{Rival, Row};
@@ -12,6 +15,7 @@ use crate::work::LineState;
 use crate::workspace::Workspace;
 
 const MOST_PATHS: usize = 10;
+const MOST_HUNKS: usize = 50;
 /// Pairs grow with the square of the lines. Past so many, a line is compared with the base alone.
 const MOST_PAIRED: usize = 100;
 
@@ -85,7 +89,45 @@ fn rival_of(side: &Side, comparison: &Comparison) -> Rival {
             .map(|conflict| conflict.path.clone())
             .collect(),
         paths_total: comparison.conflicts.len(),
+        hunks: Vec::new(),
     }
+}
+
+/// Adds the text of each of the row's conflicts.
+pub fn add_hunks(ws: &Workspace, Survey { sides, .. }: &Survey, row: &mut Row) {
+    let side_named = |name: &str| sides.iter().find(|side| side.line.name() == name);
+    let Some(own) = side_named(&row.line.name()) else { return };
+    for rival in row.conflicts.iter_mut().take(MOST_PATHS) {
+        let pairs = Vec::from_iter(side_named(rival.name()).map(|other| [own, other]));
+        let comparisons = ws.branches().compare(&pairs, Depth::Hunks).into_iter();
+        let conflicts = comparisons.flat_map(|one| ws.or_warn(one.map(|one| one.conflicts)));
+        let hunks = conflicts.flat_map(|conflict| hunks_of(&conflict));
+        rival.hunks =
+            ws.first(hunks, MOST_HUNKS, "conflict hunk", "`git merge` shows them all").items;
+    }
+}
+
+fn hunks_of(conflict: &MergeConflict) -> Vec<WholeHunk> {
+    let of_file = WholeHunk {
+        path: conflict.path.clone(),
+        cause: conflict.cause().into(),
+        line: None,
+        base: None,
+        own: None,
+        theirs: None,
+    };
+    if conflict.hunks.is_empty() {
+        return vec![of_file];
+    }
+    let bounded = |text: &str| Some(bounds::DOCUMENT.excerpt(text, "the hunk is longer"));
+    let hunks = conflict.hunks.iter().map(|hunk| WholeHunk {
+        line: Some(hunk.lines.from),
+        base: bounded(&hunk.base),
+        own: bounded(&hunk.ours),
+        theirs: bounded(&hunk.theirs),
+        ..of_file.clone()
+    });
+    hunks.collect()
 }
 
 fn put_in_order(
@@ -98,6 +140,7 @@ fn put_in_order(
     let mut places = Vec::new();
     for (place, row) in rows.iter_mut().filter(|(_, row)| row.state == LineState::Unmerged) {
         match &row.reverted_by {
+            _ if row.dismissed => row.held = Some("was dismissed".into()),
             Some(commit) => row.held = Some(format!("was merged, and {commit:.10} reverted that")),
             None if places.len() == MOST_ORDERED => {
                 row.held = Some(format!("is past the {MOST_ORDERED} that are put in order"))

@@ -8,6 +8,7 @@ use crate::error::{Result, advice, command};
 use crate::model::session::Moment;
 use crate::model::text::abbreviate;
 use crate::work::{self, LineState, Surroundings};
+use jiff::Timestamp;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Glance {
@@ -31,7 +32,9 @@ pub fn glance(around: &Surroundings<'_>, moment: Moment) -> Result<Vec<Glance>> 
     for (side, sessions) in survey.sides.iter().zip(work::sessions_of(around, &lines, moment)) {
         let crew = work::crew(around, &sessions, false, moment);
         let state = LineState::of(crew.first().map(|member| member.state), &side.standing, true);
-        if state <= LineState::Unmerged {
+        let is_dismissed =
+            state == LineState::Unmerged && work::is_line_dismissed(ws, &side.line, Timestamp::MIN);
+        if state <= LineState::Unmerged && !is_dismissed {
             let subject = || Some(ws.checkout.read_commit(side.head).ok()?.subject().to_owned());
             let task =
                 crew.into_iter().find_map(|member| member.intent.or(member.asked)).or_else(subject);

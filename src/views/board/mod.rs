@@ -69,6 +69,8 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
     let mut rows = rows_of(&around, &survey, moment);
     for (place, row) in &mut rows {
         row.add_stories(ws, survey.sides.get(*place), &stories_on(ws, &row.line, &stories));
+        let is_left = !matches!(row.state, LineState::Working | LineState::Waiting);
+        row.dismissed = is_left && work::is_line_dismissed(ws, &row.line, row.updated_at);
     }
     collisions::set_taken_files_aside(ws, &mut survey);
     let order = conflicts::fill_in(ws, &base, &survey, &mut rows);
@@ -79,6 +81,7 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
     if let Some(asked) = &asked {
         rows.retain(|row| row.line.name() == asked.name());
         rows.iter_mut().for_each(|row| {
+            conflicts::add_hunks(ws, &survey, row);
             row.detail = Some(Detail::of(
                 &around,
                 &survey,
@@ -89,6 +92,7 @@ pub fn board(ws: &Workspace, request: &BoardRequest) -> Result<Board> {
         });
     } else {
         rows.retain(|row| match row.state {
+            _ if row.dismissed => request.all,
             LineState::Waiting | LineState::Stalled | LineState::Working => true,
             LineState::Merged => row.merged_at >= reach.merged_since,
             LineState::Unmerged | LineState::Idle => {

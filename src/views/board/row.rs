@@ -51,6 +51,8 @@ pub struct Row {
     /// Why it is unmerged and has no place in the order.
     pub held: Option<String>,
     pub takeover: Option<String>,
+    /// A person has dismissed it, and nothing has happened to it since.
+    pub dismissed: bool,
     /// What could not be told of it.
     pub unknown: Vec<String>,
     #[schemars(with = "String")]
@@ -86,6 +88,21 @@ pub struct Rival {
     /// The first few, and how many there are.
     pub paths: Vec<String>,
     pub paths_total: usize,
+    /// For the one line that was asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hunks: Vec<WholeHunk>,
+}
+
+/// One place where two lines conflict. The texts are null where a whole file is in dispute.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct WholeHunk {
+    pub path: String,
+    pub cause: String,
+    /// In this side's file.
+    pub line: Option<usize>,
+    pub base: Option<String>,
+    pub own: Option<String>,
+    pub theirs: Option<String>,
 }
 
 impl Rival {
@@ -192,6 +209,7 @@ impl Row {
             merge_order: None,
             held: None,
             takeover: crew.iter().find_map(|member| member.takeover.clone()),
+            dismissed: false,
             unknown: Vec::new(),
             updated_at: times.max().unwrap_or_default(),
             sessions: crew,

@@ -1,5 +1,6 @@
 //! A sealed place to run the real binary and real git: temporary home, cleared environment.
 
+pub mod daemon;
 mod dice;
 mod outcome;
 
@@ -126,6 +127,19 @@ impl Sandbox {
     pub fn another_clone(&self, name: &str) -> Self {
         self.at(self.beside("")).git(&["clone", "-q", "origin.git", name]);
         self.at(self.beside(name)).session(name)
+    }
+
+    /// The commands of the padlog processes that run anywhere in the temporary tree.
+    pub fn processes(&self) -> Vec<String> {
+        let system = sysinfo::System::new_all().unwrap();
+        let is_here = |process: &&sysinfo::Process| {
+            process.cwd().is_some_and(|cwd| cwd.starts_with(self.beside("")))
+        };
+        system
+            .processes_by_name("padlog".as_ref())
+            .filter(is_here)
+            .map(|process| format!("{:?}", process.cmd()))
+            .collect()
     }
 
     pub fn origin(&self) -> Self {
