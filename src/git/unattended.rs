@@ -30,7 +30,7 @@ pub struct Unattended {
     /// The padlog binary.
     pub program: PathBuf,
     pub limit: Duration,
-    /// The setting `core.sshCommand`.
+    /// The shell command that git runs for ssh. It is `None` where `GIT_SSH` names a program.
     pub ssh: Option<String>,
 }
 
@@ -56,8 +56,7 @@ impl Unattended {
 
     /// Without this OpenSSH tries empty passwords, which servers count against the user.
     fn batch_ssh(&self) -> Option<String> {
-        let default = || std::env::var_os("GIT_SSH").is_none().then(|| "ssh".to_owned());
-        let ssh = std::env::var("GIT_SSH_COMMAND").ok().or(self.ssh.clone()).or_else(default)?;
+        let ssh = self.ssh.as_ref()?;
         let program = ssh.split_whitespace().next()?.rsplit('/').next()?;
         (program == "ssh").then(|| format!("{ssh} -o BatchMode=yes"))
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::model::identity::Harness;
 #[cfg(target_os = "linux")]
-use crate::presence::Stat;
+use crate::model::process::Stat;
 
 const DEEPEST: usize = 20;
 /// Programs whose first argument that is not an option names what really runs.
@@ -102,7 +102,8 @@ fn is_interpreter(name: &str) -> bool {
 /// sysinfo tells neither the terminal nor the start in ticks, which sessions' ids are made of.
 #[cfg(target_os = "linux")]
 fn from_proc(pid: u32) -> Option<Process> {
-    let Stat { name, parent, terminal, started, .. } = Stat::of(pid)?;
+    let Stat { name, parent, terminal, started, .. } =
+        Stat::parse(&fs::read(format!("/proc/{pid}/stat")).ok()?)?;
     let mut command = vec![name];
     if is_interpreter(&command[0]) {
         let arguments = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();

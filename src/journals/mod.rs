@@ -24,12 +24,12 @@ use crate::workspace::Workspace;
 
 pub use self::lint::{Lint, LintTarget, lint_journals};
 pub use self::past::{Past, history_of};
-pub use self::pings::{Ping, key, mark_delivered, pings_in, unread_pings};
+pub use self::pings::{Ping, REPLY_MARK, key, mark_delivered, pings_in, reply_start, unread_pings};
 pub use self::read::{
     Follower, JournalReading, JournalRow, JournalsRequest, ReadJournalRequest, follow_journal,
     list_journals, new_entries, read_journal, stale_banner,
 };
-pub use self::replies::{OpenPing, REPLY_MARK, ReplyRequest, open_pings, reply, reply_start};
+pub use self::replies::{OpenPing, ReplyRequest, open_pings, reply};
 pub use self::sending::{
     EVERYONE, PingRequest, Pinged, addressee, collect_pings, send_ping, still_open, unanswered,
 };

@@ -6,8 +6,13 @@ use serde::Serialize;
 use super::myself;
 use super::past::history_of;
 use crate::model::identity::DASHBOARD;
+use crate::model::ids::derived_uid;
 use crate::model::journal::Entry;
+use crate::model::text::abbreviate;
 use crate::workspace::Workspace;
+
+pub const REPLY_MARK: &str = "Re \"";
+const LONGEST_QUOTATION: usize = 160;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Ping {
@@ -66,4 +71,14 @@ pub fn mark_answered(ws: &Workspace, sender: &str) -> bool {
         });
     }
     !pings.is_empty()
+}
+
+/// It tells a session with several questions which one is answered.
+pub fn reply_start(asked: &Entry) -> String {
+    format!("{REPLY_MARK}{}\": ", abbreviate(&asked.text, LONGEST_QUOTATION))
+}
+
+/// What the commit of a reply to `asked` gives as its reason.
+pub(super) fn reason_for(asked: &Entry) -> String {
+    format!("reply to {:.12}", derived_uid(&[&reply_start(asked)]))
 }

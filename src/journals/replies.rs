@@ -3,21 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::pings::key;
+use super::pings::{key, reason_for, reply_start};
 use super::sending::Pinged;
 use super::waking::report_waking;
 use super::write::add_for_reason;
 use super::{Whose, history_of, myself, peer_named, pings_in};
 use crate::error::Result;
 use crate::model::activity::Kind;
-use crate::model::ids::derived_uid;
 use crate::model::journal::{Category, Entry, checked_text};
 use crate::model::secrets::SecretPolicy;
-use crate::model::text::abbreviate;
 use crate::workspace::Workspace;
 
-pub const REPLY_MARK: &str = "Re \"";
-const LONGEST_QUOTATION: usize = 160;
 const MOST_WALKED: usize = 1_000;
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -57,16 +53,6 @@ pub fn reply(ws: &Workspace, request: &ReplyRequest) -> Result<Pinged> {
     })?;
     ws.presence.tell(&ws.identity.id, |told| told.answered.add(&key(&request.entry)));
     Ok(pinged)
-}
-
-/// It tells a session with several questions which one is answered.
-pub fn reply_start(asked: &Entry) -> String {
-    format!("{REPLY_MARK}{}\": ", abbreviate(&asked.text, LONGEST_QUOTATION))
-}
-
-/// What the commit of a reply to `asked` gives as its reason.
-pub(super) fn reason_for(asked: &Entry) -> String {
-    format!("reply to {:.12}", derived_uid(&[&reply_start(asked)]))
 }
 
 /// The pings that the caller has not answered, oldest first.

@@ -6,8 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::past::history_of;
-use super::pings::mark_answered;
-use super::replies::reason_for;
+use super::pings::{mark_answered, reason_for};
 use super::write::{Added, add_all_to, add_for_reason, note_asking};
 use super::{Peer, Whose, peer_named, peer_of, sessions_on};
 use crate::error::{Code, Error, Result, advice, command, option};

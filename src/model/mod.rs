@@ -19,6 +19,7 @@ pub mod keyword;
 pub mod limits;
 pub mod pad;
 pub mod pattern;
+pub mod process;
 pub mod same_task;
 pub mod secrets;
 pub mod session;

@@ -27,8 +27,6 @@ mod stories;
 mod told;
 
 pub use dismissals::Dismissal;
-#[cfg(target_os = "linux")]
-pub use processes::Stat;
 pub use processes::client_process;
 pub use saved::{Origin, Save, SavedWork};
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rustix::io::Errno;
 use rustix::process::{Pid, test_kill_process};
 
+use crate::model::process::Stat;
 use crate::model::session::ClientProcess;
 
 static REALM: LazyLock<Option<String>> = LazyLock::new(|| {
@@ -30,37 +31,6 @@ pub(super) fn has_process(key: &str) -> Option<bool> {
     if test_kill_process(Pid::from_raw(pid.parse().ok()?)?) == Err(Errno::SRCH) {
         return Some(false);
     }
-    let stat = Stat::of(pid.parse().ok()?)?;
+    let stat = Stat::parse(&fs::read(format!("/proc/{pid}/stat")).ok()?)?;
     Some(!stat.is_zombie && stat.started == started)
-}
-
-/// What `/proc` says of a process.
-#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
-pub struct Stat {
-    pub name: String,
-    pub parent: u32,
-    /// Its controlling terminal, with its session.
-    pub terminal: Option<String>,
-    pub started: String,
-    is_zombie: bool,
-}
-
-impl Stat {
-    pub fn of(pid: u32) -> Option<Self> {
-        let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        // The name is in parentheses, and may hold any of its own.
-        let (name, fields) = stat.split_once('(')?.1.rsplit_once(") ")?;
-        let fields: Vec<_> = fields.split(' ').collect();
-        let [state, parent, _, session, terminal, .., started] = *fields.get(..20)? else {
-            return None;
-        };
-        Some(Self {
-            name: name.to_owned(),
-            parent: parent.parse().ok()?,
-            terminal: (terminal != "0").then(|| format!("{terminal} {session}")),
-            started: started.to_owned(),
-            is_zombie: state == "Z",
-        })
-    }
 }

@@ -64,6 +64,9 @@ pub struct Options {
     pub patience: Option<Duration>,
     /// The padlog binary. Without it, there is no upkeep in the background.
     pub program: Option<PathBuf>,
+    /// The variable `GIT_SSH_COMMAND`, and whether `GIT_SSH` is set.
+    pub ssh_command: Option<String>,
+    pub has_ssh_program: bool,
 }
 
 impl Store {

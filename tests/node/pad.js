@@ -33,6 +33,13 @@ export async function openPad(test, browser, text) {
     body,
     becomes: async (expected) => assert.equal(await eventually(body, expected), expected),
     reaches: (phase) => page.locator(`[data-phase=${phase}]`).waitFor(),
+    /** What the store has once the draft is saved, which hiding the tab brings about at once. */
+    async stored() {
+      await page.evaluate(() => dispatchEvent(new Event("pagehide")));
+      await page.locator("[data-phase=saved]").waitFor();
+      return body();
+    },
+    pointAfter: (words) => editor.evaluate(pointAfter, words),
     clickAfter: async (words) => page.mouse.click(...(await editor.evaluate(pointAfter, words))),
     /** Copies `copied` out of another field, which stands in for another program. */
     async copy(copied) {

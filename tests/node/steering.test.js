@@ -8,21 +8,20 @@ import { team } from "./team.js";
 const browser = await launch();
 after(() => browser.close());
 
-test("the overview leads with what needs a person, and a reply reaches the agent", async (t) => {
+test("the board leads with what needs a person, and a reply reaches the agent", async (t) => {
   const { repo, by } = team(t);
   const { page, keys, problems } = await open(t, browser, repo, "/");
   const need = (...texts) => texts.reduce((rows, hasText) => rows.filter({ hasText }), page.getByRole("region", { name: "Needs you" }).getByRole("listitem"));
   await need("claims overlap", "anna", "bob").waitFor();
-  await need("will not merge", "math.ceil(km)", "9000").waitFor();
+  await need("will not merge", "anna and bob", "pricing/fare.py").waitFor();
   await need("handed off", "carl", "The receipt still needs it").waitFor();
   await need("Refunds start", "changed").waitFor();
-  await page.getByRole("img", { name: "Worktrees and their collisions" }).getByText("1 in conflict").waitFor();
 
-  await need("before or after tax?").getByRole("textbox").click();
+  await need("before or after").getByRole("textbox").click();
   await keys.type("After tax.\n");
   await page.getByText("You replied: After tax.").waitFor();
   const { pings, sessions } = by("bob", "status");
-  assert.deepEqual(pings.map(({ from, text }) => [from, text]), [["human/dashboard", "After tax."]]);
+  assert.deepEqual(pings.map(({ from, text }) => [from, text]), [["human/dashboard", 'Re "Is the cap **before or after** tax?": After tax.']]);
   assert.ok(sessions.every(({ name }) => name !== "human/dashboard"));
   assert.deepEqual(problems, []);
 });

@@ -84,8 +84,12 @@ test("the audit grid follows a run live", async (t) => {
   const audit = page.getByRole("region", { name: "Audit", exact: true });
   const shows = (text) => audit.getByText(text).first().waitFor();
   const run = (line) => repo.padlog(["audit", ...line.split(" ")]);
-  await shows("No scratchpad bound to this session yet");
-  await page.getByRole("button", { name: "Init scratchpad" }).dblclick();
+  await shows("bob is on no audit run");
+  await page.getByRole("button", { name: "Start a run" }).click();
+  await page.keyboard.type("money\tRounding errors");
+  await page.getByRole("button", { name: "Start", exact: true }).dblclick();
+  await shows("Rounding errors");
+  await shows("An agent joins with padlog audit use money");
   await shows("Progress 0/2 (0%)");
   assert.equal(repo.padlog(["audit", "list"]).length, 1);
   run("next --worker scout");
@@ -103,7 +107,7 @@ test("the audit grid follows a run live", async (t) => {
   await page.reload();
   assert.equal(await page.getByRole("separator", { name: "Resize the columns" }).getAttribute("aria-valuenow"), "37");
   run("init");
-  await shows("Previous audit: bob");
+  await shows("Previous audit: money");
   await page.getByRole("button", { name: "Hide audit grid" }).click();
   await page.getByRole("region", { name: "Agents" }).waitFor({ state: "detached" });
   assert.deepEqual(problems, []);
@@ -147,7 +151,7 @@ test("script in every text field stays inert, even without the CSP", async (t) =
   await stranger.close();
 });
 
-test("a double click makes one pad, an error goes with its cause, and a long list comes in pages", async (t) => {
+test("a double click makes one pad, a refusal stays until it is dismissed, and a long list comes in pages", async (t) => {
   const { page, repo, button, keys } = await openPad(t, browser, "text\n");
   await button("New pad").click();
   await keys.type("x".repeat(300));
@@ -156,6 +160,7 @@ test("a double click makes one pad, an error goes with its cause, and a long lis
   assert.doesNotMatch(await refusal.textContent(), /--/);
   await keys.press("ControlOrMeta+a");
   await keys.type("Once");
+  await refusal.getByRole("button", { name: "Dismiss" }).click();
   await refusal.waitFor({ state: "detached" });
   await button("Create").dblclick();
   await page.getByRole("heading", { name: "Once" }).waitFor();

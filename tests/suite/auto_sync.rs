@@ -77,7 +77,7 @@ fn without_it_what_is_unsent_is_counted() {
     anna.ok("task 'the fares'");
     anna.ok("journal add decision 'whole pence'");
     assert_has(
-        &anna.run("done --keep all").stderr,
+        &anna.run("done --keep").stderr,
         &["origin has not got everything", "1 revision unsent"],
     );
 }
@@ -140,12 +140,12 @@ fn nobody_is_asked_for_anything() {
 fn a_new_clone_is_told_how_to_get_the_data_until_it_has_asked() {
     let [anna, bob] = Sandbox::clones(["anna", "bob"]);
     let way_in = "padlog sync --pull-only origin";
-    assert_has(&bob.fails(3, "pad read 1"), &[way_in]);
+    assert_has(&bob.fails(4, "pad read 1"), &[way_in]);
     assert_has(&bob.run("status").stderr, &[way_in]);
     assert_has(&said(&bob.without("PADLOG_SESSION"), "SessionStart", json!({})), &[way_in]);
     bob.ok("sync --pull-only origin");
-    assert!(!bob.fails(3, "pad read 1").contains("sync"));
+    assert!(!bob.fails(4, "pad read 1").contains("sync"));
     anna.ok("fact one");
-    assert!(!anna.fails(3, "pad read 1").contains("sync"));
-    assert!(!Sandbox::new().fails(3, "pad read 1").contains("sync"));
+    assert!(!anna.fails(4, "pad read 1").contains("sync"));
+    assert!(!Sandbox::new().fails(4, "pad read 1").contains("sync"));
 }

@@ -124,7 +124,7 @@ fn what_has_nothing_left_is_deleted_and_a_sync_brings_it_back() {
     anna.ok("pad create Plan --text kept");
     anna.ok("sync origin");
     delete(&anna, "refs/padlog/pads/1");
-    assert_has(&repair(&anna), &["deleted"]);
+    assert_has(&anna.ok("doctor --fix"), &["pads/1", "deleted"]);
     anna.ok("sync origin");
     assert_eq!(anna.body(1), "kept");
     anna.write(".git/refs/padlog/fetched/origin/facts", "");

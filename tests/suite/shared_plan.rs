@@ -25,7 +25,7 @@ fn share<const N: usize>(names: [&str; N], items: usize) -> [Sandbox; N] {
 }
 
 fn sync_in_turn(clones: &[&Sandbox]) {
-    clones.iter().for_each(|clone| drop(clone.ok("sync")));
+    clones.iter().for_each(|clone| drop(clone.session("sync").ok("sync")));
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn takes_ticks_and_edits_of_neighbouring_lines_merge() {
     anna.ok("next --item F1");
     anna.ok("pad check 1 F3");
     bob.ok("next --item F2");
-    bob.pipe("pad replace 1 --old 'Part 1' --new 'The first part'", "").ok();
+    bob.ok("pad patch 1 --old 'Part 1' --new 'The first part'");
     sync_in_turn(&[&anna, &bob, &anna]);
     assert_has(
         &anna.body(1),

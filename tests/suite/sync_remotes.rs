@@ -229,6 +229,6 @@ fn the_number_of_git_processes_is_fixed() {
             anna.shell(": >../calls; PATH=../bin:$PATH padlog sync origin >&2; wc -l <../calls")
                 .ok()
         };
-        assert_eq!([calls(), calls()].map(|count| count.trim().to_owned()), ["3", "2"]);
+        assert_eq!([calls(), calls()].map(|count| count.trim().to_owned()), ["4", "2"]);
     }
 }

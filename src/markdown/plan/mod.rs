@@ -78,7 +78,8 @@ impl<'d> Plan<'d> {
     pub fn find(&self, typed: &str) -> Result<usize> {
         let wanted = plain(typed);
         let is_id = |id: &str| id::named(typed).is_some_and(|typed| typed.eq_ignore_ascii_case(id));
-        let tiers: [&dyn Fn(usize, &Item<'_>) -> bool; 4] = [
+        type Tier<'t> = &'t dyn Fn(usize, &Item<'_>) -> bool;
+        let tiers: [Tier<'_>; 4] = [
             &|_, item| item.id.is_some_and(is_id),
             &|_, item| plain(&item.text) == wanted || plain(&item.name()) == wanted,
             &|place, _| self.steps.iter().any(|(id, owner)| *owner == place && is_id(id)),

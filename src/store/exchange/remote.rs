@@ -331,7 +331,9 @@ impl Store {
             git = git.without_hooks(&database.hooks);
         }
         let unattended = remote.limit.zip(self.options.program.clone()).map(|(limit, program)| {
-            Unattended { program, limit, ssh: self.checkout.setting("core.sshCommand") }
+            let ssh = self.options.ssh_command.clone().or(self.checkout.setting("core.sshCommand"));
+            let usual = (!self.options.has_ssh_program).then(|| "ssh".to_owned());
+            Unattended { program, limit, ssh: ssh.or(usual) }
         });
         git.without_hooks(&self.checkout.hooks())
             .unattended(unattended)

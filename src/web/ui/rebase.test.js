@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import { ChangeSet, Text } from "@codemirror/state";
 
+import { clashes } from "./src/editor/clashes";
 import { rebase } from "./src/editor/rebase";
 
 let seed = 7;
@@ -44,5 +45,28 @@ test("edits to different lines both stay, and different edits to one line clash"
       [applied(mine.join("\n"), rebased), rebased.hasClash],
       [expected.join("\n"), own === other],
     );
+  }
+});
+
+test("keeping both loses no line of mine, and brings what taking theirs brings", () => {
+  const words = ["fare", "refund", "cap", "tax", "receipt", "tariff"];
+  for (let round = 0; round < 2_000; round++) {
+    const base = words.map((word) => `${word} is ${word}d`);
+    const rewrite = (who) =>
+      base.flatMap(
+        (line) =>
+          [[line], [line], [], [`${line} for ${who}`], [line, `${who}${below(1e6)}`]][below(5)],
+      );
+    const [mine, theirs] = [rewrite("me"), rewrite("them")].map((lines) => `${lines.join("\n")}\n`);
+    const ancestor = `${base.join("\n")}\n`;
+    for (const { takeTheirs, keepBoth } of clashes(ancestor, mine, theirs)) {
+      const taken = applied(mine, { edits: takeTheirs });
+      const both = applied(mine, { edits: keepBoth });
+      const about = JSON.stringify({ mine, theirs, taken, both });
+      const count = (text) => text.split("them").length;
+      assert.equal(count(taken), count(both), about);
+      for (const line of mine.split("\n").filter((one) => /^me|for me/.test(one)))
+        assert.ok(both.includes(line), about);
+    }
   }
 });

@@ -1,5 +1,5 @@
 // A write that a button starts.
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import type { ApiError } from "./api";
 
@@ -8,13 +8,13 @@ export interface Action {
   error: ApiError | undefined;
   /** Does nothing while an earlier run is under way, so a double click acts once. */
   run(work: () => Promise<unknown>): void;
+  dismiss(): void;
 }
 
-/** An error is shown until the next run, or until `subject`, which it was about, changes. */
-export function useAction(subject?: unknown): Action {
+/** A refusal is shown until it is dismissed, or until the next run. */
+export function useAction(): Action {
   const isRunning = useRef(false);
   const [state, setState] = useState<{ isBusy: boolean; error?: ApiError }>({ isBusy: false });
-  useEffect(() => setState(({ isBusy }) => ({ isBusy })), [subject]);
   const finish = (error?: ApiError): void => {
     isRunning.current = false;
     setState({ isBusy: false, error });
@@ -25,5 +25,10 @@ export function useAction(subject?: unknown): Action {
     setState({ isBusy: true });
     work().then(() => finish(), finish);
   };
-  return { isBusy: state.isBusy, error: state.error, run };
+  return {
+    isBusy: state.isBusy,
+    error: state.error,
+    run,
+    dismiss: () => setState(({ isBusy }) => ({ isBusy })),
+  };
 }

@@ -69,7 +69,8 @@ export function address<P extends Path<"GET">>(
   const given = Object.entries(query ?? {}).filter(
     ([, value]) => value !== undefined && value !== null && value !== "",
   );
-  return `/api/${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString()}`;
+  const pairs = given.flatMap(([key, value]) => [value].flat().map((one) => [key, String(one)]));
+  return `/api/${path}?${new URLSearchParams(pairs).toString()}`;
 }
 
 export async function get<P extends Path<"GET">>(
@@ -106,20 +107,26 @@ function withoutLimit(url: string | null | undefined): string | undefined {
   return url?.replace(/\blimit=\d+/, "");
 }
 
-/** The answer at `url`, kept current while the tab is visible. */
-export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<T> {
+/** The answer at `url`, kept current while the tab is visible, or else every `hiddenMs`. */
+export function useLive<T>(
+  url: Address<T> | null,
+  everyMs = 2 * POLL_MS,
+  hiddenMs = Infinity,
+): Live<T> {
   const [state, setState] = useState<Live<T> & { url?: string }>({});
   useEffect(() => {
     if (url === null) return undefined;
     const stop = new AbortController();
     let tag = "";
     let timer = 0;
+    let askedAt = 0;
     const poll = async (): Promise<void> => {
       try {
-        const response =
-          document.hidden && tag
-            ? null
-            : await send(url, { headers: { "If-None-Match": tag }, signal: stop.signal });
+        const isDue = !document.hidden || !tag || Date.now() - askedAt >= hiddenMs;
+        if (isDue) askedAt = Date.now();
+        const response = isDue
+          ? await send(url, { headers: { "If-None-Match": tag }, signal: stop.signal })
+          : null;
         if (response?.ok) {
           const data = (await response.json()) as T;
           tag = response.headers.get("ETag") ?? "";
@@ -141,7 +148,7 @@ export function useLive<T>(url: Address<T> | null, everyMs = 2 * POLL_MS): Live<
       stop.abort();
       clearTimeout(timer);
     };
-  }, [url, everyMs]);
+  }, [url, everyMs, hiddenMs]);
   // A list that only grew stays in place while its longer form is on the way.
   return withoutLimit(state.url) === withoutLimit(url) ? state : {};
 }

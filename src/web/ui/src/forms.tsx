@@ -4,8 +4,10 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { useAction } from "./action";
 import { post } from "./api";
-import { Problem } from "./parts";
+import { Refusal } from "./parts";
 import { replace, type Route } from "./route";
+import { announce } from "./toast";
+import type { OpenPing } from "./types";
 
 interface ModalProps {
   label: string;
@@ -51,8 +53,7 @@ export function FormDialog({
   onClose,
   children,
 }: FormProps): JSX.Element {
-  const [edits, setEdits] = useState(0);
-  const action = useAction(edits);
+  const action = useAction();
   const submit = (event: SubmitEvent & { currentTarget: HTMLFormElement }): void => {
     event.preventDefault();
     const fields = new FormData(event.currentTarget);
@@ -60,9 +61,9 @@ export function FormDialog({
   };
   return (
     <Modal label={label} onClose={onClose}>
-      <form onSubmit={submit} onInput={() => setEdits(edits + 1)}>
+      <form onSubmit={submit}>
         {children}
-        <Problem error={action.error} />
+        <Refusal action={action} />
         <div class="row end">
           <button type="button" onClick={onClose}>
             Cancel
@@ -116,24 +117,23 @@ export function SearchBox({ label, route }: { label: string; route: Route }): JS
 /** What was typed into each box and not sent, which outlives a visit to another page. */
 const unsent = new Map<string, string>();
 
-export function PingBox({
-  name,
-  action: verb,
-  start = "",
-}: {
-  name: string;
-  action: string;
-  start?: string;
-}): JSX.Element {
-  const box = `${verb} ${name} ${start}`;
+/** With `answers` it replies to that question or ping, and goes to the session that asked. */
+export function PingBox({ name, answers }: { name: string; answers?: OpenPing }): JSX.Element {
+  const verb = answers ? "Reply" : "Ping";
+  const box = JSON.stringify([name, answers]);
   const [text, setText] = useState(unsent.get(box) ?? "");
   useLayoutEffect(() => void unsent.set(box, text), [box, text]);
-  const [outcome, setOutcome] = useState("");
-  const action = useAction(text);
+  const action = useAction();
   const send = async (): Promise<void> => {
-    const { notices } = await post("ping", { name, text: start + text });
+    const pinged = await (answers
+      ? post("reply", { ...answers, text })
+      : post("ping", { name, text }));
     setText((now) => (now === text ? "" : now));
-    setOutcome(`Sent. ${notices.find(({ kind }) => kind === "warning")?.text ?? ""}`);
+    const obstacle = pinged.notices.find(({ kind }) => kind === "warning")?.text;
+    const arrival = pinged.woken
+      ? "It was woken."
+      : (obstacle ?? "It will see this at its next step.");
+    announce(`Sent to ${[pinged.name, ...(pinged.also ?? [])].join(", ")}. ${arrival}`);
   };
   const submit = (event: Event): void => {
     event.preventDefault();
@@ -152,12 +152,7 @@ export function PingBox({
         />
         <button disabled={action.isBusy}>{verb}</button>
       </div>
-      {text === "" && outcome && (
-        <span class="quiet" role="status">
-          {outcome}
-        </span>
-      )}
-      <Problem error={action.error} />
+      <Refusal action={action} />
     </form>
   );
 }

@@ -1,16 +1,24 @@
 // The sessions' journals and their archives.
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 
 import { address, PERSON, useLive } from "./api";
 import { PingBox } from "./forms";
-import { Markdown } from "./markdown";
-import { Ago, Badge, List, Problem, usePages } from "./parts";
+import { Ago, Badge, List, Problem, usePages, Words } from "./parts";
 import { link, type Route, usePinned } from "./route";
 import type { JournalRow } from "./types";
 
-function Journal({ owner, archive }: Route["query"]): JSX.Element {
-  const [limit, more] = usePages(100);
+const WHOLE_JOURNAL = 5_000;
+
+/** `entry` is the time of the one to open at. */
+function Journal({ owner, archive, entry: sought }: Route["query"]): JSX.Element {
+  const [limit, more] = usePages(sought ? WHOLE_JOURNAL : 100);
   const { data: journal, error } = useLive(address("journal", { owner, archive, limit }));
+  const isLoaded = journal !== undefined;
+  useEffect(
+    () => document.querySelector(".sought")?.scrollIntoView({ block: "center" }),
+    [isLoaded, sought],
+  );
   if (!journal)
     return (
       <div class="column">
@@ -24,17 +32,19 @@ function Journal({ owner, archive }: Route["query"]): JSX.Element {
         {journal.archive && <Badge>archived</Badge>}
         {journal.stale && <Badge tone="stale">silent for a while, and may be gone</Badge>}
       </div>
-      <PingBox name={journal.name} action="Ping" />
+      <PingBox name={journal.name} />
       <List items={journal.items} empty="This journal is empty.">
         {(entry, place) => (
-          <div class={journal.closed.includes(place) ? "closed" : undefined}>
+          <div
+            class={`${journal.closed.includes(place) ? "closed" : ""} ${entry.created_at === sought ? "sought" : ""}`}
+          >
             <div class="row">
               <Badge tone={entry.category}>{entry.from ? "ping" : entry.category}</Badge>
               {journal.closed.includes(place) && <Badge>closed</Badge>}
               <span class="name grow">{entry.from && `from ${entry.from}`}</span>
               <Ago time={entry.created_at} />
             </div>
-            <Markdown text={entry.text} />
+            <Words text={entry.text} />
           </div>
         )}
       </List>
@@ -51,7 +61,7 @@ export function Journals({ route }: { route: Route }): JSX.Element {
     address("journals", { archives: true, limit: archiveLimit }),
     5_000,
   ).data;
-  const { owner, archive } = route.query;
+  const { owner, archive, entry } = route.query;
   const agents = active?.items.filter(({ name }) => name !== PERSON);
   const newest = agents?.[0];
   usePinned(route, !owner && !archive && newest ? { owner: newest.owner } : undefined);
@@ -65,7 +75,7 @@ export function Journals({ route }: { route: Route }): JSX.Element {
       <span class="row">
         <strong class="grow">{item.name}</strong>
         {!item.basename && (
-          <Badge tone={item.live ? "current" : "stale"}>{item.live ? "live" : "stale"}</Badge>
+          <Badge tone={item.live ? "current" : undefined}>{item.live ? "live" : "not live"}</Badge>
         )}
       </span>
       <span class="quiet">
@@ -86,7 +96,14 @@ export function Journals({ route }: { route: Route }): JSX.Element {
         </List>
         {moreArchives(archives?.omitted)}
       </aside>
-      {(owner ?? archive) && <Journal key={owner ?? archive} owner={owner} archive={archive} />}
+      {(owner ?? archive) && (
+        <Journal
+          key={`${owner ?? archive} ${entry}`}
+          owner={owner}
+          archive={archive}
+          entry={entry}
+        />
+      )}
     </div>
   );
 }

@@ -1,18 +1,21 @@
 // The frame around every page.
 import { type JSX, render } from "preact";
 
-import { address, useLive } from "./api";
+import { address, POLL_MS, useLive } from "./api";
 import { Audits } from "./audits/page";
+import { HIDDEN_MS, useAlerts, useNeeds } from "./board/needs";
+import { BoardPage } from "./board/page";
 import { Facts } from "./facts/page";
 import { Journals } from "./journals";
-import { Overview } from "./overview/page";
 import { Pads } from "./pads/page";
-import { Problem } from "./parts";
+import { Problem, Warnings } from "./parts";
 import { link, useRoute } from "./route";
 import { Search } from "./search";
+import { Toast } from "./toast";
+import { useWorktreeCheck } from "./worktree-picker";
 
 const PAGES = {
-  "": "Overview",
+  "": "Board",
   pads: "Pads",
   audits: "Audits",
   facts: "Facts",
@@ -21,7 +24,10 @@ const PAGES = {
 
 function App(): JSX.Element {
   const route = useRoute();
-  const { data: status, error } = useLive(address("status"));
+  const { data: status, error } = useLive(address("status"), 2 * POLL_MS, HIDDEN_MS);
+  const needs = useNeeds(status, route.page === "");
+  const alerts = useAlerts(needs);
+  useWorktreeCheck(route);
   const pages: Record<string, JSX.Element> = {
     pads: <Pads route={route} status={status} />,
     audits: <Audits route={route} />,
@@ -40,17 +46,21 @@ function App(): JSX.Element {
           ))}
         </nav>
         <Search />
+        {status?.sync?.failure && (
+          <a class="alarm" href={link("")}>
+            Sync is failing
+          </a>
+        )}
         {status && !error && <span class="quiet live">{status.sessions.length} live</span>}
       </header>
       <Problem error={error} />
-      {status?.notices
-        .filter(({ kind }) => kind === "warning")
-        .map(({ text }) => (
-          <div key={text} class="banner warn" role="status">
-            {text}
-          </div>
-        ))}
-      <main>{pages[route.page] ?? <Overview status={status} />}</main>
+      <Warnings notices={status?.notices} />
+      <main>
+        {pages[route.page] ?? (
+          <BoardPage route={route} status={status} needs={needs} alerts={alerts} />
+        )}
+      </main>
+      <Toast />
     </>
   );
 }

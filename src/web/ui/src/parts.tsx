@@ -2,8 +2,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
+import type { Action } from "./action";
 import type { ApiError } from "./api";
-import type { ActivityView as Activity, ClaimView as Claim } from "./types";
+import type { ActivityView as Activity, ClaimView as Claim, Notice } from "./types";
 
 const TICK_MS = 20_000;
 
@@ -51,6 +52,45 @@ export function Problem({
       {children}
     </div>
   ) : null;
+}
+
+export function Refusal({ action }: { action: Action }): JSX.Element {
+  return (
+    <Problem error={action.error}>
+      <button type="button" onClick={() => action.dismiss()}>
+        Dismiss
+      </button>
+    </Problem>
+  );
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** What an agent wrote, as it wrote it. As Markdown, `__init__.py` would lose its underscores. */
+export function Words({ text }: { text: string }): JSX.Element {
+  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return (
+    <p class="text words">
+      {parts.map((part, place) => (place % 2 === 1 ? <code key={place}>{part}</code> : part))}
+    </p>
+  );
+}
+
+/** Of what the server says beside an answer, the warnings. */
+export function Warnings({ notices }: { notices: Notice[] | undefined }): JSX.Element {
+  return (
+    <>
+      {notices
+        ?.filter(({ kind }) => kind === "warning")
+        .map(({ text }) => (
+          <div key={text} class="banner warn" role="status">
+            {text}
+          </div>
+        ))}
+    </>
+  );
 }
 
 interface ListProps<T> {

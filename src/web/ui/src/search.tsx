@@ -13,18 +13,18 @@ const REFRESH_MS = 10_000;
 
 type Result = Pick<SearchHit, "kind" | "title"> & Partial<SearchHit> & { href: string };
 
-function linkTo({ kind, id, key, section, run_id }: SearchHit): string {
+function linkTo({ kind, id, key, section, run_id, created_at }: SearchHit): string {
   switch (kind) {
     case "pad":
       return link("pads", { pad: key, section: section ?? undefined });
     case "fact":
       return link("facts", { fact: key });
     case "journal":
-      return link("journals", key === id ? { owner: key } : { archive: key });
+      return link("journals", { [key === id ? "owner" : "archive"]: key, entry: created_at });
     case "finding":
       return link("audits", { run: run_id ?? undefined, view: "findings", note: key });
     case "story":
-      return link("overview", {});
+      return link("", { line: key });
   }
 }
 

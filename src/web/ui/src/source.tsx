@@ -9,6 +9,14 @@ export function isStale(freshness: Freshness | undefined): boolean {
   return freshness === "changed" || freshness === "missing";
 }
 
+export function whyUnplaced(freshness: Freshness): string {
+  if (freshness === "uncited")
+    return "These lines were never pinned, so none is highlighted. The code may have moved since.";
+  return freshness === "missing"
+    ? "The cited code is gone from this worktree."
+    : "The cited code has changed too much to be found here, so no line is highlighted.";
+}
+
 export function placeName({ file, line, line_end }: Place): string {
   return `${file}${line ? `:${line}` : ""}${line_end && line_end !== line ? `-${line_end}` : ""}`;
 }
@@ -18,14 +26,15 @@ export function Source({
   line,
   line_end,
   worktree,
-}: Place & { worktree: string | undefined }): JSX.Element {
+  isFound = true,
+}: Place & { worktree: string | undefined; isFound?: boolean }): JSX.Element {
   const [from, setFrom] = useState<number>();
   const { data, error } = useLive(
     address("source", { file, line, line_end, from, worktree }),
     10_000,
   );
   const isCited = (number: number): boolean =>
-    number >= (line ?? Infinity) && number <= (line_end ?? line ?? 0);
+    isFound && number >= (line ?? Infinity) && number <= (line_end ?? line ?? 0);
   if (error) return <p class="quiet">{error.message}</p>;
   return (
     <pre class="source" tabIndex={0}>

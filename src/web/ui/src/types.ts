@@ -8,6 +8,7 @@ export type Freshness = "uncited" | "current" | "changed" | "missing";
 export type LineState = "waiting" | "stalled" | "unmerged" | "working" | "merged" | "idle";
 export type CollisionKind = "conflict" | "branch_conflict" | "same_file";
 export type TaskSource = "declared" | "prompt" | "commit";
+export type ItemState = "ready" | "waiting" | "taken" | "done" | "merged";
 export type TestResult = "passed" | "failed" | "unknown";
 export type MemberState = "waiting" | "working" | "stalled" | "resting" | "done" | "gone";
 export type NoteKind = "finding" | "cleared" | "meta" | "todo";
@@ -19,6 +20,12 @@ export type ItemKind = "pad" | "fact" | "journal" | "finding" | "story";
  */
 export type HitId = number | string;
 export type ItemId = number | string;
+export type Next =
+  | NextItem
+  | {
+      items: PlanItem[];
+      omitted: number;
+    };
 export type StateFilter = "active" | "archived" | "trash" | "all";
 export type Revision = number | string;
 export type Mode = "full" | "headings" | "section" | "tail";
@@ -63,6 +70,20 @@ export interface Routes {
     request: AboutRequest;
     response: About;
   };
+  "POST next": {
+    request: NextItemRequest;
+    response: Next;
+  };
+  "GET plan": {
+    request: PlanRequest;
+    /**
+     * The start of a list, and how much of it was left out.
+     */
+    response: {
+      items: PlanItem[];
+      omitted: number;
+    };
+  };
   "GET collisions": {
     request: CollisionsRequest;
     response: Collisions;
@@ -86,6 +107,10 @@ export interface Routes {
       items: ActivityView[];
       omitted: number;
     };
+  };
+  "POST dismiss": {
+    request: DismissRequest;
+    response: Dismissed;
   };
   "GET attention": {
     request: NoArguments;
@@ -193,6 +218,10 @@ export interface Routes {
   };
   "POST ping": {
     request: PingRequest;
+    response: Pinged;
+  };
+  "POST reply": {
+    request: ReplyRequest;
     response: Pinged;
   };
   "GET journals": {
@@ -314,6 +343,10 @@ export interface Status {
    * The conflicts that were found when someone last looked from this worktree.
    */
   collisions: Collision[];
+  /**
+   * Null unless `padlog.remote` is set.
+   */
+  sync: SyncState | null;
 }
 export interface SessionView {
   id: string;
@@ -620,6 +653,29 @@ export interface Side {
    */
   sessions: WorktreeSession[];
 }
+export interface SyncState {
+  /**
+   * `padlog.remote`, without a password.
+   */
+  remote: string;
+  auto: boolean;
+  /**
+   * When a sync last went through whole.
+   */
+  synced_at: string | null;
+  /**
+   * How many revisions the remote lacks. Null if that cannot be told.
+   */
+  unsent: number | null;
+  /**
+   * Why the last attempt failed.
+   */
+  failure: string | null;
+  /**
+   * What to do about a failure, or about what will not be sent by itself.
+   */
+  hint: string | null;
+}
 export interface BoardRequest {
   /**
    * All that is known of this one.
@@ -642,6 +698,7 @@ export interface Board {
    * What to give `git merge`, in turn.
    */
   order: string[];
+  plans: PlanSummary[];
   has_remote: boolean;
   fetched_at: string | null;
 }
@@ -654,6 +711,14 @@ export interface BoardRow {
   state: LineState;
   task: string | null;
   task_source: TaskSource;
+  /**
+   * Of the plans' items here, the one that is least far on.
+   */
+  item: PlanItem | null;
+  /**
+   * All of them that are taken, or done and not merged.
+   */
+  items: PlanItem[];
   /**
    * The last message of the newest story here.
    */
@@ -691,6 +756,10 @@ export interface BoardRow {
   held: string | null;
   takeover: string | null;
   /**
+   * A person has dismissed it, and nothing has happened to it since.
+   */
+  dismissed: boolean;
+  /**
    * What could not be told of it.
    */
   unknown: string[];
@@ -716,6 +785,32 @@ export interface BoardRow {
   uncommitted_files?: string[];
   facts?: FactView[];
   findings?: FindingView[];
+}
+export interface PlanItem {
+  /**
+   * Its id, or else the start of its text.
+   */
+  name: string;
+  text: string;
+  state: ItemState;
+  /**
+   * The names of the items that it comes right after.
+   */
+  after: string[];
+  by: string | null;
+  branch: string | null;
+  /**
+   * What it waits for, or what is amiss with it.
+   */
+  reason: string | null;
+  /**
+   * It is taken, and its taker has gone.
+   */
+  stalled: boolean;
+  /**
+   * It was taken in another clone.
+   */
+  elsewhere: boolean;
 }
 export interface Tests {
   result: TestResult;
@@ -763,6 +858,24 @@ export interface Rival {
    */
   paths: string[];
   paths_total: number;
+  /**
+   * For the one line that was asked for.
+   */
+  hunks?: WholeHunk[];
+}
+/**
+ * One place where two lines conflict. The texts are null where a whole file is in dispute.
+ */
+export interface WholeHunk {
+  path: string;
+  cause: string;
+  /**
+   * In this side's file.
+   */
+  line: number | null;
+  base: string | null;
+  own: string | null;
+  theirs: string | null;
 }
 export interface MergedBy {
   commit: string;
@@ -847,10 +960,15 @@ export interface FindingView {
    */
   label: string;
   superseded_by: string | null;
+  superseded_by_key?: string | null;
   /**
    * Of its pinned evidence, in the reader's checkout.
    */
   freshness: Freshness;
+  /**
+   * Whether its lines are where the pinned code is now.
+   */
+  placed: boolean;
   /**
    * The file that it cited, if the code is in another now.
    */
@@ -860,6 +978,41 @@ export interface FindingView {
    * The lines that were pinned, for a note that was just verified.
    */
   code?: string | null;
+}
+/**
+ * How many items are in each state.
+ */
+export interface PlanSummary {
+  pad: Summary;
+  total: number;
+  ready: number;
+  waiting: number;
+  taken: number;
+  done: number;
+  merged: number;
+  /**
+   * What is taken, or done and not merged, and on none of the rows.
+   */
+  unplaced: PlanItem[];
+}
+export interface Summary {
+  id: number;
+  key: string;
+  uid: string;
+  title: string;
+  state: State;
+  revision: number;
+  commit: string;
+  created_at: string;
+  updated_at: string;
+  /**
+   * A sync left a collision in it that no edit has resolved.
+   */
+  conflicted: boolean;
+  /**
+   * What to call it: its id, or for a twin its key.
+   */
+  label: string;
 }
 export interface SearchRequest {
   query: string;
@@ -980,6 +1133,50 @@ export interface Unmerged {
    */
   uncommitted: boolean;
 }
+export interface NextItemRequest {
+  pad?: ItemId | null;
+  item?: string | null;
+  list?: boolean;
+  drop?: boolean;
+  full?: boolean;
+}
+export interface NextItem {
+  pad: Summary;
+  /**
+   * Null if none is ready.
+   */
+  item: PlanItem | null;
+  /**
+   * The lines below the item.
+   */
+  steps: string;
+  claimed: string[];
+  /**
+   * What was decided in the work that it comes after.
+   */
+  decisions: Decided[];
+  /**
+   * If none is ready, the first of those that are not finished.
+   */
+  waiting: PlanItem[];
+  /**
+   * It was given back.
+   */
+  dropped: boolean;
+  /**
+   * With auto-sync, whether the remote has the take. If not, another clone may have the same item.
+   */
+  confirmed: boolean | null;
+}
+export interface Decided {
+  item: string;
+  by: string;
+  text: string;
+  created_at: string;
+}
+export interface PlanRequest {
+  pad?: ItemId | null;
+}
 export interface CollisionsRequest {
   paths?: string[];
   /**
@@ -1047,11 +1244,32 @@ export interface ActivityRequest {
   pad?: ItemId | null;
   limit?: number | null;
 }
+export interface DismissRequest {
+  /**
+   * A line of work, with all that sessions have left on it. A detached one goes by its worktree.
+   */
+  branch?: string | null;
+  /**
+   * Or what this one session has left, by its id or name.
+   */
+  session?: string | null;
+  /**
+   * Brings it back.
+   */
+  undo?: boolean;
+}
+export interface Dismissed {
+  dismissed: boolean;
+}
 export interface Attention {
   /**
    * Those without a reply first, and the oldest of them first.
    */
   questions: OpenQuestion[];
+  /**
+   * Those to the caller that it has not answered, oldest first.
+   */
+  pings: OpenPing[];
   overlaps: OverlappingClaims[];
   overlaps_omitted: number;
 }
@@ -1067,9 +1285,16 @@ export interface OpenQuestion {
    */
   reply_start: string;
   /**
-   * The caller's pings to that session since, but for replies to other questions. Oldest first.
+   * The caller's replies, oldest first. Any later ping counts for a session's only question.
    */
   replies: Entry[];
+}
+export interface OpenPing {
+  /**
+   * The id of the session that sent it.
+   */
+  session: string;
+  entry: Entry;
 }
 export interface OverlappingClaims {
   /**
@@ -1348,6 +1573,10 @@ export interface FactRequest {
    */
   update?: ItemId | null;
   no_inherit?: boolean;
+  /**
+   * Of the superseded fact's citations, those to keep as they are, by their places from 0.
+   */
+  keep_citations?: number[];
   allow_secret?: boolean;
 }
 export interface FactsRequest {
@@ -1510,6 +1739,25 @@ export interface Pinged {
    * The names of the others who got it.
    */
   also?: string[];
+  /**
+   * Whether it wakes an agent that was at its prompt.
+   */
+  woken: boolean;
+}
+/**
+ * Whether a write may add a credential.
+ */
+export interface ReplyRequest {
+  /**
+   * The id of the session that asked.
+   */
+  session: string;
+  /**
+   * The question or ping, as `attention` gave it.
+   */
+  entry: Entry;
+  text: string;
+  allow_secret?: boolean;
 }
 export interface JournalsRequest {
   /**
@@ -1603,6 +1851,10 @@ export interface RunStatus {
    */
   notes_total: number;
   findings_verified: number;
+  /**
+   * Those of the verified whose code has changed since, which the report leaves out.
+   */
+  findings_stale: number;
   findings_open: number;
   findings_verified_high: number;
   findings_open_high: number;
@@ -1642,6 +1894,10 @@ export interface AreaView {
    */
   lease_expires_at?: string | null;
   abandoned?: boolean;
+  /**
+   * It is done, and its files have changed since.
+   */
+  changed?: boolean;
 }
 export interface RunStatusRequest {
   run_id?: string | null;
@@ -1656,6 +1912,14 @@ export interface ListNotesRequest {
   note_id?: string | null;
   kind?: NoteKind | null;
   status?: NoteStatus | null;
+  /**
+   * Any of these. A finding without one counts as LOW.
+   */
+  severity?: Severity[];
+  /**
+   * In place of the newest.
+   */
+  worst_first?: boolean;
   limit?: number | null;
   /**
    * Includes superseded notes.
@@ -1696,10 +1960,15 @@ export interface NoteView {
    */
   label: string;
   superseded_by: string | null;
+  superseded_by_key?: string | null;
   /**
    * Of its pinned evidence, in the reader's checkout.
    */
   freshness: Freshness;
+  /**
+   * Whether its lines are where the pinned code is now.
+   */
+  placed: boolean;
   /**
    * The file that it cited, if the code is in another now.
    */

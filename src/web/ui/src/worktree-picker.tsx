@@ -1,16 +1,24 @@
 // Which checkout facts and findings are checked against.
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 
 import { address, useLive } from "./api";
 import { replace, type Route } from "./route";
+import { announce } from "./toast";
 
-export function worktreeName({
-  branch,
-  path,
-}: {
-  branch: string | null;
-  path: string | null;
-}): string {
+/** Leaves a chosen worktree once it has been removed, and says so. */
+export function useWorktreeCheck(route: Route): void {
+  const { worktree } = route.query;
+  const known = useLive(worktree ? address("worktrees") : null).data?.items;
+  const isGone = known?.every(({ path }) => path !== worktree);
+  useEffect(() => {
+    if (!isGone) return;
+    announce(`The worktree ${worktree} is gone, so this is checked against another.`);
+    replace(route, { worktree: "" });
+  }, [isGone]);
+}
+
+function worktreeName({ branch, path }: { branch: string | null; path: string | null }): string {
   const folder = path?.split("/").at(-1);
   return [branch, folder !== branch && folder].filter(Boolean).join(" in ");
 }

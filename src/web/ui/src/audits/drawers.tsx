@@ -5,10 +5,11 @@ import { address, useLive } from "../api";
 import { Modal } from "../forms";
 import { Markdown } from "../markdown";
 import { Badge, List, Problem, usePages } from "../parts";
-import { amend, type Route } from "../route";
-import { isStale, placeName, Source } from "../source";
+import { amend, replace, type Route } from "../route";
+import { isStale, placeName, Source, whyUnplaced } from "../source";
 import type { AreaView as Area, ListNotesRequest, NoteView, RunSummary as Run } from "../types";
 import { WorktreePicker } from "../worktree-picker";
+import { AreaBadge } from "./run";
 
 interface Props {
   run: Run;
@@ -25,7 +26,14 @@ function Drawer({
   children: ComponentChildren;
 }): JSX.Element {
   const close = (): string =>
-    (location.hash = amend(route, { area: "", file: "", view: "", note: "" }));
+    (location.hash = amend(route, {
+      area: "",
+      file: "",
+      view: "",
+      note: "",
+      severity: "",
+      status: "",
+    }));
   return (
     <Modal label={title} kind="drawer" onClose={close}>
       <div class="row">
@@ -40,7 +48,7 @@ function Drawer({
   );
 }
 
-function Note({ note, worktree }: { note: NoteView; worktree: string | undefined }): JSX.Element {
+function Note({ note, route }: { note: NoteView; route: Route }): JSX.Element {
   const {
     id,
     area_id,
@@ -60,10 +68,22 @@ function Note({ note, worktree }: { note: NoteView; worktree: string | undefined
     <div class="stack">
       <div class="row wrap">
         <Badge tone={severity ?? kind}>{severity ?? kind}</Badge>
-        {kind === "finding" && (
+        {kind === "finding" && !note.superseded_by && (
           <Badge tone={status}>{status === "open" ? "open, not verified" : status}</Badge>
         )}
         {isStale(freshness) && <Badge tone={freshness}>evidence {freshness}</Badge>}
+        {note.superseded_by && (
+          <a
+            class="badge"
+            href={amend(route, {
+              view: "findings",
+              area: "",
+              note: note.superseded_by_key ?? note.superseded_by,
+            })}
+          >
+            superseded by {note.superseded_by}
+          </a>
+        )}
         <strong class="grow">{title}</strong>
         <span class="quiet">
           {area_id === "_global" ? "whole run" : area_id} · {id}
@@ -73,8 +93,15 @@ function Note({ note, worktree }: { note: NoteView; worktree: string | undefined
       {evidence && <p class="text quiet">{evidence}</p>}
       {quote && <pre class="quotation">{quote}</pre>}
       {file && <code>{placeName({ file, line, line_end })}</code>}
+      {file && line && !note.placed && <p class="quiet">{whyUnplaced(freshness)}</p>}
       {file && line && freshness !== "missing" && (
-        <Source file={file} line={line} line_end={line_end} worktree={worktree} />
+        <Source
+          file={file}
+          line={line}
+          line_end={line_end}
+          worktree={route.query.worktree}
+          isFound={note.placed}
+        />
       )}
     </div>
   );
@@ -89,13 +116,13 @@ function Notes({
   const { worktree } = route.query;
   const [limit, more] = usePages(50);
   const { data, error } = useLive(
-    address("audit/notes", { ...only, run_id: run.key, limit, worktree }),
+    address("audit/notes", { ...only, run_id: run.key, worst_first: true, limit, worktree }),
   );
   return (
     <>
       <Problem error={error} />
-      <List title={title} items={data?.items} keyOf={({ uid }) => uid} empty="There are none yet.">
-        {(note) => <Note note={note} worktree={worktree} />}
+      <List title={title} items={data?.items} keyOf={({ uid }) => uid} empty="There are none.">
+        {(note) => <Note note={note} route={route} />}
       </List>
       {more(data?.omitted)}
     </>
@@ -112,7 +139,7 @@ export function AreaDetail({ run, area, route }: Props & { area: Area }): JSX.El
   return (
     <Drawer title={`Area ${area.id}`} route={route}>
       <div class="row">
-        <Badge tone={area.status}>{area.status.replace("_", " ")}</Badge>
+        <AreaBadge area={area} />
         <code>{area.path}</code>
       </div>
       <Notes run={run} route={route} title="Notes" only={{ area_id: area.id }} />
@@ -131,12 +158,50 @@ export function AreaDetail({ run, area, route }: Props & { area: Area }): JSX.El
   );
 }
 
+const SEVERITIES = {
+  "": "Any severity",
+  BLOCKER: "BLOCKER",
+  "BLOCKER,HIGH": "HIGH or worse",
+  MEDIUM: "MEDIUM",
+  LOW: "LOW",
+};
+const STATUSES = { "": "Any status", open: "Open", verified: "Verified" };
+
 export function Findings({ run, route }: Props): JSX.Element {
-  const { note } = route.query;
+  const { note, severity, status } = route.query;
+  const filter = (name: string, label: string, options: Record<string, string>): JSX.Element => (
+    <select
+      aria-label={label}
+      value={route.query[name] ?? ""}
+      onChange={(event) => replace(route, { [name]: event.currentTarget.value })}
+    >
+      {Object.entries(options).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
+  );
+  const wanted = { kind: "finding", severity: severity?.split(","), status } as ListNotesRequest;
   return (
     <Drawer title={`Findings of ${run.label}`} route={route}>
-      <Notes run={run} route={route} title="Findings" only={{ kind: "finding", note_id: note }} />
-      {note && <a href={amend(route, { note: "" })}>All findings</a>}
+      {note ? (
+        <a href={amend(route, { note: "" })}>All findings</a>
+      ) : (
+        <div class="row">
+          {filter("severity", "Severity", SEVERITIES)}
+          {filter("status", "Status", STATUSES)}
+        </div>
+      )}
+      <Notes run={run} route={route} title="Findings" only={note ? { note_id: note } : wanted} />
+    </Drawer>
+  );
+}
+
+export function RunNotes({ run, route }: Props): JSX.Element {
+  return (
+    <Drawer title={`The whole of ${run.label}`} route={route}>
+      <Notes run={run} route={route} title="Notes" only={{ area_id: "_global" }} />
     </Drawer>
   );
 }

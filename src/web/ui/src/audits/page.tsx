@@ -1,13 +1,15 @@
 // Choosing a session or a run, and the grid that shows it.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 
 import { address, useLive } from "../api";
 import { Problem, usePages } from "../parts";
 import { amend, replace, type Route, usePinned } from "../route";
 import { WorktreePicker } from "../worktree-picker";
-import { AreaDetail, Findings, Report } from "./drawers";
+import { AreaDetail, Findings, Report, RunNotes } from "./drawers";
 import { Grid } from "./grid";
-import { EmptyState, PreviousRuns, RunPanel, Runs } from "./run";
+import { PreviousRuns, RunPanel, Runs } from "./run";
+import { StartRun } from "./start";
 import { Agents, ChecklistPanel, Timeline } from "./tracks";
 
 export function Audits({ route }: { route: Route }): JSX.Element {
@@ -24,12 +26,25 @@ export function Audits({ route }: { route: Route }): JSX.Element {
   const { data: run, error } = useLive(
     key ? address("audit", { run_id: key, worktree: route.query.worktree }) : null,
   );
+  const [isStarting, setStarting] = useState(false);
   const isHidden = Boolean(route.query.hidden);
   const area = run?.areas.find(({ id }) => id === route.query.area);
   const audit = (
     <>
       {run && <RunPanel run={run} route={route} />}
-      {!key && sessions && <EmptyState key={session?.id} session={session} />}
+      {!key && sessions && (
+        <div class="blank">
+          <p>
+            <strong>
+              {session ? `${session.name} is on no audit run` : "There is no audit run yet"}
+            </strong>
+          </p>
+          <p class="quiet">A run splits the code into areas, and keeps what agents find in each.</p>
+          <button class="primary" onClick={() => setStarting(true)}>
+            Start a run
+          </button>
+        </div>
+      )}
       <PreviousRuns
         route={route}
         runs={runs?.filter(
@@ -40,7 +55,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
   );
   return (
     <div class="audits">
-      <div class="row bar">
+      <div class="row wrap bar">
         <label class="row">
           Session
           <select
@@ -60,6 +75,7 @@ export function Audits({ route }: { route: Route }): JSX.Element {
         </label>
         <WorktreePicker route={route} />
         <span class="grow" />
+        {key && <button onClick={() => setStarting(true)}>New run</button>}
         <button onClick={() => replace(route, { hidden: isHidden ? "" : "true" })}>
           {isHidden ? "Show audit grid" : "Hide audit grid"}
         </button>
@@ -85,6 +101,10 @@ export function Audits({ route }: { route: Route }): JSX.Element {
       </div>
       {run && area && <AreaDetail run={run} area={area} route={route} />}
       {run && route.query.view === "findings" && <Findings run={run} route={route} />}
+      {run && route.query.view === "whole" && <RunNotes run={run} route={route} />}
+      {isStarting && (
+        <StartRun session={key ? undefined : session} onClose={() => setStarting(false)} />
+      )}
       {run && route.query.view === "report" && <Report run={run} route={route} />}
     </div>
   );

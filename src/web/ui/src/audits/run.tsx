@@ -1,12 +1,9 @@
 // The audit quadrant: progress, findings, badges and the inventory.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 
-import { useAction } from "../action";
-import { post } from "../api";
-import { Ago, Badge, List, Problem, usePages } from "../parts";
-import { amend, link, type Route } from "../route";
-import type { KnownSession, RunSummary as Run, RunStatus } from "../types";
+import { Ago, Badge, counted, List, usePages } from "../parts";
+import { amend, type Route } from "../route";
+import type { AreaView, RunSummary as Run, RunStatus } from "../types";
 
 /** What the badges of these warnings mean. */
 const WARNINGS: Record<string, string> = {
@@ -14,6 +11,19 @@ const WARNINGS: Record<string, string> = {
   checklist_inventory_mismatch: "items are ticked whose areas are still open",
   narrative_spawn: "a worker was announced, and never wrote anything",
 };
+
+export function AreaBadge({
+  area: { status, abandoned, changed },
+}: {
+  area: AreaView;
+}): JSX.Element {
+  if (abandoned) return <Badge tone="missing">abandoned</Badge>;
+  return changed ? (
+    <Badge tone="stale">changed since review</Badge>
+  ) : (
+    <Badge tone={status}>{status.replace("_", " ")}</Badge>
+  );
+}
 
 function Bar({ run }: { run: Run }): JSX.Element {
   const parts = {
@@ -77,18 +87,27 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
   const isMismatched =
     run.checklist_completed === run.checklist_total &&
     run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
-  const counts: [string, string, number, string][] = [
-    ["HIGH", "high", run.findings_open_high, "serious, unverified"],
-    ["MED", "medium", run.findings_open_medium, "medium, unverified"],
-    ["LOW", "low", run.findings_open_low, "minor, unverified"],
-    ["✓HIGH", "high", run.findings_verified_high, "serious, verified"],
+  const counts: [string, string, number, string, string, string][] = [
+    ["HIGH", "high", run.findings_open_high, "serious, unverified", "BLOCKER,HIGH", "open"],
+    ["MED", "medium", run.findings_open_medium, "medium, unverified", "MEDIUM", "open"],
+    ["LOW", "low", run.findings_open_low, "minor, unverified", "LOW", "open"],
+    ["✓HIGH", "high", run.findings_verified_high, "serious, verified", "BLOCKER,HIGH", "verified"],
   ];
+  const findings = (status?: string, severity?: string): string =>
+    amend(route, { view: "findings", status, severity });
+  const changed = run.areas.filter((area) => area.changed).length;
   return (
     <div class="stack">
       <div class="row wrap">
         <h1>{run.label}</h1>
         <span class="quiet">{run.scope}</span>
       </div>
+      {!run.inventory_complete && (
+        <p class="quiet">
+          An agent joins with <code>padlog audit use {run.key}</code>, and takes an area with{" "}
+          <code>padlog audit next</code>.
+        </p>
+      )}
       <Progress run={run} />
       {run.checklist_total > 0 && (
         <div class="row wrap">
@@ -99,22 +118,29 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
         </div>
       )}
       <div class="row wrap">
-        {counts.map(([label, tone, count, words]) => (
-          <span key={label} class="count">
+        {counts.map(([label, tone, count, words, severity, status]) => (
+          <a key={label} class="count" href={findings(status, severity)}>
             <Badge tone={count > 0 ? tone : undefined}>
               {label} {count}
             </Badge>{" "}
             <span class="quiet">{words}</span>
-          </span>
+          </a>
         ))}
       </div>
       <div class="row wrap">
-        <span>
-          verified {run.findings_verified} · open {run.findings_open}
-        </span>
-        <a href={amend(route, { view: "findings" })}>All findings</a>
+        <a href={findings("verified")}>verified {run.findings_verified}</a>
+        <a href={findings("open")}>open {run.findings_open}</a>
+        <a href={findings()}>All findings</a>
+        <a href={amend(route, { view: "whole" })}>Notes on the whole run</a>
         <a href={amend(route, { view: "report" })}>Report</a>
-        <span class="grow" />
+      </div>
+      <div class="row wrap">
+        {run.findings_stale > 0 && (
+          <Badge tone="stale">
+            {counted(run.findings_stale, "stale finding")}, left out of the report
+          </Badge>
+        )}
+        {changed > 0 && <Badge tone="stale">{counted(changed, "area")} changed since review</Badge>}
         {run.workers_active > 0 && (
           <Badge tone="in_progress">
             {run.workers_active} sub-agent{run.workers_active === 1 ? "" : "s"} active
@@ -142,61 +168,26 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
             </tr>
           </thead>
           <tbody>
-            {run.areas.slice(0, rows).map(({ id, path, status, notes_count }) => (
-              <tr key={id}>
+            {run.areas.slice(0, rows).map((area) => (
+              <tr key={area.id}>
                 <td>
-                  <Badge tone={status}>{status.replace("_", " ")}</Badge>
+                  <AreaBadge area={area} />
                 </td>
                 <td>
-                  <a href={amend(route, { area: id })}>{id}</a>
+                  <a href={amend(route, { area: area.id })}>{area.id}</a>
                 </td>
                 <td>
-                  <a href={amend(route, { area: id })} tabIndex={-1}>
-                    <code>{path}</code>
+                  <a href={amend(route, { area: area.id })} tabIndex={-1}>
+                    <code>{area.path}</code>
                   </a>
                 </td>
-                <td class="number">{notes_count}</td>
+                <td class="number">{area.notes_count}</td>
               </tr>
             ))}
           </tbody>
         </table>
         {more(Math.max(run.areas.length - rows, 0))}
       </details>
-    </div>
-  );
-}
-
-export function EmptyState({ session }: { session: KnownSession | undefined }): JSX.Element {
-  const [isStarted, setStarted] = useState(false);
-  const action = useAction(session?.id);
-  const init = async (): Promise<void> => {
-    const { key } = await post("audits", { session: session?.id, template: "workspace_audit" });
-    // The button stays off until the next poll brings the new run.
-    setStarted(true);
-    if (!session) location.hash = link("audits", { run: key });
-  };
-  return (
-    <div class="blank">
-      <p>
-        <strong>No scratchpad bound to this session yet</strong>
-      </p>
-      <p class="quiet">
-        A scratchpad is an audit run. It needs <code>scratchpad_init</code>, or the button below.
-        {session && (
-          <>
-            {" "}
-            The run will be kept on <code>refs/padlog/audits/{session.id}</code>.
-          </>
-        )}
-      </p>
-      <button
-        class="primary"
-        disabled={action.isBusy || isStarted}
-        onClick={() => action.run(init)}
-      >
-        Init scratchpad
-      </button>
-      <Problem error={action.error} />
     </div>
   );
 }

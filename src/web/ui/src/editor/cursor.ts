@@ -1,9 +1,18 @@
 // Keeps the cursor among the words, and off the list markers and pipes that Rich mode hides.
-import { EditorSelection, EditorState, type Line, Prec } from "@codemirror/state";
-import { type EditorView, keymap } from "@codemirror/view";
+import { insertNewline } from "@codemirror/commands";
+import {
+  EditorSelection,
+  EditorState,
+  type Extension,
+  type Line,
+  Prec,
+  type StateCommand,
+} from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
 
-import { markerEnd } from "./lists";
-import { enclosing, type Span } from "./syntax";
+import { innermost, outsideMarks } from "./inline";
+import { continueMarkup, markerEnd } from "./lists";
+import { isInCodeBlock, type Span, wordsOfLine } from "./syntax";
 import { cellsInside } from "./tables";
 
 /** Where in `line` the cursor may be, in order. */
@@ -46,24 +55,44 @@ const stayInWords = EditorState.transactionFilter.of((transaction) => {
   ];
 });
 
-/** At the end of bold words or of a link's, Enter means "after them". Other commands then make the new line. */
-function stepOverClosingMarks(view: EditorView): false {
-  const { head, empty } = view.state.selection.main;
-  const node = enclosing(
-    view.state,
-    head,
-    "StrongEmphasis",
-    "Emphasis",
-    "Strikethrough",
-    "InlineCode",
-    "Link",
-  );
-  const closing = node?.name === "Link" ? node.getChildren("LinkMark")[1] : node?.lastChild;
-  if (empty && node && closing?.from === head) view.dispatch({ selection: { anchor: node.to } });
-  return false;
+/** A triple-click selects what `wordsAt` gives, and never the line break. Dragging on adds to that. */
+function tripleClick(wordsAt: (state: EditorState, position: number) => Span): Extension {
+  return EditorView.mouseSelectionStyle.of((view, start) => {
+    if (start.detail < 3 || start.button !== 0) return null;
+    const under = ({ clientX: x, clientY: y }: MouseEvent): Span =>
+      wordsAt(view.state, view.posAtCoords({ x, y }, false));
+    let first = under(start);
+    return {
+      update({ changes }) {
+        first = { from: changes.mapPos(first.from), to: changes.mapPos(first.to) };
+      },
+      get(event) {
+        // The marks that a selection brings into view move the words below a mouse that is still.
+        const last = event.clientY === start.clientY ? first : under(event);
+        return EditorSelection.single(Math.min(first.from, last.from), Math.max(first.to, last.to));
+      },
+    };
+  });
 }
+
+function wordsAt(state: EditorState, position: number): Span {
+  const line = state.doc.lineAt(position);
+  if (isInCodeBlock(state, line.to)) return line;
+  const distance = ({ from, to }: Span): number => Math.max(from - position, position - to, 0);
+  const cell = cellsInside(state, line)?.toSorted(
+    (one, other) => distance(one) - distance(other),
+  )[0];
+  return innermost(state, cell ?? wordsOfLine(line));
+}
+
+const newItem: StateCommand = (target) => continueMarkup(target) || insertNewline(target);
 
 export const cursor = [
   stayInWords,
-  Prec.highest(keymap.of([{ key: "Enter", run: stepOverClosingMarks }])),
+  tripleClick(wordsAt),
+  Prec.highest(
+    keymap.of([{ key: "Enter", run: outsideMarks(newItem), shift: outsideMarks(insertNewline) }]),
+  ),
 ];
+
+export const sourceCursor = tripleClick((state, position) => state.doc.lineAt(position));

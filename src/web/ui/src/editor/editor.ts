@@ -7,8 +7,11 @@ import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
-import { cursor } from "./cursor";
+import { blockEnds } from "./block-ends";
+import { cursor, sourceCursor } from "./cursor";
+import { fences } from "./fences";
 import { formatKeys } from "./format";
+import { input } from "./input";
 import { links } from "./links";
 import { lists } from "./lists";
 import { preview } from "./preview";
@@ -25,6 +28,7 @@ const colours = HighlightStyle.define([
 
 export const basics: Extension = [
   markdownLanguage,
+  input,
   history(),
   // The browser's own find sees only the lines that are drawn.
   search({ top: true }),
@@ -47,12 +51,15 @@ const MODES: Record<Mode, Extension> = {
     preview,
     cursor,
     tables,
+    fences,
+    blockEnds,
     lists,
     links,
     EditorView.contentAttributes.of({ class: "prose", "aria-label": "Pad" }),
   ],
   source: [
     syntaxHighlighting(colours),
+    sourceCursor,
     lineNumbers(),
     EditorView.contentAttributes.of({ "aria-label": "Markdown source" }),
   ],

@@ -157,11 +157,13 @@ const preferTypedMarker = EditorState.transactionFilter.of((transaction) => {
   ];
 });
 
+export const continueMarkup = insertNewlineContinueMarkupCommand({ nonTightLists: false });
+
 const listKeys = Prec.high(
   keymap.of([
     { key: "Tab", run: (view) => moveItem(view, "in"), shift: (view) => moveItem(view, "out") },
     { key: "Enter", run: leaveEmptyItem },
-    { key: "Enter", run: insertNewlineContinueMarkupCommand({ nonTightLists: false }) },
+    { key: "Enter", run: continueMarkup },
     { key: "Backspace", run: (view) => deleteMarker(view) || deleteMarkupBackward(view) },
     { key: "Delete", run: joinNextItem },
     { key: "Mod-Enter", run: (view) => toggleTask(view, view.state.selection.main.head) },

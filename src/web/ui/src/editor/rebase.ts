@@ -3,6 +3,8 @@ import { diff } from "@codemirror/merge";
 import { ChangeSet } from "@codemirror/state";
 import { diffLines } from "diff";
 
+import { openFence } from "./open-fence";
+
 /** Past this, two texts count as one rewritten block. */
 const PATIENCE_MS = 500;
 
@@ -22,7 +24,7 @@ export interface Rebased {
 }
 
 /** Whole lines of `base` and what stands in their place. */
-function hunks(base: string, next: string): Edit[] {
+export function hunks(base: string, next: string): Edit[] {
   // With a line ending on both, adding a line after the last does not count as changing that one.
   const parts = diffLines(`${base}\n`, `${next}\n`, { timeout: PATIENCE_MS });
   if (!parts) return [{ from: 0, to: base.length + 1, insert: `${next}\n` }];
@@ -51,7 +53,7 @@ function narrowed(text: string, { from, to, insert }: Edit): Edit[] {
 }
 
 /** The same edit without the line ending that `hunks` added to the text. */
-function within(text: string, { from, to, insert }: Edit): Edit {
+export function within(text: string, { from, to, insert }: Edit): Edit {
   if (to <= text.length) return { from, to, insert };
   if (from > text.length)
     return { from: text.length, to: text.length, insert: `\n${insert.slice(0, -1)}` };
@@ -80,6 +82,12 @@ export function rebase(base: string, mine: string, theirs: string): Rebased {
     if (last?.to === from) Object.assign(last, { to, insert: last.insert + hunk.insert });
     else fitting.push({ from, to, insert: hunk.insert });
   }
+  // What they added after a code block that I am still writing is no part of it.
+  const appended = fitting.at(-1);
+  const isAppended = appended && mine.slice(appended.from).trim() === "";
+  const fence =
+    isAppended && !openFence(base) && own.length > 0 && openFence(mine.slice(0, appended.from));
+  if (appended && fence) appended.insert = `${fence}\n${appended.insert}`;
   const ancestor = agreed
     .reduceRight(
       (text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to),

@@ -77,18 +77,20 @@ export function addRow(view: EditorView): boolean {
 function enter(view: EditorView): boolean {
   const { doc, selection } = view.state;
   const line = doc.lineAt(selection.main.head);
-  if (
-    !isInTable(view.state) ||
-    !selection.main.empty ||
-    [line.from, line.to].includes(selection.main.head)
-  )
-    return false;
+  const isAtEdge = selection.main.empty && [line.from, line.to].includes(selection.main.head);
+  if (!cellAtCursor(view.state) || view.state.readOnly || isAtEdge) return false;
   if (!EMPTY_ROW.test(line.text)) return addRow(view);
   view.dispatch({
     changes: { from: line.from, to: line.to, insert: "\n" },
     selection: { anchor: line.from + 1 },
     userEvent: "input",
   });
+  return true;
+}
+
+function breakLineInCell({ state, dispatch }: EditorView): boolean {
+  if (!cellAtCursor(state) || state.readOnly) return false;
+  dispatch(state.replaceSelection("<br>"), { userEvent: "input" });
   return true;
 }
 
@@ -122,6 +124,35 @@ const deleteWithinCell = EditorState.transactionFilter.of((transaction) => {
     });
   });
   return { changes, userEvent: "delete" };
+});
+
+/** A row keeps its cells: a pipe that is typed into one is text, and those in a selection stay. */
+const keepPipes = EditorState.transactionFilter.of((transaction) => {
+  const state = transaction.startState;
+  const { from, to } = state.selection.main;
+  const line = state.doc.lineAt(from);
+  const isEdit = ["input.type", "input.paste", "delete"].some((kind) =>
+    transaction.isUserEvent(kind),
+  );
+  if (!isEdit || to > line.to || !cellsInside(state, line)) return transaction;
+  const end = transaction.changes.mapPos(to, 1);
+  const cells = cellsOf(line);
+  const crossed = cells.slice(1).filter((cell) => from < cell.from && cell.from <= to).length;
+  if (crossed > 0 && from > line.from && transaction.docChanged)
+    return [
+      transaction,
+      {
+        changes: { from: end, insert: " | ".repeat(crossed) },
+        selection: { anchor: end },
+        sequential: true,
+      },
+    ];
+  // At the end of the line, a row is being typed out.
+  const isPipe =
+    transaction.newDoc.sliceString(from, end) === "|" && state.sliceDoc(from - 1, from) !== "\\";
+  return isPipe && to < line.to && cellAtCursor(state)
+    ? [transaction, { changes: { from, insert: "\\" }, sequential: true }]
+    : transaction;
 });
 
 function moveToCell(view: EditorView, step: 1 | -1): boolean {
@@ -170,11 +201,12 @@ export const tables: Extension = [
   Prec.highest(
     keymap.of([
       { key: "Tab", run: (view) => moveToCell(view, 1), shift: (view) => moveToCell(view, -1) },
-      { key: "Enter", run: enter },
+      { key: "Enter", run: enter, shift: breakLineInCell },
       { key: "Backspace", run: deleteEmptyRow },
     ]),
   ),
   deleteWithinCell,
+  keepPipes,
   EditorView.domEventHandlers({ mouseup: keepClickInCell }),
   EditorView.clipboardInputFilter.of(fitToCell),
 ];

@@ -5,9 +5,9 @@ import { useState } from "preact/hooks";
 import { useAction } from "../action";
 import { address, post, useLive } from "../api";
 import { Ask, Modal } from "../forms";
-import { Ago, Badge, Diff, List, Problem } from "../parts";
+import { Ago, Badge, Diff, List, Problem, Refusal } from "../parts";
 import { replace, type Route } from "../route";
-import { isStale, placeName, Source } from "../source";
+import { isStale, placeName, Source, whyUnplaced } from "../source";
 import type { Checked } from "../types";
 import { WorktreePicker } from "../worktree-picker";
 import { FactForm, listed } from "./form";
@@ -28,6 +28,7 @@ function Citation({
         {cited.moved_from_file && <span class="quiet">moved from {cited.moved_from_file}</span>}
       </div>
       {cited.diff && <Diff text={cited.diff.replace(/^@@.*\n/, "").replaceAll(/^@@.*/gm, "…")} />}
+      {!cited.placed && <p class="quiet">{whyUnplaced(cited.freshness)}</p>}
       {cited.placed && (
         <Source file={cited.file} line={cited.line} line_end={cited.line_end} worktree={worktree} />
       )}
@@ -39,7 +40,7 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
   const { worktree } = route.query;
   const { data: fact, error } = useLive(address("fact", { id, worktree }));
   const [asking, setAsking] = useState<"correction" | "reason" | "place">();
-  const action = useAction(worktree);
+  const action = useAction();
   const close = (): void => replace(route, { fact: "" });
   const stopAsking = (): void => setAsking(undefined);
   const confirm = (cite: string[]): Promise<unknown> =>
@@ -55,7 +56,8 @@ export function FactDetail({ id, route }: { id: string; route: Route }): JSX.Ele
             Close
           </button>
         </div>
-        <Problem error={error ?? action.error} />
+        <Problem error={error} />
+        <Refusal action={action} />
         {fact && (
           <>
             <p class="text lead">{fact.body}</p>

@@ -24,10 +24,13 @@ export function FactForm({
   onClose: () => void;
 }): JSX.Element {
   const record = async (field: (name: string) => string): Promise<void> => {
+    // Citations that are left as they are keep the code that they were made with.
+    const [typed, before] = [listed(field("cite")), old?.citations.map(placeName) ?? []];
     const about = {
       path: field("path").trim() || null,
       tags: listed(field("tags")),
-      cite: listed(field("cite")),
+      cite: typed.filter((place) => !before.includes(place)),
+      keep_citations: before.flatMap((place, index) => (typed.includes(place) ? [index] : [])),
       pin: field("pin") !== "",
     };
     const { key } = await post("facts", {
@@ -55,10 +58,7 @@ export function FactForm({
         <input
           name="cite"
           placeholder="src/retry.rs:10-24, src/client.rs:8"
-          defaultValue={old?.citations
-            .filter(({ placed }) => placed)
-            .map(placeName)
-            .join(", ")}
+          defaultValue={old?.citations.map(placeName).join(", ")}
         />
       </label>
       <label>

@@ -12,7 +12,11 @@ export function Standing({ fact }: { fact: Fact }): JSX.Element {
       <Badge tone={fact.freshness}>{fact.freshness}</Badge>
       {fact.pinned && <Badge tone="pinned">pinned</Badge>}
       {fact.retired_reason && <Badge>retired: {fact.retired_reason}</Badge>}
-      {fact.superseded_by && <Badge>superseded by #{fact.superseded_by}</Badge>}
+      {fact.superseded_by && (
+        <a class="badge" href={link("facts", { fact: String(fact.superseded_by) })}>
+          superseded by #{fact.superseded_by}
+        </a>
+      )}
       {[fact.path, ...fact.citations.map(placeName)].map(
         (place) => place && <code key={place}>{place}</code>,
       )}

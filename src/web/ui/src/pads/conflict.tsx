@@ -1,11 +1,12 @@
 // Someone else rewrote a line that has an unsaved edit.
 import { MergeView } from "@codemirror/merge";
-import { type ChangeSet, EditorState } from "@codemirror/state";
+import { type ChangeSet } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { address, useLive } from "../api";
+import { choices } from "../editor/choices";
 import { appearance, basics } from "../editor/editor";
 import { Diff } from "../parts";
 import type { Reading as Pad } from "../types";
@@ -14,6 +15,16 @@ import type { Draft, Version } from "./draft";
 interface Props {
   draft: Draft;
   rival: Version;
+}
+
+/** Who wrote what the draft lacks. */
+function useWriters({ draft, rival }: Props): string {
+  const revisions =
+    useLive(address("pad/history", { id: draft.pad.key, limit: 50 }), 5_000).data?.items ?? [];
+  const theirs = revisions.filter(
+    ({ revision }) => revision > draft.base.revision && revision <= rival.revision,
+  );
+  return new Intl.ListFormat("en").format(new Set(theirs.map(({ actor }) => actor))) || "Someone";
 }
 
 export function Conflict({
@@ -26,6 +37,7 @@ export function Conflict({
     address("pad/diff", { id: pad.key, from: draft.base.commit, to: rival.commit }),
     60_000,
   );
+  const writers = useWriters({ draft, rival });
   const [copied, setCopied] = useState<string>();
   const copy = (): void => {
     const text = draft.doc.toString();
@@ -37,8 +49,8 @@ export function Conflict({
   return (
     <section class="banner warn" role="alert" aria-label="Conflict">
       <p>
-        <strong>Someone changed a line that you were editing.</strong> Your draft below is kept, and
-        autosave is paused. This is their change:
+        <strong>{writers} changed a line that you were editing.</strong> Your draft below is kept,
+        and autosave is paused. This is their change:
       </p>
       {data && <Diff text={data.diff} />}
       <div class="row wrap">
@@ -62,6 +74,7 @@ export function Resolver({
   onClose,
 }: Props & { onEdit: (changes: ChangeSet) => void; onClose: () => void }): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
+  const writers = useWriters({ draft, rival });
   useLayoutEffect(() => {
     const label = (name: string) => EditorView.contentAttributes.of({ "aria-label": name });
     const report = EditorView.updateListener.of(
@@ -80,10 +93,9 @@ export function Resolver({
           basics,
           appearance("source", true),
           report,
-          EditorState.phrases.of({ "Revert this chunk": "Take theirs" }),
+          choices(draft.ancestor(), rival.content),
         ],
       },
-      revertControls: "a-to-b",
       collapseUnchanged: { margin: 3 },
     });
     return () => sides.destroy();
@@ -96,7 +108,7 @@ export function Resolver({
     <section class="resolver" aria-label="Resolve the conflict">
       <div class="row banner warn">
         <span class="grow">
-          Make the right side say what the pad should say. An arrow takes their lines.
+          Make the right side say what the pad should say. That is what will be saved.
         </span>
         <button onClick={onClose}>Later</button>
         <button class="primary" onClick={save}>
@@ -104,7 +116,9 @@ export function Resolver({
         </button>
       </div>
       <div class="sides">
-        <h2>Theirs, r{rival.revision}</h2>
+        <h2>
+          Theirs: {writers}, r{rival.revision}
+        </h2>
         <h2>Yours</h2>
       </div>
       <div class="sheet" ref={host} />

@@ -169,7 +169,7 @@ export class Draft {
   }
 
   /** The text that the draft and the stored one both come from. */
-  private ancestor(): string {
+  ancestor(): string {
     return this.partlyMerged ?? this.base.content;
   }
 

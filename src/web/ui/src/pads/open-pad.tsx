@@ -6,7 +6,7 @@ import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } fro
 import { useAction } from "../action";
 import { address, ApiError, isUnreachable, post, useLive } from "../api";
 import { Ask } from "../forms";
-import { Badge, Problem } from "../parts";
+import { Badge, Problem, Refusal } from "../parts";
 import { amend, type Route } from "../route";
 import type { Reading, State, Status, Transition, Written } from "../types";
 import { Conflict, Resolver } from "./conflict";
@@ -14,6 +14,7 @@ import { Context } from "./context";
 import type { Phase, Version } from "./draft";
 import { draftOf } from "./drafts";
 import { History } from "./history";
+import { PlanPicture } from "./plan";
 import { Sheet, showChange } from "./sheet";
 
 const PHASES: Record<Phase, string> = {
@@ -88,7 +89,10 @@ export function OpenPad({
       throw new ApiError("unsaved", "Your draft is not saved yet. Settle that first.");
     written.current = (await send({ id: pad.key, revision: `r${newest()}` })).revision;
   };
-  const action = useAction(`${pad.commit} ${draft.phase === "saved"}`);
+  const action = useAction();
+  const hasTasks = /^\s*(?:[-*+]|\d+[.)])\s+\[.\]/m.test(pad.content);
+  const items = useLive(hasTasks && isEditable ? address("plan", { pad: pad.key }) : null, 2_000)
+    .data?.items;
   const resolve = (rival: Version): void => {
     draft.takeWhatFits(rival);
     setResolving(rival);
@@ -138,7 +142,7 @@ export function OpenPad({
             {pad.state !== "trash" && <button onClick={() => setAsking("trash")}>Trash</button>}
           </div>
         </header>
-        <Problem error={action.error} />
+        <Refusal action={action} />
         {pad.state === "trash" && <TrashReason pad={pad} />}
         {rival && !resolving && (
           <Conflict draft={draft} rival={rival} pad={pad} onResolve={() => resolve(rival)} />
@@ -174,7 +178,7 @@ export function OpenPad({
           <Resolver
             draft={draft}
             rival={resolving}
-            onEdit={(changes) => view.current?.dispatch({ changes })}
+            onEdit={(changes) => view.current?.dispatch({ changes, filter: false })}
             onClose={() => setResolving(undefined)}
           />
         )}
@@ -185,7 +189,9 @@ export function OpenPad({
           mode={mode}
           isEditable={isEditable}
           isHidden={Boolean(history ?? resolving)}
+          items={items}
         />
+        {items && !history && !resolving && <PlanPicture items={items} />}
       </article>
       {!history && !resolving && <Context pad={pad} status={status} />}
       {asking === "rename" && (

@@ -12,6 +12,8 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 
 import { appearance, basics, type Mode } from "../editor/editor";
 import { FORMATS } from "../editor/format";
+import { itemStates } from "../editor/item-states";
+import type { PlanItem } from "../types";
 import type { Draft } from "./draft";
 
 const MODIFIER = navigator.platform.startsWith("Mac") ? "Cmd" : "Ctrl";
@@ -66,11 +68,20 @@ interface Props {
   mode: Mode;
   isEditable: boolean;
   isHidden: boolean;
+  items: PlanItem[] | undefined;
 }
 
-export function Sheet({ draft, view, section, mode, isEditable, isHidden }: Props): JSX.Element {
+export function Sheet({
+  draft,
+  view,
+  section,
+  mode,
+  isEditable,
+  isHidden,
+  items,
+}: Props): JSX.Element {
   const host = useRef<HTMLDivElement>(null);
-  const looks = useMemo(() => new Compartment(), []);
+  const [looks, states] = useMemo(() => [new Compartment(), new Compartment()] as const, []);
   useLayoutEffect(() => {
     const report = EditorView.updateListener.of(({ transactions, state }) => {
       if (
@@ -81,15 +92,25 @@ export function Sheet({ draft, view, section, mode, isEditable, isHidden }: Prop
     const opened = new EditorView({
       parent: host.current ?? undefined,
       doc: draft.doc,
-      extensions: [basics, looks.of([]), report],
+      extensions: [basics, looks.of([]), states.of([]), report],
     });
     view.current = opened;
     if (draft.doc.length === 0) opened.focus();
     return () => opened.destroy();
   }, []);
   useLayoutEffect(
-    () => view.current?.dispatch({ effects: looks.reconfigure(appearance(mode, isEditable)) }),
-    [mode, isEditable],
+    () =>
+      view.current?.dispatch({
+        effects: looks.reconfigure(appearance(mode, isEditable && !isHidden)),
+      }),
+    [mode, isEditable, isHidden],
+  );
+  useLayoutEffect(
+    () =>
+      view.current?.dispatch({
+        effects: states.reconfigure(itemStates(mode === "rich" ? (items ?? []) : [])),
+      }),
+    [mode, items],
   );
   useLayoutEffect(() => {
     if (view.current && section) showSection(view.current, section);
