@@ -18,8 +18,8 @@ export function agent(repo, name, session = name) {
     prompt: (prompt) => hook("UserPromptSubmit", { prompt }),
     shell: (command) => tool(command, run("sh", ["-c", command])),
     tests: (output) => tool("pytest", output),
+    failedTests: (output) => hook("PostToolUseFailure", { tool_name: "Bash", tool_input: { command: "pytest" }, error: `Exit code 1\n${output}` }),
     stop: (last_assistant_message) => hook("Stop", { last_assistant_message }),
-    ask: (question) => hook("PreToolUse", { tool_name: "AskUserQuestion", tool_input: { questions: [{ question }] } }),
     end: () => hook("SessionEnd", { reason: "other" }),
   };
 }
@@ -66,10 +66,10 @@ export function day(repo) {
   rounding.prompt("Round distances up to whole kilometres");
   repo.write("../rounding/pricing/fare.py", fare("BASE + PER_KM * math.ceil(km)"));
   commit(rounding, "Round distances up");
-  rounding.tests("===== 1 failed, 13 passed in 0.29s =====");
+  rounding.failedTests("===== 1 failed, 13 passed in 0.29s =====");
 
   refunds.prompt("Refund half the fare when a train is late");
   repo.write("../refunds/pricing/refund.py", "def refund(paid):\n    return paid // 2\n");
-  refunds.ask("Does a refund start at 15 or at 30 minutes late?");
+  refunds.stop("Does a refund start at 15 or at 30 minutes late?");
   return { git, cap, rounding, refunds };
 }

@@ -66,15 +66,15 @@ test("dismissed work stays away until something happens to it", async (t) => {
   rounding.padlog("handoff", "One test still fails");
   await need("handed off").getByRole("button", { name: "Dismiss" }).click();
   await need("handed off").waitFor({ state: "detached" });
-  await row("decimals").click();
+  await row("decimals", "F3").click();
   await page.getByRole("dialog").getByRole("button", { name: "Dismiss" }).click();
-  await row("decimals").waitFor({ state: "detached" });
+  await row("decimals", "F3").waitFor({ state: "detached" });
   assert.ok(repo.padlog(["board"]).every(({ branch }) => branch !== "decimals"));
   await page.getByRole("button", { name: /Show older and dismissed/ }).click();
   await row("dismissed", "decimals").waitFor();
   await button("Hide older and dismissed work").click();
   agent(repo, "decimals", "dora").shell("git commit -q --allow-empty -m More");
-  await row("decimals").waitFor();
+  await row("decimals", "F3").waitFor();
 });
 
 test("the title counts what needs the person, and a new need is announced", async (t) => {

@@ -15,8 +15,8 @@ export function editorState(element) {
 /** Ways to select something in `editor`, none of which may change the text. */
 export function selections(page, editor, { below, pick }) {
   const point = async () => {
-    const { x, y, width, height } = await editor.boundingBox();
-    return [x + 30 + below(Math.floor(width) - 60), y + below(Math.floor(Math.min(height, 700)))];
+    const { x, y, width, height } = await editor.locator("..").boundingBox();
+    return [x + 30 + below(Math.floor(width) - 60), y + 2 + below(Math.floor(height) - 4)];
   };
   return {
     click: async () => page.mouse.click(...(await point())),

@@ -158,7 +158,7 @@ test("an agent's append stays out of a code block that is being written", async 
     repo.padlog(["pad", "append", "1", "--text", "From the agent"]);
     await editor.getByText("From the agent").waitFor();
     await keys.type(opening.endsWith("\n") ? "code\n```" : "\ncode\n```");
-    await becomes("top\n```\ncode\n```\n\nFrom the agent\n");
+    await becomes("top\n```\ncode\n```\nFrom the agent\n");
   }
 });
 

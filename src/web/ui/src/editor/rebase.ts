@@ -3,7 +3,7 @@ import { diff } from "@codemirror/merge";
 import { ChangeSet } from "@codemirror/state";
 import { diffLines } from "diff";
 
-import { openFence } from "./open-fence";
+import { afterFence, openFence } from "./open-fence";
 
 /** Past this, two texts count as one rewritten block. */
 const PATIENCE_MS = 500;
@@ -76,18 +76,17 @@ export function rebase(base: string, mine: string, theirs: string): Rebased {
     (hunk) => isOwn(hunk) || own.every(({ from, to }) => hunk.to <= from || to <= hunk.from),
   );
   for (const hunk of agreed.filter((one) => !isOwn(one))) {
-    const from = moves.mapPos(hunk.from, 1);
+    const mapped = moves.mapPos(hunk.from, 1);
+    // What they added outside code is no part of a code block that I am still writing.
+    const isProse = own.length > 0 && hunk.from === hunk.to && !openFence(base.slice(0, hunk.from));
+    const { from, closing } = isProse
+      ? afterFence(`${mine}\n`, mapped)
+      : { from: mapped, closing: "" };
     const to = from + hunk.to - hunk.from;
     const last = fitting.at(-1);
     if (last?.to === from) Object.assign(last, { to, insert: last.insert + hunk.insert });
-    else fitting.push({ from, to, insert: hunk.insert });
+    else fitting.push({ from, to, insert: closing + hunk.insert });
   }
-  // What they added after a code block that I am still writing is no part of it.
-  const appended = fitting.at(-1);
-  const isAppended = appended && mine.slice(appended.from).trim() === "";
-  const fence =
-    isAppended && !openFence(base) && own.length > 0 && openFence(mine.slice(0, appended.from));
-  if (appended && fence) appended.insert = `${fence}\n${appended.insert}`;
   const ancestor = agreed
     .reduceRight(
       (text, { from, to, insert }) => text.slice(0, from) + insert + text.slice(to),
