@@ -13,10 +13,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
       # A newer clippy brings new warnings, which are errors here.
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       # The full-disk test mounts a small file system in a user namespace.
@@ -27,7 +27,7 @@ jobs:
     runs-on: macos-15
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       # With CI set, the tests that need strace or user namespaces fail instead of being skipped.
       - run: env -u CI cargo test --locked --no-fail-fast

@@ -182,18 +182,18 @@ fn warnings(inventory: &Inventory, tally: &Tally, checklist: &Checklist) -> Vec<
     });
     let mismatch = checklist.mismatch.then(|| Warning {
         code: "checklist_inventory_mismatch",
-        message: "Checklist / inventory mismatch: Checklist complete but inventory not accounted; close the areas with set-area".into(),
+        message: "The checklist is ahead of the areas: close them with set-area".into(),
     });
     [
         warning(
             "needs_set_area",
-            "Needs scratchpad_set_area (notes without inventory)",
+            "Pending, though they have notes",
             unaccounted,
         ),
         mismatch,
         warning(
             "narrative_spawn",
-            "Narrative spawn / no panel data (announced, never showed)",
+            "Announced, and never showed up",
             never_showed.collect(),
         ),
         warning(

@@ -88,7 +88,7 @@ struct Globals {
 #[command(defer = true)]
 enum Command {
     /// Markdown pads with revisions, one for each workstream
-    #[command(visible_alias = "scratchpad")]
+    #[command(alias = "scratchpad")]
     Pad(pad::Args),
     /// Every branch's state, what needs you, and the order to merge in
     Board(look::Board),
@@ -131,7 +131,7 @@ enum Command {
     /// Retire a fact that no longer holds
     Forget(fact::Forget),
     /// Your notes to yourself, which survive a compaction
-    #[command(visible_alias = "scratch")]
+    #[command(alias = "scratch")]
     Journal(journal::Args),
     /// Leave a handoff in a peer's journal
     Ping(journal::Ping),
@@ -144,7 +144,7 @@ enum Command {
     /// Keep the status on screen
     Watch(look::Watch),
     /// Watch and steer the agents in a browser
-    #[command(visible_aliases = ["scratchpads", "dashboard", "view"])]
+    #[command(aliases = ["scratchpads", "dashboard", "view"])]
     Ui(web::Serve),
     /// Share pads, facts and audit runs through a git remote
     Sync(transfer::Sync),

@@ -49,7 +49,7 @@ codes! {
 pub enum Kind {
     /// Bad usage or input, an ambiguous name, or past a limit.
     Usage,
-    /// A stale revision or a merge conflict.
+    /// An outdated revision or a merge conflict.
     Stale,
     NotFound,
     /// A rule said no.

@@ -60,6 +60,8 @@ pub struct JournalRow {
     pub entries: usize,
     pub bytes: usize,
     pub last_category: Option<Category>,
+    #[serde(skip)]
+    pub last_label: Option<&'static str>,
     #[schemars(with = "Option<String>")]
     pub last_entry_at: Option<Timestamp>,
     /// Whether its owner is live.
@@ -231,11 +233,11 @@ pub fn stale_banner(ws: &Workspace, peer: &Peer, moment: Moment) -> Option<Strin
         )
     };
     let is_running = peer.session.as_ref().and_then(|session| session.is_running);
-    let is_stale = peer.id != ws.identity.id
+    let is_silent = peer.id != ws.identity.id
         && !is_running.unwrap_or(moment.is_recent(seen))
         && !has_finished();
-    is_stale.then(|| {
-        format!("[STALE: heartbeat {}m old, agent may be dead]", moment.since(seen).as_secs() / 60)
+    is_silent.then(|| {
+        format!("[silent for {}m, agent may be dead]", moment.since(seen).as_secs() / 60)
     })
 }
 
@@ -294,6 +296,7 @@ fn row_of(
     JournalRow {
         live: session.as_ref().is_some_and(|session| session.is_live(moment)),
         last_category: journal.entries.first().map(|entry| entry.category),
+        last_label: journal.entries.first().map(Entry::label),
         last_entry_at: journal.entries.first().map(|entry| entry.created_at),
         entries: journal.entries.len(),
         name: session.map_or(journal.name, |session| session.name),

@@ -104,7 +104,7 @@ pub fn add_for_reason(
     let pruned_before = journal.pruned;
     let change = turn.change(
         if entry.is_ping() { "ping" } else { "add" },
-        &format!("[{}] {}", entry.category, entry.text),
+        &format!("[{}] {}", entry.label(), entry.text),
     );
     let change = Change { reason: reason.map(str::to_owned), ..change };
     let saved = turn.transaction.save_journal(&owner.journal_ref, journal, &change)?;

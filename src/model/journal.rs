@@ -63,6 +63,11 @@ impl Entry {
     pub fn is_ping(&self) -> bool {
         self.from.is_some()
     }
+
+    /// What people call it. A ping is stored as a `handoff`, which every release can read.
+    pub fn label(&self) -> &'static str {
+        if self.is_ping() { "ping" } else { self.category.as_str() }
+    }
 }
 
 /// An entry's text as it is stored. The first line keeps its indentation, which means something

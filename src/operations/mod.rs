@@ -2,6 +2,8 @@
 //! every call goes through [`Operation::call`].
 
 mod arguments;
+#[cfg(test)]
+mod reference;
 mod report;
 mod table;
 #[cfg(test)]

@@ -19,7 +19,7 @@ impl Types {
     }
 }
 
-fn routes_schema() -> Value {
+pub fn routes_schema() -> Value {
     let mut requests = SchemaSettings::draft07().into_generator();
     let mut responses = SchemaSettings::draft07().for_serialize().into_generator();
     let mut routes = Map::new();

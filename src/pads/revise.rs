@@ -26,7 +26,7 @@ pub struct Target {
     #[schemars(required)]
     pub id: Option<ItemId>,
     pub revision: Option<Revision>,
-    /// Lets a stale write land if it does not collide with what came since.
+    /// Lets a write from an older revision land if it does not collide with what came since.
     #[serde(default)]
     pub merge: bool,
 }
@@ -56,7 +56,7 @@ pub struct Rules<'a> {
     pub needs_active: bool,
     /// It overwrites nothing, so merging is doing it to the tip.
     pub commutes: bool,
-    /// Revisions that left the body alone do not make it stale.
+    /// Revisions that left the body alone do not count as a conflict.
     pub ignores_header: bool,
 }
 

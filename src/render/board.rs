@@ -110,7 +110,7 @@ fn member_of(member: &Member, row: &Row, page: &mut Page) {
         MemberState::Working => "is at work",
         MemberState::Stalled => "has left it",
         MemberState::Resting => "is at its prompt",
-        MemberState::Done => "is done",
+        MemberState::Done => "has signed off",
         MemberState::Gone => "is gone",
     };
     page.text(format_args!("{} {doing}", member.name));
@@ -120,7 +120,7 @@ fn member_of(member: &Member, row: &Row, page: &mut Page) {
         page.text(story::task(member.intent.as_ref(), member.asked.as_ref(), 120));
     }
     if let Some(entry) = &member.entry {
-        let kind = if entry.is_ping() { "ping" } else { entry.category.as_str() };
+        let kind = entry.label();
         page.text(format_args!("  [{kind}] ")).text(squeeze(&entry.text));
     }
     page.end();

@@ -8,7 +8,7 @@ use crate::work::RecoveryCue;
 
 impl Render for Entry {
     fn render(&self, page: &mut Page) {
-        page.styled(Style::Strong, format_args!("[{}] ", self.category)).ago(self.created_at);
+        page.styled(Style::Strong, format_args!("[{}] ", self.label())).ago(self.created_at);
         if let Some(from) = &self.from {
             page.text(" from ").styled(Style::Name, from);
         }
@@ -41,10 +41,8 @@ impl Render for Added {
 
 impl Render for Pinged {
     fn render(&self, page: &mut Page) {
-        self.added.render(page);
-        if !self.also.is_empty() {
-            page.text("and to those of ").list(&self.also).end();
-        }
+        let names = std::iter::once(&self.added.name).chain(&self.also);
+        page.styled(Style::Good, "pinged ").list(names).end();
         if self.woken {
             page.text("this wakes ").list(&self.woken_names).end();
         }
@@ -61,8 +59,8 @@ impl Render for JournalRow {
             counted(self.entries, "entry"),
             counted(self.bytes, "byte")
         ));
-        if let Some((category, time)) = self.last_category.zip(self.last_entry_at) {
-            page.text(format_args!("  last [{category}] ")).ago(time);
+        if let Some((label, time)) = self.last_label.zip(self.last_entry_at) {
+            page.text(format_args!("  last [{label}] ")).ago(time);
         }
         page.styled(
             Style::Warning,

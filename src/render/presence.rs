@@ -2,6 +2,7 @@
 
 use super::{Page, Render, Style};
 use crate::collisions::Collision;
+use crate::model::activity::Kind;
 use crate::model::text::{counted, squeeze};
 use crate::sessions::{ActivityView, ClaimView, Conflict, Released, SessionView};
 use crate::views::{Clearance, PadInUse, Reason, Status};
@@ -121,7 +122,7 @@ impl Render for Finished {
         let parts: Vec<_> =
             ticked.into_iter().chain(released).chain(left).chain(archived).collect();
         page.styled(Style::Name, &self.name)
-            .text(" is done")
+            .text(" signed off")
             .text(if parts.is_empty() { "" } else { ": " })
             .list(parts)
             .end();
@@ -139,7 +140,11 @@ impl Render for ActivityView {
             .text("  ")
             .styled(Style::Name, &self.by)
             .text("  ")
-            .text(if self.blocker.is_some() { "stopped" } else { self.kind.as_str() });
+            .text(match self.kind {
+                Kind::Done if self.blocker.is_some() => "stopped",
+                Kind::Done => "signed off",
+                kind => kind.as_str(),
+            });
         if let Some(target) = &self.target {
             page.text(" ").styled(Style::Strong, target);
         }
@@ -165,10 +170,10 @@ impl Render for PadInUse {
 
 impl Render for Status {
     fn render(&self, page: &mut Page) {
-        page.text("You are ").styled(Style::Name, &self.name);
+        page.text("Your session: ").styled(Style::Name, &self.name);
         match self.session.as_ref().and_then(|session| session.intent.as_ref()) {
-            Some(intent) => page.text(": ").text(squeeze(intent)),
-            None => page.text(", with no task."),
+            Some(intent) => page.text(format_args!(" ({})", squeeze(intent))),
+            None => page.text(" (no task)"),
         }
         .end();
         if self.sessions.is_empty() {

@@ -11,9 +11,8 @@ impl Render for Resume {
         if let Some(banner) = &self.stale {
             page.styled(Style::Warning, banner).end();
         }
-        page.text(if self.mine { "You are " } else { "The work of " })
+        page.text(if self.mine { "Your session: " } else { "The work of " })
             .styled(Style::Name, &self.name)
-            .text(".")
             .end();
         match &self.intent {
             Some(intent) => page.styled(Style::Strong, "Task: ").hanging(intent),

@@ -174,7 +174,7 @@ pub fn hit_of(
                     format!("journal read --{option} {word} --all"),
                     format!("journal_read({option}: {word}, all: true)"),
                 ),
-                title: entry.category.to_string(),
+                title: entry.label().to_owned(),
                 by: entry.from.unwrap_or(owner.clone()),
                 id: HitId::Name(owner),
                 key,

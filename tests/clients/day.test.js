@@ -34,7 +34,7 @@ function script(repo, client) {
   const path = (file) => join(repo.cwd, file);
   const own = () => repo.padlog(["status"]).sessions.find((session) => session.intent === "cap the fare");
   const inWorktree = client.enterWorktree
-    ? [client.enterWorktree("inner"), { ...client.shell("sed -i s/3/9/ src/fare.py") }, client.mcp("fact", { text: "The fare is nine", cite: ["src/fare.py:1"] })]
+    ? [client.enterWorktree("inner"), { ...client.shell("perl -pi -e s/3/9/ src/fare.py") }, client.mcp("fact", { text: "The fare is nine", cite: ["src/fare.py:1"] })]
     : [client.mcp("fact", { text: "The fare is nine", cite: [path("../side/src/fare.py:1")] })];
   const delegation = client.delegate?.("SUBTASK: look at the zones") ?? [];
   return [
@@ -44,7 +44,7 @@ function script(repo, client) {
     client.mcp("journal_add", { category: "plan", text: "first the cap, then the tests" }),
     { ...client.read(path("src/zone.py")), brings: [/Zones are counted from one/] },
     { ...client.edit(path("src/zone.py"), "zone = 3", "zone = 4"), brings: [/src\/zone.py:1 now conflicts with the branch side/, /stale: the code that it cites/] },
-    { ...client.shell("sed -i s/3/5/ src/ticket.py"), brings: [/src\/ticket.py is claimed by bob/] },
+    { ...client.shell("perl -pi -e s/3/5/ src/ticket.py"), brings: [/src\/ticket.py is claimed by bob/] },
     { ...client.shell("sh -c 'echo Error: read ECONNRESET; exit 1'; exit 1"), brings: [/the proxy is asleep/] },
     {
       ...client.shell("ls"),

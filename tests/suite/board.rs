@@ -24,7 +24,7 @@ pub fn commit_on(repo: &Sandbox, branch: &str, script: &str) {
 }
 
 pub fn set(line: usize, text: &str) -> String {
-    format!("sed -i '{line}s/.*/{text}/' src/fare.rs")
+    format!("perl -pi -e 's/.*/{text}/ if $.=={line}' src/fare.rs")
 }
 
 #[track_caller]
@@ -61,7 +61,7 @@ fn a_morning_s_board() {
                   padlog takeover died --changes
         unmerged  cap: cap the fare
                   1 commit ahead, in cap, 1h ago
-                  cap is done
+                  cap has signed off
                   conflicts with rival in src/fare.rs
         unmerged  docs: On docs
                   1 commit ahead, 1h ago
@@ -95,7 +95,7 @@ fn a_morning_s_board() {
 fn merged_is_told_from_every_way_that_it_is_not() {
     let feature = "seq -f 'new line %g' 20 >>src/fare.rs";
     let squash = "git merge -q --squash x; git commit -qm Squash";
-    let resolve = "echo theirs >>src/fare.rs; git commit -qam Other; git merge --squash x || sed -i '/^[<=>]/d' src/fare.rs; git commit -qam Squash";
+    let resolve = "echo theirs >>src/fare.rs; git commit -qam Other; git merge --squash x || perl -ni -e 'print unless /^[<=>]/' src/fare.rs; git commit -qam Squash";
     let on_x = |script: &str| {
         format!("git switch -q x; {script}; git commit -qam More; git switch -q main")
     };
@@ -135,26 +135,26 @@ fn merged_is_told_from_every_way_that_it_is_not() {
             "certain",
         ),
         (
-            "sed -i '3a import os' other",
-            "sed -i '20a import os' other; git commit -qam Alike".into(),
+            "perl -pi -e 's/$/\\nimport os/ if $.==3' other",
+            "perl -pi -e 's/$/\\nimport os/ if $.==20' other; git commit -qam Alike".into(),
             "unmerged",
         ),
         (
-            "sed -i 3s/line/row/ other",
-            "sed -i 3s/line/rank/ other; git commit -qam Rival".into(),
+            "perl -pi -e 's/line/row/ if $.==3' other",
+            "perl -pi -e 's/line/rank/ if $.==3' other; git commit -qam Rival".into(),
             "unmerged",
         ),
         (
-            "sed -i 3,9d other",
-            "sed -i 3,9s/line/row/ other; git commit -qam Rival".into(),
+            "perl -ni -e 'print unless 3..9' other",
+            "perl -pi -e 's/line/row/ if 3..9' other; git commit -qam Rival".into(),
             "unmerged",
         ),
-        ("sed -i 3,9d other", squash.into(), "certain"),
+        ("perl -ni -e 'print unless 3..9' other", squash.into(), "certain"),
         ("rm other", "git mv other moved; git commit -qm Move".into(), "unmerged"),
         ("chmod +x other; printf '\\0' >image", squash.into(), "certain"),
         ("git mv other moved", squash.into(), "certain"),
         (feature, format!("{}; git merge -q x; git revert --no-edit HEAD~", on_x("echo typo >>other")), "unmerged"),
-        ("sed -i 5,14d other", "sed -i 5,12d other; git commit -qam Fewer".into(), "unmerged"),
+        ("perl -ni -e 'print unless 5..14' other", "perl -ni -e 'print unless 5..12' other; git commit -qam Fewer".into(), "unmerged"),
         (feature, format!("{}; git merge -q --squash x; git checkout HEAD other; git commit -q --no-edit", on_x("seq 9 >>other")), "probable"),
         (
             "seq -f 'shared %g' 10 >new; echo mine >>new",

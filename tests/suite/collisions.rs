@@ -19,7 +19,7 @@ pub fn two_worktrees() -> [Sandbox; 3] {
 }
 
 pub fn edit(tree: &Sandbox, line: usize, text: &str) {
-    tree.shell(&format!("sed -i '{line}s/.*/{text}/' src/fare.rs")).ok();
+    tree.shell(&format!("perl -pi -e 's/.*/{text}/ if $.=={line}' src/fare.rs")).ok();
 }
 
 /// Every file below the temporary tree, but for padlog's own directory.
@@ -33,7 +33,7 @@ fn a_conflict_needs_no_claim_and_no_farewell() {
     for command in ["task 'cap the fare'", "pad create Fares", "pad use 1"] {
         bob.ok(command);
     }
-    bob.shell("sed -i '1i new first line' src/fare.rs").ok();
+    bob.shell("perl -pi -e 's/^/new first line\\n/ if $.==1' src/fare.rs").ok();
     edit(&bob, 11, "capped");
     bob.commit("README.md", "cap\n");
     bob.ok("done");
@@ -133,7 +133,7 @@ fn what_cannot_be_compared_is_named() {
         "-qi",
         "HEAD~",
     ]);
-    repo.worktree("huge").shell("truncate -s 300M data").ok();
+    repo.worktree("huge").shell("dd if=/dev/null of=data bs=1048576 seek=300").ok();
     let outcome = anna.run("collisions");
     assert_has(
         &outcome.stderr,
@@ -176,7 +176,7 @@ fn it_agrees_with_git_merge_and_changes_nothing() {
                     5 => "mv dir folder".to_owned(),
                     6 => format!("rm {file} && mkdir {file} && echo x >{file}/inner"),
                     7 => format!("ln -sf target{side} link"),
-                    _ => format!("sed -i '{line}s/$/ {side}/' {file}"),
+                    _ => format!("perl -pi -e 's/$/ {side}/ if $.=={line}' {file}"),
                 };
                 let then = [
                     "true",

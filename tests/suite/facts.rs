@@ -131,7 +131,7 @@ fn a_long_log_is_sealed_and_reads_whole() {
         (1..=9).map(|n| format!("facts.000{n}.jsonl\n")).collect::<String>() + "facts.jsonl\n"
     );
     assert_eq!(ids(&repo, "--full"), (1..=37).rev().collect::<Value>());
-    repo.shell("for cache in .git/padlog/cache/facts-*; do truncate -s 20000 $cache; done").ok();
+    repo.shell("for cache in .git/padlog/cache/facts-*; do dd if=/dev/null of=$cache bs=1 seek=20000; done").ok();
     assert_eq!(ids(&repo, "--full"), (1..=37).rev().collect::<Value>());
     for bounded in ["facts", "check src"] {
         let outcome = repo.run(bounded);

@@ -58,8 +58,8 @@ fn guessed_commands_work_or_name_the_right_form() {
         ("--session bob pads", "Plan"),
         ("pad new Second --text two", "created"),
         ("pad search rotating", "Plan"),
-        ("claims", "You are anna"),
-        ("whoami", "You are anna"),
+        ("claims", "Your session: anna"),
+        ("whoami", "Your session: anna"),
         ("journal add 'try the proxy'", "[note]"),
         ("journal search proxy", "try the proxy"),
         ("pad append 2 '- more text'", "Second"),
@@ -89,7 +89,7 @@ fn decisions_stay_in_the_brief_and_can_be_kept() {
     repo.ok("task rollout");
     assert_has(&repo.ok("resume"), &["Use PKCE", "keys, then ship", "Done since"]);
     repo.run("done").is(expect![[r#"
-        anna is done: left pad #1, archived the journal as anna-2026-03-01T09-00-00-000Z.md
+        anna signed off: left pad #1, archived the journal as anna-2026-03-01T09-00-00-000Z.md
         Decisions, which go when the archive does:
           [decision] just now: Use PKCE
         --- stderr

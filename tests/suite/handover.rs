@@ -42,7 +42,7 @@ fn a_session_that_died_is_found_and_taken_over_in_one_step() {
             .replace(commit.trim(), "COMMIT")
     };
     expect![[r#"
-        You are anna, with no task.
+        Your session: anna (no task)
         No other session is live.
         Unfinished work:
           bob: cap the fare  (bob, bob) 30m ago
@@ -63,7 +63,7 @@ fn a_session_that_died_is_found_and_taken_over_in_one_step() {
         changed 4 files: README.md, image, run.sh, src/fare.rs
         Commits of theirs that this branch lacks:
           COMMIT notes.md
-        You are anna.
+        Your session: anna
         Task: cap the fare
         The last plan, which is closed:
           [plan] 30m ago: cap, then test
@@ -96,7 +96,7 @@ fn a_session_that_died_is_found_and_taken_over_in_one_step() {
 #[test]
 fn saved_work_outlives_its_worktree_its_branch_and_a_prune() {
     let [anna, bob, repo] = at_work();
-    bob.shell("truncate -s 11M large").ok();
+    bob.shell("dd if=/dev/null of=large bs=1048576 seek=11").ok();
     assert_has(&bob.run("handoff 'tests are next' --to Mira").stderr, &["skipped 1 file", "large"]);
     bob.ok("done");
     repo.shell("git worktree remove --force ../bob; git branch -qD bob; git reflog expire --all --expire=now; git gc -q --prune=now").ok();
@@ -117,7 +117,7 @@ fn saved_work_outlives_its_worktree_its_branch_and_a_prune() {
 #[test]
 fn changes_apply_whole_or_not_at_all() {
     for own in [
-        "sed -i 10s/fare/mine/ src/fare.rs",
+        "perl -pi -e 's/fare/mine/ if $.==10' src/fare.rs",
         "echo mine >run.sh",
         "git update-index --skip-worktree src/fare.rs; echo mine >>src/fare.rs",
         "echo image >>.gitignore; echo mine >image",
@@ -141,7 +141,7 @@ fn what_was_saved_comes_though_the_worktree_has_lost_it() {
     bob.shell("git checkout -q .; echo stray >stray").ok();
     anna.shell("chmod 600 src/fare.rs").ok();
     assert_has(&anna.run("takeover bob --changes").stderr, &["as it was saved"]);
-    assert_eq!(anna.shell("grep -c capped src/fare.rs; stat -c %a src/fare.rs").ok(), "1\n600\n");
+    assert_eq!(anna.shell("grep -c capped src/fare.rs; ls -l src/fare.rs | cut -c1-10").ok(), "1\n-rw-------\n");
 }
 
 #[test]

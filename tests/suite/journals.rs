@@ -64,9 +64,9 @@ fn a_peer_is_readable_by_name_while_live_stale_ended_and_forgotten() {
     assert!(
         repo.minute(16)
             .ok("journal read --name mira")
-            .starts_with("[STALE: heartbeat 16m old, agent may be dead]\n\n")
+            .starts_with("[silent for 16m, agent may be dead]\n\n")
     );
-    assert_has(&repo.minute(16).run("journal read --name mira --json").stderr, &["[STALE"]);
+    assert_has(&repo.minute(16).run("journal read --name mira --json").stderr, &["[silent for"]);
     mira.ok("done");
     for forget in ["true", "rm -r .git/padlog"] {
         repo.shell(forget).ok();

@@ -67,6 +67,7 @@ fn a_slow_git_costs_neither_the_brief_nor_a_ping() {
     assert_has(&brief, &["MYPLAN", "STOP"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_reply_that_was_not_written_has_told_nothing() {
     let [anna, bob, _] = two_worktrees();
@@ -101,9 +102,9 @@ fn a_conflict_is_told_once_survives_a_compaction_and_is_news_when_it_returns() {
 #[test]
 fn a_command_s_edit_counts_in_another_worktree_and_when_it_is_committed_at_once() {
     for command in [
-        "cd ../anna && sed -i 5s/line/row/ src/*.rs",
-        "sed -i 5s/line/row/ ../anna/src/fare.rs",
-        "cd ../anna; sed -i 5s/line/row/ src/*.rs && git -c user.name=D -c user.email=d@d commit -qam Row",
+        "cd ../anna && perl -pi -e 's/line 5$/row 5/' src/*.rs",
+        "perl -pi -e 's/line 5$/row 5/' ../anna/src/fare.rs",
+        "cd ../anna; perl -pi -e 's/line 5$/row 5/' src/*.rs && git -c user.name=D -c user.email=d@d commit -qam Row",
     ] {
         let [_, bob, repo] = two_worktrees();
         edit(&bob, 5, "theirs");

@@ -131,7 +131,7 @@ fn one_odd_file_is_named_and_does_not_cost_the_rest() {
         ("rm README.md; mkfifo README.md", "README.md (a device, pipe or socket)"),
         ("mkdir ../modules; ln -s ../modules modules", "modules (a link to a folder outside"),
         ("git init -q inner", "inner/ (a repository"),
-        ("truncate -s 11M large; git add large", "large (past the limit"),
+        ("dd if=/dev/null of=large bs=1048576 seek=11; git add large", "large (past the limit"),
         (
             "git config filter.no.clean false; git config filter.no.required true; echo 'odd filter=no' >../repo/.git/info/attributes; echo 1 >odd",
             "odd (git could not read it)",
@@ -156,7 +156,7 @@ fn one_odd_file_is_named_and_does_not_cost_the_rest() {
 #[test]
 fn a_file_that_could_not_be_compared_is_never_clear() {
     let [anna, bob, _] = two_worktrees();
-    bob.shell("truncate -s 300M README.md").ok();
+    bob.shell("dd if=/dev/null of=README.md bs=1048576 seek=300").ok();
     anna.write("README.md", "mine\n");
     let compared = anna.run("collisions");
     assert_has(&compared.stderr, &["bob is not compared", "both have changed README.md"]);
@@ -279,7 +279,7 @@ fn a_conflict_that_is_left_out_does_not_cost_the_rest() {
     anna.commit("both", "anna\n");
     bob.commit("both", "bob\n");
     bob.shell(
-        "git -c user.name=b -c user.email=b@b merge anna || truncate -s 11M both; echo y >kept",
+        "git -c user.name=b -c user.email=b@b merge anna || dd if=/dev/null of=both bs=1048576 seek=11; echo y >kept",
     )
     .ok();
     assert_has(&bob.ok("handoff x"), &["saved 1 file: kept"]);

@@ -102,7 +102,7 @@ fn what_is_retired_comes_only_with_all_and_the_current_comes_first() {
     for (minute, line) in [(1, 5), (2, 6), (3, 7)] {
         repo.minute(minute).ok(&format!("fact Backoff --cite src/net/client.rs:{line}"));
     }
-    repo.shell("sed -i 's/step(7)/jump(8)/' src/net/client.rs").ok();
+    repo.shell("perl -pi -e 's/step.7./jump(8)/' src/net/client.rs").ok();
     assert_eq!(found(&repo, "backoff"), ["fact 6", "fact 5", "fact 7"]);
     assert_eq!(found(&repo, "backoff --limit 1"), ["fact 6"]);
 }

@@ -24,7 +24,7 @@ const READS: [&str; 12] = [
 #[test]
 fn looking_registers_nobody_and_writes_nothing() {
     let repo = Sandbox::new();
-    assert_eq!(repo.ok("status"), "You are anna, with no task.\nNo other session is live.\n");
+    assert_eq!(repo.ok("status"), "Your session: anna (no task)\nNo other session is live.\n");
     for read in READS.iter().chain(&["done"]) {
         repo.ok(read);
     }

@@ -60,8 +60,8 @@ fn a_file_s_facts_come_once_in_a_context_and_again_when_they_change() {
         padlog: src/fare.rs:10 now conflicts with the branch bob (`padlog collisions src/fare.rs`), the work of bob: "cap the fare"
         padlog: warning: src/fare.rs is in src, claimed by cleo, just now: "moving modules"
         padlog: fact #1 on src/fare.rs:10 [stale: the code that it cites has changed], by bob, just now: "Fares round up to the next coin"
-    "#]].assert_eq(&shell(&anna, "sed -i 10s/line/row/ src/*.rs"));
-    assert_eq!(shell(&anna, "sed -i 20s/line/row/ src/fare.rs"), "");
+    "#]].assert_eq(&shell(&anna, "perl -pi -e 's/line 10$/row 10/' src/*.rs"));
+    assert_eq!(shell(&anna, "perl -pi -e 's/line/row/ if $.==20' src/fare.rs"), "");
 }
 
 #[test]
@@ -204,9 +204,9 @@ fn a_call_that_a_sub_agent_was_denied_is_not_taken_for_its_parent_s() {
     let denied =
         json!({"agent_id": "a1", "tool_name": "Bash", "tool_input": {"command": "padlog status"}});
     reply(&anna, "claude", "PreToolUse", denied);
-    assert_has(&run_as(&anna, None, "padlog status"), &["You are anna"]);
+    assert_has(&run_as(&anna, None, "padlog status"), &["Your session: anna"]);
     said(&anna, "SubagentStop", json!({"agent_id": "a1"}));
-    assert_has(&anna.ok("status"), &["You are anna"]);
+    assert_has(&anna.ok("status"), &["Your session: anna"]);
 }
 
 #[test]

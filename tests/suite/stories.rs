@@ -98,7 +98,7 @@ fn what_it_was_asked_and_did_comes_back() {
     agent.run("git commit -qam Cap");
     agent.stop("I used integer pence, as doubles drift.");
     expect![[r#"
-        padlog holds this repository's shared working memory. You are anna.
+        padlog holds this repository's shared working memory. Your session: anna
         As the hooks saw it:
           Asked: Cap the fare at 90, and never use floats
           Also asked:

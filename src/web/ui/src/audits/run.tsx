@@ -113,7 +113,7 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
         <div class="row wrap">
           Checklist {run.checklist_completed}/{run.checklist_total}
           {isMismatched && (
-            <Badge tone="stale">Checklist complete but inventory not accounted</Badge>
+            <Badge tone="stale">The checklist is ahead of the areas</Badge>
           )}
         </div>
       )}
