@@ -7,6 +7,7 @@ mod audit;
 mod evidence;
 mod host;
 mod pads;
+mod previous;
 mod sync;
 mod table;
 mod team;
@@ -21,6 +22,7 @@ fn main() {
         ("pads", pads::everyday as fn(&Table)),
         ("static", archive::reads),
         ("team", team::everyday),
+        ("previous", previous::everyday),
         ("plan", pads::plan),
         ("audit", audit::at_scale),
         ("evidence", evidence::after_a_move),

@@ -6,8 +6,7 @@ use serde_json::json;
 use crate::table::Table;
 use crate::workspace::{CAT_FILE, SQLITE, Workspace, document, source};
 
-pub fn busy() -> Workspace {
-    let repo = Workspace::new();
+pub fn busy(repo: Workspace) -> Workspace {
     repo.git(&["config", "padlog.sessionTtl", "2h"]);
     repo.add_pads(1..=100);
     repo.add_sources();
@@ -41,7 +40,7 @@ pub fn busy() -> Workspace {
 }
 
 pub fn everyday(table: &Table) {
-    let repo = busy();
+    let repo = busy(Workspace::new());
     for storage in ["loose", "after gc"] {
         for (work, line, target) in [
             ("`journal read`", "journal read", 1.7),

@@ -16,15 +16,21 @@ pub const SQLITE: &str = "`sqlite3` insert";
 
 pub struct Workspace {
     home: tempfile::TempDir,
+    binary: String,
 }
 
 /// A command, given the number of the run so that each write can differ.
 pub type Job<'a> = Box<dyn Fn(usize) -> Command + 'a>;
 
 impl Workspace {
-    /// It lies under `target`, because the system's temporary directory may not be on a disk.
     pub fn new() -> Self {
-        let workspace = Self { home: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap() };
+        Self::of(BINARY)
+    }
+
+    /// It lies under `target`, because the system's temporary directory may not be on a disk.
+    pub fn of(binary: &str) -> Self {
+        let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        let workspace = Self { home, binary: binary.to_owned() };
         workspace.git(&["init", "-q", "-b", "main"]);
         workspace.commit();
         workspace
@@ -87,13 +93,13 @@ impl Workspace {
     }
 
     pub fn padlog(&self, arguments: &[&str]) {
-        run(self.command(BINARY, arguments));
+        run(self.command(&self.binary, arguments));
     }
 
     /// padlog with the words of `line`, where `{}` is the number of the run.
     pub fn job<'a>(&'a self, line: &'a str) -> Job<'a> {
         Box::new(move |n| {
-            self.command(BINARY, &line.replace("{}", &n.to_string()).split(' ').collect::<Vec<_>>())
+            self.command(&self.binary, &line.replace("{}", &n.to_string()).split(' ').collect::<Vec<_>>())
         })
     }
 

@@ -2,7 +2,8 @@
 //
 // A transcript is a `console` block. `anna$ COMMAND` runs as the session anna in the worktree of that
 // name, and `you$ COMMAND` in the main checkout. Stdout and stderr follow, then `[exit N]` unless N
-// is 0. Steps that a page leaves out stand in a `<!-- unseen` comment, where `+30m` moves the clock.
+// is 0. Steps that a page leaves out stand in a `<!-- unseen` comment, where `+30m` moves the clock,
+// and `anna> asked TEXT` plays one of EVENTS through the hooks, as Claude Code would.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
@@ -14,6 +15,15 @@ import { sandbox } from "./sandbox.js";
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BLOCK = /^```console\n(?<shown>.*?)^```$|^<!-- unseen\n(?<unseen>.*?)^-->$/gms;
 const COMMAND = /^(?<who>[a-z]+)\$ (?<command>(?:.*\\\n)*.*)$/gm;
+const EVENT = /^(?<who>[a-z]+)> (?<event>[a-z]+) ?(?<text>.*)$/;
+const PYTEST = { tool_name: "Bash", tool_input: { command: "pytest" } };
+const EVENTS = {
+  asked: (prompt) => ({ hook_event_name: "UserPromptSubmit", prompt }),
+  edited: (file_path) => ({ hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path } }),
+  passed: (stdout) => ({ hook_event_name: "PostToolUse", ...PYTEST, tool_response: { stdout, stderr: "" } }),
+  failed: (output) => ({ hook_event_name: "PostToolUseFailure", ...PYTEST, error: `Exit code 1\n${output}` }),
+  said: (last_assistant_message) => ({ hook_event_name: "Stop", last_assistant_message }),
+};
 const FARE = `BASE = 250
 PER_KM = 120
 
@@ -38,14 +48,14 @@ function project(context) {
   renameSync(cwd, join(root, "taxi"));
   let now = Date.parse("2026-03-02T09:00:00Z");
 
-  function type(who, command) {
+  function type(who, command, input = "") {
     now += 100;
     const time = new Date(now).toISOString();
     const { stdout, status } = spawnSync("bash", ["-c", `exec 2>&1\n${command}`], {
       cwd: join(root, who === "you" ? "taxi" : who),
       env: { ...env, PADLOG_SESSION: who, PADLOG_NOW: time, GIT_AUTHOR_DATE: time, GIT_COMMITTER_DATE: time },
       encoding: "utf8",
-      stdio: ["ignore", "pipe", "inherit"],
+      input,
     });
     const output = stdout.replaceAll(root, "/work");
     return status === 0 ? output : `${output}[exit ${status}]\n`;
@@ -55,6 +65,11 @@ function project(context) {
     const minutes = line.match(/^\+(\d+)m$/)?.[1];
     if (minutes) {
       now += minutes * 60_000;
+      return;
+    }
+    const { who, event, text } = line.match(EVENT)?.groups ?? {};
+    if (event) {
+      type(who, "padlog hook claude", JSON.stringify({ session_id: who, ...EVENTS[event](text) }));
       return;
     }
     const [{ groups }] = line.matchAll(COMMAND);

@@ -24,7 +24,7 @@ pub fn edit(tree: &Sandbox, line: usize, text: &str) {
 
 /// Every file below the temporary tree, but for padlog's own directory.
 fn everything(repo: &Sandbox) -> String {
-    repo.shell("cd .. && find . -path ./repo/.git/padlog -prune -o -type f -print0 | sort -z | xargs -0 sha1sum").ok()
+    repo.shell("cd .. && find . -path ./repo/.git/padlog -prune -o -type f -print0 | sort -z | xargs -0 cksum").ok()
 }
 
 #[test]
