@@ -182,18 +182,14 @@ fn warnings(inventory: &Inventory, tally: &Tally, checklist: &Checklist) -> Vec<
     });
     let mismatch = checklist.mismatch.then(|| Warning {
         code: "checklist_inventory_mismatch",
-        message: "The checklist is ahead of the areas: close them with set-area".into(),
+        message: "Checklist / inventory mismatch: Checklist complete but inventory not accounted; close the areas with set-area".into(),
     });
     [
-        warning(
-            "needs_set_area",
-            "Pending, though they have notes",
-            unaccounted,
-        ),
+        warning("needs_set_area", "Pending, though they have notes", unaccounted),
         mismatch,
         warning(
             "narrative_spawn",
-            "Announced, and never showed up",
+            "Narrative spawn / no panel data (announced, never showed)",
             never_showed.collect(),
         ),
         warning(

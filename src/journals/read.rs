@@ -236,9 +236,8 @@ pub fn stale_banner(ws: &Workspace, peer: &Peer, moment: Moment) -> Option<Strin
     let is_silent = peer.id != ws.identity.id
         && !is_running.unwrap_or(moment.is_recent(seen))
         && !has_finished();
-    is_silent.then(|| {
-        format!("[silent for {}m, agent may be dead]", moment.since(seen).as_secs() / 60)
-    })
+    is_silent
+        .then(|| format!("[silent for {}m, agent may be dead]", moment.since(seen).as_secs() / 60))
 }
 
 /// A peer who has written nothing since being archived is read from that archive.

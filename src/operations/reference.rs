@@ -15,7 +15,8 @@ Generated from the code. To refresh it, run `UPDATE_DOCS=1 cargo test reference`
 
 /// Each key, with the comment above it.
 fn settings() -> String {
-    let mut page = "\n## Settings\n\n| `git config` key | Default | Meaning |\n|---|---|---|\n".to_owned();
+    let mut page =
+        "\n## Settings\n\n| `git config` key | Default | Meaning |\n|---|---|---|\n".to_owned();
     let mut comment = Vec::new();
     for line in include_str!("../checkout/settings.rs").lines() {
         if let Some(words) = line.strip_prefix("/// ") {
@@ -31,10 +32,11 @@ fn settings() -> String {
 }
 
 fn operations(routes: &Value) -> String {
-    let mut page = "\n## Tools and routes\n\nRequired arguments are bold. A tool with no route answers with \
+    let mut page =
+        "\n## Tools and routes\n\nRequired arguments are bold. A tool with no route answers with \
         [its command's JSON](#the-commands-json).\n\n\
         | MCP tool | HTTP route | Arguments | Result |\n|---|---|---|---|\n"
-        .to_owned();
+            .to_owned();
     for operation in super::all() {
         let tool = operation.tool.map(|tool| format!("`{}`: {}", tool.name, tool.description));
         let method = if operation.is_read_only { "GET" } else { "POST" };
@@ -127,7 +129,9 @@ fn commands() -> String {
         let Some((command, rest)) = line.split_once(" $") else { continue };
         let path = rest.split(' ').next().unwrap_or_default();
         let steps = path.split('.').filter(|step| !step.is_empty());
-        steps.fold(answers.entry(command).or_default(), |keys, step| keys.0.entry(step).or_default());
+        steps.fold(answers.entry(command).or_default(), |keys, step| {
+            keys.0.entry(step).or_default()
+        });
     }
     let mut page = "\n## The commands' JSON\n\nThe keys of `--json`. `[]` marks a list.\n\n\
         | Command | Keys |\n|---|---|\n"
@@ -142,7 +146,8 @@ fn commands() -> String {
 fn the_reference_is_current() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md");
     let schema = routes_schema();
-    let parts = [settings(), operations(&schema["properties"]), types(&schema["definitions"]), commands()];
+    let parts =
+        [settings(), operations(&schema["properties"]), types(&schema["definitions"]), commands()];
     let page = format!("{INTRODUCTION}{}", parts.concat());
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, &page).unwrap();

@@ -136,15 +136,13 @@ impl Render for Finished {
 
 impl Render for ActivityView {
     fn render(&self, page: &mut Page) {
-        page.ago(self.created_at)
-            .text("  ")
-            .styled(Style::Name, &self.by)
-            .text("  ")
-            .text(match self.kind {
+        page.ago(self.created_at).text("  ").styled(Style::Name, &self.by).text("  ").text(
+            match self.kind {
                 Kind::Done if self.blocker.is_some() => "stopped",
                 Kind::Done => "signed off",
                 kind => kind.as_str(),
-            });
+            },
+        );
         if let Some(target) = &self.target {
             page.text(" ").styled(Style::Strong, target);
         }

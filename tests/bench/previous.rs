@@ -10,7 +10,9 @@ const BASELINE: &str = "The earlier release";
 
 pub fn everyday(table: &Table) {
     let Ok(binary) = std::env::var("PADLOG_PREVIOUS") else {
-        return eprintln!("skipped: set PADLOG_PREVIOUS to the absolute path of an earlier release");
+        return eprintln!(
+            "skipped: set PADLOG_PREVIOUS to the absolute path of an earlier release"
+        );
     };
     // Each has a store of its own, as one release would discard the other's caches.
     let (current, previous) = (busy(Workspace::new()), busy(Workspace::of(&binary)));

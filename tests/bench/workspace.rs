@@ -99,7 +99,10 @@ impl Workspace {
     /// padlog with the words of `line`, where `{}` is the number of the run.
     pub fn job<'a>(&'a self, line: &'a str) -> Job<'a> {
         Box::new(move |n| {
-            self.command(&self.binary, &line.replace("{}", &n.to_string()).split(' ').collect::<Vec<_>>())
+            self.command(
+                &self.binary,
+                &line.replace("{}", &n.to_string()).split(' ').collect::<Vec<_>>(),
+            )
         })
     }
 

@@ -47,14 +47,15 @@ test("a reply answers one ping, quotes it, and reaches the session that asked", 
   await need("15 or at 30 minutes").waitFor({ state: "detached" });
   assert.match(refunds.shell("true"), /Re 'Does a refund start at 15 or at 30 minutes late\?': 30/);
 
+  cap.padlog("task", "capping", "--name", "max");
   cap.padlog("ping", "human/dashboard", "May I rename __init__.py?");
   cap.padlog("ping", "human/dashboard", "May I merge?");
-  cap.padlog("task", "waiting", "--name", "bob-the-first");
+  cap.padlog("task", "waiting", "--name", "max-the-first");
   const namesake = agent(repo, "other", "other");
-  namesake.padlog("task", "something else", "--name", "bob");
+  namesake.padlog("task", "something else", "--name", "max");
   await need("May I rename __init__.py?").getByRole("textbox").click();
   await keys.type("Yes\n");
-  await page.getByRole("status").getByText(/Sent to bob-the-first.*could not be woken/).waitFor();
+  await page.getByRole("status").getByText(/Sent to max-the-first.*could not be woken/).waitFor();
   await need("May I rename").waitFor({ state: "detached" });
   assert.equal(await need("May I merge?").count(), 1);
   assert.match(cap.padlog("journal", "read"), /Re "May I rename __init__.py\?": Yes/);

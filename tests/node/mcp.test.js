@@ -63,6 +63,9 @@ for (const [era, mode] of [["legacy", "legacy"], ["modern", { pin: "2026-07-28" 
     await call("fact_confirm", { id: 1, cite: ["src/a.rs:1-2"] });
     await call("forget", { id: 1, reason: "obvious" });
     assert.deepEqual((await call("facts")).items, []);
+    repo.run("git", ["init", "-q", "--bare", "../origin.git"]);
+    repo.run("git", ["config", "padlog.remote", "../origin.git"]);
+    assert.deepEqual((await call("sync")).sent.map(({ kind }) => kind), ["pad", "facts"]);
     await call("journal_add", { category: "plan", text: "tests first" });
     await call("ping", { name: "bob", text: "hello" });
     assert.equal((await call("journal_read", { name: "bob" })).items[0].from, "anna");

@@ -21,7 +21,7 @@ test("the board leads with what needs a person, and a reply reaches the agent", 
   await keys.type("After tax.\n");
   await page.getByText("You replied: After tax.").waitFor();
   const { pings, sessions } = by("bob", "status");
-  assert.deepEqual(pings.map(({ from, text }) => [from, text]), [["human/dashboard", 'Re "Is the cap **before or after** tax?": After tax.']]);
+  assert.deepEqual(pings.map(({ from, text }) => [from, text]), [["human/dashboard", 'Re "Is the cap before or after tax?": After tax.']]);
   assert.ok(sessions.every(({ name }) => name !== "human/dashboard"));
   assert.deepEqual(problems, []);
 });
@@ -60,11 +60,11 @@ test("a fact is checked against the chosen worktree, confirmed, corrected and re
   assert.deepEqual(problems, []);
 });
 
-test("a journal is rendered, takes a ping, and stays put when another agent writes", async (t) => {
+test("a journal is shown as written, takes a ping, and stays put when another agent writes", async (t) => {
   const { repo, by } = team(t);
   by("bob", "journal", "add", "note", "Back to work");
   const { page, keys } = await open(t, browser, repo, "/journals");
-  await page.locator("ol strong", { hasText: "long trips" }).waitFor();
+  await page.getByText("test **long trips**").waitFor();
   by("anna", "journal", "add", "note", "Rounding is done");
   await page.getByRole("region", { name: "Journals" }).getByRole("link", { name: /^anna/ }).waitFor();
   await page.getByRole("textbox", { name: "Message to bob" }).click();

@@ -72,7 +72,7 @@ export function team(test) {
   by("anna", "fact", "Refunds start at 30 minutes late", "--cite", "pricing/fare.py:10-13");
   by("bob", "fact", "Prices are whole cents until checkout shows them", "--cite", "web/checkout.js:1", "--pin", "--tag", "money");
   by("bob", "journal", "add", "plan", "Cap in `fare()`, then:\n\n1. test **long trips**\n2. update the tariff page");
-  by("bob", "journal", "add", "blocker", "Is the cap **before or after** tax?");
+  by("bob", "journal", "add", "blocker", "Is the cap before or after tax?");
   edit("../bob/pricing/fare.py", "BASE + PER_KM * km", "min(BASE + PER_KM * km, 9000)");
   edit("../anna/pricing/fare.py", "PER_KM * km", "PER_KM * math.ceil(km)");
   edit("../carl/web/checkout.js", "cents / 100", "(cents / 100).toFixed(2)");

@@ -97,7 +97,7 @@ test("the audit grid follows a run live", async (t) => {
   run("checklist write read");
   run("checklist check 1");
   run("handoff t1 --role review --verdict pass");
-  for (const text of ["Progress 1/2 (50%)", "1 sub-agent active", "✓HIGH 1", "Checklist complete but","Resume area core"]) await shows(text);
+  for (const text of ["Progress 1/2 (50%)", "1 sub-agent active", "✓HIGH 1", "The checklist is ahead", "Resume area core"]) await shows(text);
   await page.getByRole("region", { name: "Timeline and handoffs" }).getByText("PASS").waitFor();
   await audit.getByRole("link", { name: "core" }).first().click();
   assert.equal(await page.locator(".cited").textContent(), "the cited line");

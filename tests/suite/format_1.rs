@@ -1,4 +1,4 @@
-//! The stores that 0.1.0 and 0.2.0 wrote open whole. See `fixtures/format-1`.
+//! The stores that each release wrote open whole. See `fixtures/format-1`.
 
 use serde_json::{Value, json};
 
@@ -6,6 +6,7 @@ use crate::sandbox::{Sandbox, assert_has, fixture};
 
 const FIRST: &str = "format-1";
 const SECOND: &str = "format-1/0.2.0";
+const THIRD: &str = "format-1/0.3.0";
 
 /// The refs are put in place by plain git, so no code of today's has touched them.
 fn store(release: &str) -> Sandbox {
@@ -64,6 +65,11 @@ fn every_document_of_0_1_0_reads_as_it_did() {
 #[test]
 fn every_document_of_0_2_0_reads_as_it_did() {
     assert_reads_as_it_did(SECOND);
+}
+
+#[test]
+fn every_document_of_0_3_0_reads_as_it_did() {
+    assert_reads_as_it_did(THIRD);
 }
 
 /// The store, once it has recognised its imports, its remote and its backup.

@@ -89,7 +89,7 @@ fn a_session_that_died_is_found_and_taken_over_in_one_step() {
     );
     anna.shell("grep -q capped src/fare.rs; grep -q mine src/fare.rs; test -x run.sh; cmp image ../bob/image").ok();
     assert_eq!(anna.json("status")["unfinished"], json!([]));
-    assert_has(&bob.minute(31).ok("status"), &["taken over", "with no task"]);
+    assert_has(&bob.minute(31).ok("status"), &["taken over", "(no task)"]);
     assert_has(&anna.session("cleo").fails(5, "takeover bob --force"), &["anna has taken over"]);
 }
 
@@ -141,7 +141,10 @@ fn what_was_saved_comes_though_the_worktree_has_lost_it() {
     bob.shell("git checkout -q .; echo stray >stray").ok();
     anna.shell("chmod 600 src/fare.rs").ok();
     assert_has(&anna.run("takeover bob --changes").stderr, &["as it was saved"]);
-    assert_eq!(anna.shell("grep -c capped src/fare.rs; ls -l src/fare.rs | cut -c1-10").ok(), "1\n-rw-------\n");
+    assert_eq!(
+        anna.shell("grep -c capped src/fare.rs; ls -l src/fare.rs | cut -c1-10").ok(),
+        "1\n-rw-------\n"
+    );
 }
 
 #[test]

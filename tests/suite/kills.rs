@@ -42,7 +42,7 @@ const WRITES: [Write; 26] = [
         &["--session @ journal add note x", "--session @ done"],
         "journal janitor --days 0",
         "status",
-        "You are",
+        "Your session",
     ),
     Write(&[], "task @", "status", "@"),
     Write(&[], "claim @", "status --full", "@"),

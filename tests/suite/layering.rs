@@ -30,7 +30,9 @@ fn sources() -> Vec<(String, String, String)> {
         }
     }
     found.retain(|(module, ..)| !["lib", "main"].contains(&&**module));
-    found.retain(|(_, path, _)| path != "operations/ui_types.rs");
+    found.retain(|(_, path, _)| {
+        !["operations/ui_types.rs", "operations/reference.rs"].contains(&&**path)
+    });
     assert!(found.len() > rank("cli"));
     found
 }

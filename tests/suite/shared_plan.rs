@@ -58,11 +58,11 @@ fn two_takes_of_one_item_converge_and_the_loser_is_told() {
         assert_eq!(clone.json("next")["item"]["name"], "F1");
     }
     sync_in_turn(&[&anna, &bob, &anna]);
+    assert_has(&said(&bob, "UserPromptSubmit", json!({"prompt": "go on"})), &["F1", "anna"]);
     let body = anna.body(1);
     assert_eq!(body, bob.body(1));
     assert_has(&body, &["F1 Part 1 (taken by anna@"]);
     assert!(!body.contains("bob") && !body.contains("<<<"), "{body}");
-    assert_has(&said(&bob, "UserPromptSubmit", json!({"prompt": "go on"})), &["F1", "anna"]);
     assert_eq!(bob.json("next")["item"]["name"], "F2");
 }
 

@@ -75,7 +75,7 @@ fn quitting_with_a_blocker_is_not_finishing() {
     let carl = repo.session("carl");
     assert_has(
         &carl.ok("activity --kind done"),
-        &["anna  done: one", "bob  stopped: two [blocker] no data"],
+        &["anna  signed off: one", "bob  stopped: two [blocker] no data"],
     );
     assert_eq!(column(&carl.json("status")["unfinished"], "intent"), json!(["two"]));
     assert_has(&carl.ok("takeover bob"), &["Task: two", "no data"]);

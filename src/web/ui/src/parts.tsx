@@ -69,11 +69,15 @@ export function counted(count: number, noun: string): string {
 }
 
 /** What an agent wrote, as it wrote it. As Markdown, `__init__.py` would lose its underscores. */
+export function Wording({ text }: { text: string | null }): JSX.Element {
+  const parts = text?.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return <>{parts?.map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))}</>;
+}
+
 export function Words({ text }: { text: string }): JSX.Element {
-  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
   return (
     <p class="text words">
-      {parts.map((part, place) => (place % 2 === 1 ? <code key={place}>{part}</code> : part))}
+      <Wording text={text} />
     </p>
   );
 }
@@ -139,10 +143,10 @@ export function Activities({ events }: { events: Activity[] | undefined }): JSX.
         <>
           <div class="row">
             <span class="name">{event.by}</span>
-            <span class="quiet grow">{event.kind}</span>
+            <span class="quiet grow">{event.kind === "done" ? "signed off" : event.kind}</span>
             <Ago time={event.created_at} />
           </div>
-          {event.target && <code>{event.target}</code>} {event.summary}
+          {event.target && <code>{event.target}</code>} <Wording text={event.summary} />
         </>
       )}
     </List>

@@ -1434,7 +1434,7 @@ export interface TextRequest {
   id: number | string;
   revision?: Revision | null;
   /**
-   * Lets a stale write land if it does not collide with what came since.
+   * Lets a write from an older revision land if it does not collide with what came since.
    */
   merge?: boolean;
   section?: string | null;
@@ -1534,7 +1534,7 @@ export interface RenameRequest {
   id: number | string;
   revision?: Revision | null;
   /**
-   * Lets a stale write land if it does not collide with what came since.
+   * Lets a write from an older revision land if it does not collide with what came since.
    */
   merge?: boolean;
   title: string;
@@ -1547,7 +1547,7 @@ export interface RevertRequest {
   id: number | string;
   revision?: Revision | null;
   /**
-   * Lets a stale write land if it does not collide with what came since.
+   * Lets a write from an older revision land if it does not collide with what came since.
    */
   merge?: boolean;
   to: Revision;

@@ -112,9 +112,7 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
       {run.checklist_total > 0 && (
         <div class="row wrap">
           Checklist {run.checklist_completed}/{run.checklist_total}
-          {isMismatched && (
-            <Badge tone="stale">The checklist is ahead of the areas</Badge>
-          )}
+          {isMismatched && <Badge tone="stale">The checklist is ahead of the areas</Badge>}
         </div>
       )}
       <div class="row wrap">
@@ -127,7 +125,7 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
           </a>
         ))}
       </div>
-      <div class="row wrap">
+      <div class="row wrap links">
         <a href={findings("verified")}>verified {run.findings_verified}</a>
         <a href={findings("open")}>open {run.findings_open}</a>
         <a href={findings()}>All findings</a>

@@ -4,7 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { address, useLive } from "../api";
 import { FactList } from "../facts/list";
 import { Modal, PingBox } from "../forms";
-import { Ago, Diff, List, Problem, Warnings, Words } from "../parts";
+import { Ago, Diff, List, Problem, Warnings, Words, Wording } from "../parts";
 import { replace, type Route } from "../route";
 import type { BoardRow, Rival, SaidBy, Story, WholeHunk } from "../types";
 import { Dismiss } from "./dismiss";
@@ -141,7 +141,9 @@ export function Line({ name, route }: { name: string; route: Route }): JSX.Eleme
       {row && (
         <>
           <div class="stack">
-            <p class="text lead">{row.task}</p>
+            <p class="text lead">
+              <Wording text={row.task} />
+            </p>
             <Facts row={row} />
             {row.worktree && <code class="quiet">{row.worktree}</code>}
             {row.held && <p class="caution">It {row.held}.</p>}

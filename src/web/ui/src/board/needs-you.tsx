@@ -116,7 +116,7 @@ function show(need: Need): JSX.Element {
         <div class="row wrap">
           <Badge tone="missing">will not merge</Badge>
           <a class="name" href={link("", { line: lineName(need.row) })}>
-            {lineName(need.row)} and {lineName(need.rival)}
+            {[lineName(need.row), lineName(need.rival)].toSorted().join(" and ")}
           </a>
           <span class="quiet">
             in <Paths paths={need.rival.paths} total={need.rival.paths_total} />

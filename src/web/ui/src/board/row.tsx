@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 
 import { stateOf } from "../editor/item-states";
-import { Ago, Badge, counted } from "../parts";
+import { Ago, Badge, counted, Wording } from "../parts";
 import { amend, type Route } from "../route";
 import type { BoardRow, MemberState, Tests } from "../types";
 import { lineName } from "./needs";
@@ -14,7 +14,7 @@ const DOING: Record<MemberState, string> = {
   working: "is at work",
   stalled: "has left it",
   resting: "is at its prompt",
-  done: "has finished",
+  done: "has signed off",
   gone: "is gone",
 };
 
@@ -96,10 +96,16 @@ export function Row({ row, route }: { row: BoardRow; route: Route }): JSX.Elemen
           <a class="name opener" href={amend(route, { line: lineName(row) })}>
             {row.branch ?? `detached in ${row.worktree?.split("/").at(-1)}`}
           </a>
-          <span class="grow clipped">{task}</span>
+          <span class="grow clipped">
+            <Wording text={task} />
+          </span>
           <Ago time={row.updated_at} />
         </div>
-        {last_words && <p class="said">{last_words}</p>}
+        {last_words && (
+          <p class="said">
+            <Wording text={last_words} />
+          </p>
+        )}
         <Facts row={row} />
         {conflicts.slice(0, MOST_RIVALS).map((rival) => (
           <p key={lineName(rival)} class="small alarm">

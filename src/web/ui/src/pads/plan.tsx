@@ -1,6 +1,7 @@
 // What waits for what in a plan. Each item stands to the right of all that it waits for.
 import type { JSX } from "preact";
 
+import { Wording } from "../parts";
 import { stateOf } from "../editor/item-states";
 import type { PlanItem } from "../types";
 
@@ -80,7 +81,9 @@ export function PlanPicture({ items }: { items: PlanItem[] }): JSX.Element | nul
               title={item.reason ?? item.text}
               style={{ left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
             >
-              <div>{item.text}</div>
+              <div>
+                <Wording text={item.text} />
+              </div>
               <small>
                 {stateOf(item)}
                 {item.by && ` · ${item.by}`}
