@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 /// Kiro writes the last two, for work that is under way or queued.
-const BOXES: [&str; 5] = ["[ ]", "[x]", "[X]", "[-]", "[~]"];
+const BOXES: [&str; 6] = ["[ ]", "[\u{a0}]", "[x]", "[X]", "[-]", "[~]"];
 
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -26,7 +26,9 @@ pub fn tasks(document: &str) -> Vec<Task> {
     let mut tasks = Vec::new();
     let mut section = 0;
     let mut outer_end = 0;
-    for (event, range) in super::parser(document).into_offset_iter() {
+    // A list pasted from a web page has no-break spaces. Two bytes in place of each keep the offsets.
+    let spaced = document.replace('\u{a0}', " .");
+    for (event, range) in super::parser(&spaced).into_offset_iter() {
         match event {
             Event::End(TagEnd::Heading(_)) if range.start >= outer_end => section += 1,
             Event::Start(Tag::Item) => {
@@ -54,7 +56,7 @@ pub fn after_bullet(line: &str) -> Option<&str> {
     let line = line.trim_start();
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let bullets: &[char] = if unnumbered == line { &['-', '*', '+'] } else { &['.', ')'] };
-    Some(unnumbered.strip_prefix(bullets)?.strip_prefix([' ', '\t'])?.trim_start())
+    Some(unnumbered.strip_prefix(bullets)?.strip_prefix(char::is_whitespace)?.trim_start())
 }
 
 fn checkbox_and_line(document: &str, item: Range<usize>) -> Option<(Range<usize>, Range<usize>)> {
@@ -63,9 +65,10 @@ fn checkbox_and_line(document: &str, item: Range<usize>) -> Option<(Range<usize>
     let end = item.end - text.len() + first.len();
     let boxed = after_bullet(first)?;
     let rest = BOXES.iter().find_map(|checkbox| boxed.strip_prefix(checkbox))?;
+    let start = end - boxed.len();
+    let checkbox = start..end - rest.len();
     // Kiro stars the box of an optional task.
     let rest = rest.strip_prefix('*').or(rest.strip_prefix("\\*")).unwrap_or(rest);
-    let text = rest.strip_prefix([' ', '\t'])?.trim_start();
-    let start = end - boxed.len();
-    Some((start..start + 3, end - text.len()..end))
+    let text = rest.strip_prefix(char::is_whitespace)?.trim_start();
+    Some((checkbox, end - text.len()..end))
 }

@@ -74,6 +74,9 @@ fn type_of(schema: &Value) -> String {
     if let Some(items) = schema.get("items") {
         return format!("list of {}", type_of(items));
     }
+    if let Some(items) = schema["properties"].get("items") {
+        return format!("`{{items, omitted}}`, with a {}", type_of(items));
+    }
     let alternatives = ["allOf", "anyOf", "oneOf"].iter().flat_map(|key| elements(&schema[key]));
     let words = elements(&schema["enum"]).iter().chain(schema.get("const"));
     let mut choices: Vec<_> = alternatives.map(type_of).collect();
@@ -127,7 +130,11 @@ fn commands() -> String {
     let mut answers = BTreeMap::<_, Keys<'_>>::new();
     for line in include_str!("../../fixtures/contract/json.txt").lines() {
         let Some((command, rest)) = line.split_once(" $") else { continue };
+        let command = if rest.starts_with(".error") { "An error" } else { command };
         let path = rest.split(' ').next().unwrap_or_default();
+        if path.is_empty() {
+            continue;
+        }
         let steps = path.split('.').filter(|step| !step.is_empty());
         steps.fold(answers.entry(command).or_default(), |keys, step| {
             keys.0.entry(step).or_default()

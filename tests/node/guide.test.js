@@ -6,7 +6,7 @@
 // and `anna> asked TEXT` plays one of EVENTS through the hooks, as Claude Code would.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -50,13 +50,18 @@ function project(context) {
 
   function type(who, command, input = "") {
     now += 100;
+    const cwd = join(root, who === "you" ? "taxi" : who);
     const time = new Date(now).toISOString();
     const { stdout, status } = spawnSync("bash", ["-c", `exec 2>&1\n${command}`], {
-      cwd: join(root, who === "you" ? "taxi" : who),
+      cwd,
       env: { ...env, PADLOG_SESSION: who, PADLOG_NOW: time, GIT_AUTHOR_DATE: time, GIT_COMMITTER_DATE: time },
       encoding: "utf8",
       input,
     });
+    // An edit is as old as its file, and the real clock is far ahead of the page's.
+    for (const file of readdirSync(cwd).map((name) => join(cwd, name))) {
+      if (statSync(file).mtimeMs > now) utimesSync(file, new Date(now), new Date(now));
+    }
     const output = stdout.replaceAll(root, "/work");
     return status === 0 ? output : `${output}[exit ${status}]\n`;
   }

@@ -115,6 +115,16 @@ fn code_counts_however_it_came_and_whatever_became_of_its_branch() {
 }
 
 #[test]
+fn a_plan_with_no_break_spaces_reads_as_one_without() {
+    let [_, anna, bob] =
+        team(&"- [ ] F1 Cap it\n- [ ] F2 Show it (after F1)\n".replace(' ', "\u{a0}"));
+    assert_eq!(states(&anna), json!(["ready", "waiting"]));
+    assert_eq!(anna.json("next")["item"]["name"], "F1");
+    anna.ok("done");
+    assert_eq!(bob.json("next")["item"]["name"], "F2");
+}
+
+#[test]
 fn a_revert_takes_the_code_away_again() {
     let [main, anna, bob] = team(FARES);
     anna.ok("next");
