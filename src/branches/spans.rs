@@ -55,6 +55,26 @@ impl Branches {
         Ok(None)
     }
 
+    /// The commit of `target` that made the change with this patch id. It finds squashed work
+    /// whose own commits this clone has never had.
+    pub fn arrival_of_patch(
+        &self,
+        id: &str,
+        start: Option<Oid>,
+        target: Oid,
+    ) -> Result<Option<Oid>> {
+        let fate = self.standings.get_or(&self.key(format_args!("patch {id} {target}")), || {
+            Ok(match self.checkout.commit_with_patch(id, start, target)? {
+                Some(commit) => Fate::Merged(Merged::by(&self.checkout.read_commit(commit)?, true)),
+                None => Fate::Open,
+            })
+        })?;
+        Ok(match fate {
+            Fate::Merged(merged) => Some(merged.commit),
+            Fate::Open | Fate::Reverted(_) => None,
+        })
+    }
+
     fn fate_of_span(&self, Span { start, tip }: Span, target: Oid) -> Result<Fate> {
         self.standings.get_or(&self.key(format_args!("span {start} {tip} {target}")), || {
             let checkout = &self.checkout;

@@ -9,6 +9,7 @@ pub mod foreign;
 mod graph;
 mod history;
 pub mod merging;
+mod patch_ids;
 mod paths;
 mod reflog;
 mod refspecs;

@@ -20,7 +20,7 @@ Examples:
   padlog next 3 --item F2
   padlog next --list")]
 pub struct Next {
-    /// The pad with the task list [default: yours, or the only one]
+    /// The pad with the task list [default: yours, or else the one in use]
     pad: Option<ItemId>,
     /// This item: its id, or a unique part of its text
     #[arg(long, allow_hyphen_values = true)]

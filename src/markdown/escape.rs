@@ -9,11 +9,17 @@ use crate::model::text::squeeze;
 pub fn prose(text: &str) -> String {
     let line = squeeze(text);
     // Escapes would show inside a code span, so they are used only where something needs them.
-    let is_active = |event: Event<'_>| {
-        matches!(event, Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Image { .. }))
+    let probe = format!("x {line}");
+    let is_active = |(event, range): (Event<'_>, std::ops::Range<usize>)| {
+        match event {
+            Event::InlineHtml(_) | Event::Start(Tag::Link { .. } | Tag::Image { .. }) => true,
+            // `__init__.py` is a name.
+            Event::Start(Tag::Strong | Tag::Emphasis) => probe[range].starts_with('_'),
+            _ => false,
+        }
     };
-    let mut line = if Parser::new(&format!("x {line}")).any(is_active) {
-        crate::model::text::escape(&line, |c| "\\`<[".contains(c), |c| format!("\\{c}"))
+    let mut line = if Parser::new(&probe).into_offset_iter().any(is_active) {
+        crate::model::text::escape(&line, |c| "\\`<[_".contains(c), |c| format!("\\{c}"))
             .into_owned()
     } else {
         line
@@ -58,6 +64,7 @@ mod tests {
     fn ordinary_text_is_left_alone() {
         let text = "`Vec<T>` leaks when a[i] < max_len";
         assert_eq!(prose(text), text);
+        assert_eq!(prose("in __init__.py"), r"in \_\_init\_\_.py");
     }
 
     proptest! {

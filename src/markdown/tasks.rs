@@ -17,6 +17,8 @@ pub struct Task {
     pub end: usize,
     /// It is nested in another task.
     pub is_step: bool,
+    /// Its number, in a numbered list.
+    pub number: Option<Range<usize>>,
     /// How many headings come before it.
     pub section: usize,
 }
@@ -39,7 +41,8 @@ pub fn tasks(document: &str) -> Vec<Task> {
                 let is_step = range.start < outer_end;
                 let end = range.end.max(line.end);
                 outer_end = outer_end.max(range.end);
-                tasks.push(Task { checkbox, is_ticked, line, end, is_step, section });
+                let number = number_before(document, range.start..checkbox.start);
+                tasks.push(Task { number, checkbox, is_ticked, line, end, is_step, section });
             }
             _ => {}
         }
@@ -57,6 +60,13 @@ pub fn after_bullet(line: &str) -> Option<&str> {
     let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let bullets: &[char] = if unnumbered == line { &['-', '*', '+'] } else { &['.', ')'] };
     Some(unnumbered.strip_prefix(bullets)?.strip_prefix(char::is_whitespace)?.trim_start())
+}
+
+fn number_before(document: &str, lead: Range<usize>) -> Option<Range<usize>> {
+    let text = &document[lead.clone()];
+    let first = text.find(|c: char| c.is_ascii_digit())?;
+    let last = text.rfind(|c: char| c.is_ascii_digit())?;
+    Some(lead.start + first..lead.start + last + 1)
 }
 
 fn checkbox_and_line(document: &str, item: Range<usize>) -> Option<(Range<usize>, Range<usize>)> {

@@ -14,9 +14,6 @@ const MOST_LISTED: usize = 10;
 
 /// The caller's own plan, or else the only one that has open items.
 pub fn usual(ws: &Workspace) -> Result<StoredPad> {
-    let is_open = |pad: &StoredPad| {
-        pad.pad.header.state == State::Active && Plan::has_open_task(&pad.pad.body)
-    };
     let own = ws.session.as_ref();
     let last = own.and_then(|own| own.plan.as_ref());
     let held = last.filter(|link| link.item.is_some()).map(|link| &link.pad);
@@ -35,10 +32,7 @@ pub fn usual(ws: &Workspace) -> Result<StoredPad> {
     if let Some(finished) = finished {
         return Ok(finished);
     }
-    let mut found = active_pads(ws, |text| {
-        memmem::find(text, b"] ").is_some() || memmem::find(text, b"]*").is_some()
-    })?;
-    found.retain(|pad| !Plan::of(&pad.pad.body).items.is_empty());
+    let mut found = task_lists(ws)?;
     let is_in_use = |pad: &StoredPad| Mark::may_be_in(pad.pad.body.as_bytes());
     for is_likelier in [&is_open as &dyn Fn(&StoredPad) -> bool, &is_in_use] {
         if found.iter().any(is_likelier) {
@@ -61,6 +55,33 @@ pub fn usual(ws: &Workspace) -> Result<StoredPad> {
         let hint = advice!["write a plan as `- [ ] F1 What to do`, with ", create];
         Error::new(Code::PadNotFound, "no pad has a task list", ws.store.way_in().unwrap_or(hint))
     })
+}
+
+/// Names the other pads with open tasks, for a caller who found nothing to do in `plan`.
+pub fn hint_at_others(ws: &Workspace, plan: &StoredPad) {
+    let mut others = ws.or_warn(task_lists(ws));
+    others.retain(|pad| pad.pad.header.uid != plan.pad.header.uid && is_open(pad));
+    if let Some(StoredPad { id, pad, .. }) = others.first() {
+        let title = abbreviate(&pad.header.title, 100);
+        let next = command(format!("next {id}"), format!("next(pad: {id})"));
+        ws.hint(advice![
+            format!("pad #{id} {title} has open tasks too; if that is your plan, run "),
+            next
+        ]);
+    }
+}
+
+fn is_open(pad: &StoredPad) -> bool {
+    pad.pad.header.state == State::Active && Plan::has_open_task(&pad.pad.body)
+}
+
+fn task_lists(ws: &Workspace) -> Result<Vec<StoredPad>> {
+    let ends_of_boxes = ["] ", "]*", "]\u{a0}"];
+    let mut found = active_pads(ws, |text| {
+        ends_of_boxes.iter().any(|end| memmem::find(text, end.as_bytes()).is_some())
+    })?;
+    found.retain(|pad| !Plan::of(&pad.pad.body).items.is_empty());
+    Ok(found)
 }
 
 /// The plans that `session` may have an item in. The mark decides, as an older release drops its link.

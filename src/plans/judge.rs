@@ -152,8 +152,27 @@ impl<'j> Judge<'j> {
             Code::Committed(span) => {
                 self.merged(place, span)?.unwrap_or(Outcome::Done(Code::Committed(span)))
             }
+            Code::Absent => match self.squash_of(place, &trail)? {
+                Some(commit) => Outcome::Merged { commit, span: None },
+                None => Outcome::Done(Code::Absent),
+            },
             code => Outcome::Done(code),
         })
+    }
+
+    /// The commit of the base that squashed the item's branch, as it was then or after a later item.
+    fn squash_of(&self, place: usize, trail: &Trail<'_>) -> Result<Option<Oid>> {
+        for patch in self.chain(place).into_iter().filter_map(|mark| mark.patch.as_ref()) {
+            for (_, tip) in &self.base().tips {
+                if let Some(commit) =
+                    self.ws.branches().arrival_of_patch(patch, trail.start(), *tip)?
+                    && self.keeps(*tip, commit)?
+                {
+                    return Ok(Some(commit));
+                }
+            }
+        }
+        Ok(None)
     }
 
     /// With no tick, only commits that are surely its taker's, and all of its work, can finish it.
@@ -227,15 +246,22 @@ impl<'j> Judge<'j> {
     /// Where the last item ends that followed this one on its branch. That may be all
     /// that is left of a branch that was squashed and deleted.
     fn last_tip(&self, place: usize) -> Option<Oid> {
-        let branch = self.mark(place).and_then(|mark| mark.branch.as_ref());
+        self.ws.checkout.commit_starting(self.chain(place).last()?.tip.as_ref()?)
+    }
+
+    /// The item's mark, and those of the finished items that followed it on its branch.
+    fn chain(&self, place: usize) -> Vec<&Mark> {
+        let own = self.mark(place);
+        let branch = own.and_then(|mark| mark.branch.as_ref());
         let marks = self.plan.items.iter().filter_map(|item| item.status.mark.as_ref());
-        let ends: HashMap<_, _> = marks
-            .filter(|mark| mark.branch.as_ref() == branch && mark.start != mark.tip)
-            .filter_map(|mark| mark.start.as_ref().zip(mark.tip.as_ref()))
+        let by_start: HashMap<_, _> = marks
+            .filter(|mark| {
+                mark.branch.as_ref() == branch && mark.tip.is_some() && mark.start != mark.tip
+            })
+            .filter_map(|mark| Some((mark.start.as_ref()?, mark)))
             .collect();
-        let own = self.mark(place).and_then(|mark| mark.tip.as_ref());
-        let chain = std::iter::successors(own, |tip| ends.get(tip).copied()).take(ends.len() + 1);
-        self.ws.checkout.commit_starting(chain.last()?)
+        let chain = std::iter::successors(own, |mark| by_start.get(mark.tip.as_ref()?).copied());
+        chain.take(by_start.len() + 1).collect()
     }
 
     pub(super) fn keeps(&self, tip: Oid, commit: Oid) -> Result<bool> {

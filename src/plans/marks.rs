@@ -1,6 +1,6 @@
 //! The marks to write: for a take, for a tick, and for what git shows to be merged.
 
-use super::code::{Trail, uncommitted_since};
+use super::code::{Code, Trail, uncommitted_since};
 use super::judge::{Judge, Outcome};
 use crate::error::Result;
 use crate::git::Oid;
@@ -89,6 +89,7 @@ pub fn done_mark(
     mark.start = span.map(|span| span.start).or(start).map(short);
     mark.tip = span.map(|span| short(span.tip));
     mark.is_uncommitted = !files.is_empty();
+    mark.patch = span.and_then(|span| judge.patch_up_to(span.tip));
     Ok((mark, files))
 }
 
@@ -140,29 +141,47 @@ pub fn with_merges_noted(ws: &Workspace, body: String) -> Result<String> {
 }
 
 impl Judge<'_> {
-    /// The new status of each item that is merged and does not say so.
+    /// The new status of each item that is merged, or at last committed, and does not say so.
     pub fn merges(&self) -> Vec<(usize, Status)> {
-        let noted = |place: usize| {
-            let mark =
-                self.mark(place).filter(|mark| mark.merged.is_none() && mark.clone.is_some())?;
-            let Outcome::Merged { commit, span: Some(span) } = self.outcome(place) else {
-                return None;
-            };
-            let mark = Mark {
-                is_done: true,
-                branch: self.trail(place)?.branch().cloned(),
-                start: Some(short(span.start)),
-                tip: Some(short(span.tip)),
-                is_uncommitted: false,
-                merged: Some(short(*commit)),
-                ..mark.clone()
-            };
-            Some((place, Status { is_ticked: true, mark: Some(mark) }))
-        };
+        let noted =
+            |place| Some((place, Status { is_ticked: true, mark: Some(self.newer_mark(place)?) }));
         (0..self.plan.items.len()).filter_map(noted).collect()
+    }
+
+    fn newer_mark(&self, place: usize) -> Option<Mark> {
+        let old = self.mark(place).filter(|mark| mark.merged.is_none() && mark.clone.is_some())?;
+        let trail = self.trail(place)?;
+        let is_clean = || trail.uncommitted_files().is_ok_and(|files| files.is_empty());
+        let (span, merged, patch) = match self.outcome(place) {
+            Outcome::Merged { commit, span } => (*span, Some(short(*commit)), None),
+            // Left open, it would take in the commits of its branch's next item.
+            Outcome::Done(Code::Committed(span))
+                if old.is_uncommitted && trail.is_here && is_clean() =>
+            {
+                (Some(*span), None, self.patch_up_to(span.tip))
+            }
+            _ => return None,
+        };
+        Some(Mark {
+            is_done: true,
+            branch: trail.branch().cloned(),
+            start: span.map(|span| short(span.start)).or(old.start.clone()),
+            tip: span.map(|span| short(span.tip)).or(old.tip.clone()),
+            is_uncommitted: false,
+            patch,
+            merged,
+            ..old.clone()
+        })
+    }
+
+    /// Of all that a branch at `tip` changes in the base. Only another clone has a use for it.
+    fn patch_up_to(&self, tip: Oid) -> Option<String> {
+        let base = self.base().commit().filter(|_| !self.ws.checkout.remotes().is_empty())?;
+        let fork = *self.ws.or_warn(self.ws.branches().forks(base, tip)).first()?;
+        self.ws.or_warn(self.ws.checkout.patch_id(fork, tip)).map(short)
     }
 }
 
-fn short(commit: Oid) -> String {
-    format!("{:.10}", commit.to_string())
+fn short(id: impl ToString) -> String {
+    format!("{:.10}", id.to_string())
 }

@@ -8,7 +8,7 @@ mod marks;
 mod readiness;
 mod view;
 
-pub use self::finding::{in_use, link_to, of_session, usual};
+pub use self::finding::{hint_at_others, in_use, link_to, of_session, usual};
 pub use self::judge::{Judge, Outcome};
 pub use self::marks::{done_mark, inherited_mark, taken_mark, with_code_noted, with_merges_noted};
 pub use self::view::{ItemState, ItemView, PlanProgress};

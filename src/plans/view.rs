@@ -39,6 +39,8 @@ pub struct ItemView {
     pub reason: Option<String>,
     /// It is taken, and its taker has gone.
     pub stalled: bool,
+    /// It is in a cycle or names an unknown item, so it cannot be ready as the plan is written.
+    pub flawed: bool,
     /// It was taken in another clone.
     pub elsewhere: bool,
 }
@@ -101,6 +103,7 @@ impl Judge<'_> {
                 }
             },
             stalled,
+            flawed: state == ItemState::Waiting && self.plan.order.flaw(place).is_some(),
             elsewhere: trail.is_some_and(|trail| !trail.is_here),
         }
     }
@@ -154,7 +157,9 @@ impl Judge<'_> {
             Lack::Taken if self.is_stalled(place) => format!("which is stalled, as {by} has gone"),
             Lack::Open | Lack::Taken => format!("which {by} has taken"),
             Lack::Uncommitted => format!("done {on} and not committed"),
-            Lack::Absent => format!("done {on}, whose commits this clone does not have"),
+            Lack::Absent => format!(
+                "done {on}, whose commits this clone lacks (fetch them, or if they are merged, delete the mark on its line)"
+            ),
             Lack::Unmerged | Lack::Behind => format!("done {on} and not merged"),
         }
     }
@@ -177,7 +182,10 @@ impl Judge<'_> {
             State::HandedOff { .. } => "handed it off",
             _ => "gone",
         };
-        let takeover = crate::sessions::takeover(&taker.name, "");
+        let files = self.trail(place).map(|trail| self.ws.or_warn(trail.uncommitted_files()));
+        let has_files = files.is_some_and(|files| !files.is_empty());
+        let takeover =
+            crate::sessions::takeover(&taker.name, if has_files { "changes" } else { "" });
         self.ws.say(advice![
             format!("{name} is stalled, as {} has {cause}; ", taker.name),
             takeover,

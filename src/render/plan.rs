@@ -109,7 +109,12 @@ impl Render for PlanSummary {
 pub fn items_of(row: &Row, page: &mut Page) {
     let items = if row.items.is_empty() { row.item.as_slice() } else { &row.items };
     if !items.is_empty() {
-        page.list(items.iter().map(|item| format!("{} is {}", item.name, state_of(item)))).end();
+        let said = |item: &ItemView| {
+            let is_held_elsewhere = item.elsewhere && item.state == ItemState::Taken;
+            let place = if is_held_elsewhere { " in another clone" } else { "" };
+            format!("{} is {}{place}", item.name, state_of(item))
+        };
+        page.list(items.iter().map(said)).end();
     }
     if let Some(takeover) = row
         .takeover

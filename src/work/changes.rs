@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::left::{Draft, Left, Surroundings};
 use super::saving::{FILES_SHOWN, pack_work, warn_of_skipped};
 use crate::bounds;
+use crate::branches::Span;
 use crate::checkout::Head;
 use crate::checkout::delivery::Delivery;
 use crate::checkout::replace::Replacement;
@@ -219,6 +220,13 @@ fn commits_lacking(
         None => Head { branch: session.and_then(|session| session.branch.clone()), commit: None },
     };
     let tip = head.or_else(|| ws.checkout.tip_of(theirs.branch.as_ref()?)).or(theirs.commit);
+    let arrival_here = |(head, tip): (Oid, Oid)| {
+        let start = *ws.or_warn(ws.branches().forks(head, tip)).first()?;
+        ws.or_warn(ws.branches().arrival(Span { start, tip }, &[], head))
+    };
+    if ws.checkout.head().commit.zip(tip).and_then(arrival_here).is_some() {
+        return Vec::new();
+    }
     let listed = tip.and_then(|tip| ws.checkout.commits_beyond(ws.checkout.head().commit, tip));
     // Once git has pruned them, only their names are left.
     let is_pruned =

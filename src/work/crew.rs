@@ -183,7 +183,7 @@ fn member(around: &Surroundings<'_>, session: &Session, is_dirty: bool, moment: 
             .and_then(stories::task_of),
         name: session.name.clone(),
         intent: session.progress.task().map(|task| abbreviate(task, bounds::SUMMARY)),
-        state: if is_over { MemberState::Done } else { MemberState::Gone },
+        state: if *state == State::Done { MemberState::Done } else { MemberState::Gone },
         live: session.is_live(moment),
         entry: None,
         takeover: None,

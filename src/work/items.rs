@@ -93,7 +93,13 @@ pub fn finish_item(
         let judge = Judge::new(ws, &tip.pad.body)?;
         let mut changes = closed_by_others(&judge, turn)?;
         let held = judge.held_by(&turn.session.name);
-        let Some(place) = held.or(changes.first().map(|(place, _)| *place)) else { continue };
+        let Some(place) = held.or(changes.first().map(|(place, _)| *place)) else {
+            // An earlier `done` may have come before the commit.
+            if !judge.merges().is_empty() {
+                store(&judge, turn, &tip, changes, FINISH, "what was committed or merged")?;
+            }
+            continue;
+        };
         let name = judge.plan.items[place].name();
         if held.is_some() && is_unfinished {
             let drop = command("next --drop", "next(drop: true)");

@@ -171,6 +171,9 @@ fn next_here(ws: &Workspace, request: &NextRequest) -> Result<Next> {
         (false, true) => give_back(ws, &pad, request)?,
         (false, false) => take(&judge, &pad, request)?,
     };
+    if answer.item.is_none() && request.pad.is_none() {
+        plans::hint_at_others(ws, &pad);
+    }
     Ok(Next::Item(Box::new(answer)))
 }
 

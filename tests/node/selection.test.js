@@ -65,8 +65,10 @@ for (let seed = 1; seed <= SEEDS; seed++) {
       if (edit === "undo") assert.ok(versions.has(now), about);
       else {
         assert.ok(now.startsWith(text.slice(0, from)) && now.endsWith(text.slice(to)), about);
-        // Line breaks and pipes keep a block or a row whole.
-        assert.equal(now.slice(from, now.length - (text.length - to)).replaceAll(/^\n+|( \| )+$/g, ""), entered, about);
+        // Selected marks stay where their other halves are not selected, and line breaks and pipes keep a block whole.
+        const inside = now.slice(from, now.length - (text.length - to));
+        const kept = inside.replace(entered, "").replaceAll(/\]\([^)]*\)?|\]\[ref\]|```sh|[\s|*_~`[\]:-]/g, "");
+        assert.ok(inside.includes(entered) && (kept === "" || text.slice(from, to).includes(kept)), about);
       }
     }
     assert.deepEqual(problems, []);
@@ -121,6 +123,19 @@ for (const [choice, expected] of [
     await becomes(expected);
   });
 }
+
+test("their ticks beside a clash stay, and the resolver follows a further write", async (t) => {
+  const { page, repo, keys, button, clickAfter, becomes } = await openPad(t, browser, "- [ ] one\n- [ ] two\n- [ ] three\n");
+  await clickAfter("two");
+  await keys.type(" of mine");
+  repo.padlog(["pad", "replace", "1", "--text", "- [x] one\n- [ ] two B\n- [x] three\n", "--revision", "1"]);
+  await button("Resolve side by side").click();
+  repo.padlog(["pad", "patch", "1", "--old", "two B", "--new", "two C"]);
+  await page.getByRole("textbox", { name: "Their text" }).getByText("C", { exact: true }).waitFor();
+  await button("Keep both").click();
+  await button("Save my side").click();
+  await becomes("- [x] one\n- [ ] two of mine\n- [ ] two C\n- [x] three\n");
+});
 
 test("undo in History, a dialog or the search box leaves the pad alone", async (t) => {
   const { page, keys, button, clickAfter, stored } = await openPad(t, browser, "text\n");
@@ -184,6 +199,17 @@ for (const [before, words, done, expected] of [
   [`see ${LINK} now\n`, "docs", "{Shift+Home}<Bold>", `**see ${LINK}** now\n`],
   ...["Bold", "Italic", "Code", "Link", "Code block", "Bullets", "Numbers", "Tasks", "Quote", "Heading"].map((name) => ["one\ntwo\n", "one", `${all}<${name}><${name}>`, "one\ntwo\n"]),
   ...["Bold", "Italic", "Code", "Link", "Code block"].map((name) => ["one\n", "one", ` <${name}><${name}>X`, "one X\n"]),
+  [`see ${LINK} now\n`, "docs", "{Shift+End}X", `see ${LINK}X\n`],
+  [`see ${LINK} now\n`, "docs", "{Shift+Home}X", `${LINK.replace("docs", "X")} now\n`],
+  ["aa **bold** cc\n", "bo", "{Shift+End}X", "aa **boX**\n"],
+  ["aa `code` cc\n", "co", "{Shift+Home}X", "X`de` cc\n"],
+  ["- **bold**\n", "bold", "!triple!\nX", "- **bold**\n- X\n"],
+  ["<https://example.com/x>\n", "example", "\nX", "<https://example.com/x>\nX\n"],
+  ["```\ncode\n```\nafter\n", "after", "{Home}{Backspace}", "```\ncode\n```\nafter\n"],
+  ["text\n```\ncode\n```\n", "code", "{Delete}", "text\n```\ncode\n```\n"],
+  ["text\n```\ncode\n```\n", "text", `${"{Shift+ArrowRight}".repeat(7)}X`, "textX\n```\nde\n```\n"],
+  [`${ROW}\n\nafter\n`, "after", "{Home}{Backspace}{Backspace}", `${ROW}\n\nafter\n`],
+  [`${ROW}\n| three | four |\n`, "tw", `${"{Shift+ArrowRight}".repeat(1)}{Shift+ArrowDown}X`, `${ROW.replace("two", "twX")}\n| | our |\n`],
   ["```\ncode\n```\n", "code", "<Bold><Bullets><Link>X", "```\ncodeX\n```\n"],
 ]) {
   test(`${JSON.stringify(done)} in ${JSON.stringify(before)} writes sound Markdown`, async (t) => {

@@ -73,7 +73,7 @@ fn an_item_is_taken_in_one_step_and_waited_for() {
     assert_eq!(
         next["item"],
         json!({"name": "F2", "text": "F2 Show the cap on the receipt (after F1)", "state": "taken", "after": ["F1"],
-            "by": "bob", "branch": "bob", "reason": null, "stalled": false, "elsewhere": false})
+            "by": "bob", "branch": "bob", "reason": null, "stalled": false, "flawed": false, "elsewhere": false})
     );
     assert_eq!(
         (&next["steps"], column(&next["decisions"], "text")),
@@ -122,6 +122,29 @@ fn a_plan_with_no_break_spaces_reads_as_one_without() {
     assert_eq!(anna.json("next")["item"]["name"], "F1");
     anna.ok("done");
     assert_eq!(bob.json("next")["item"]["name"], "F2");
+}
+
+#[test]
+fn an_item_that_was_ticked_before_its_commit_ends_at_that_commit() {
+    let [main, anna, bob] = team("- [ ] F1 One\n- [ ] F2 Two\n- [ ] F3 Three (after F1)\n");
+    anna.ok("next");
+    anna.write("one.rs", "one\n");
+    anna.ok("done");
+    anna.commit("one.rs", "one\n");
+    anna.ok("next --item F2");
+    squash(&main, "anna");
+    anna.commit("two.rs", "two\n");
+    anna.ok("done");
+    bob.git(&["merge", "-q", "main"]);
+    assert_eq!(states(&bob), json!(["merged", "done", "ready"]));
+}
+
+#[test]
+fn with_nothing_ready_another_plan_is_named() {
+    let [main, anna, bob] = team("- [ ] F1 One\n");
+    anna.ok("next");
+    main.pipe("pad create Later", "- [ ] G1 Other\n").ok();
+    assert_has(&bob.run("next").stderr, &["#2 Later has open tasks", "padlog next 2"]);
 }
 
 #[test]

@@ -99,6 +99,31 @@ fn an_item_taken_elsewhere_is_on_the_board_and_merged_with_its_branch() {
     assert_eq!(states(&bob), json!(["merged", "ready"]));
 }
 
+#[test]
+fn a_squash_counts_in_a_clone_that_never_had_the_branch() {
+    for count in [1, 2] {
+        let [anna, bob] = share(["anna", "bob"], 2);
+        anna.ok("pad append 1 --text '- [ ] F3 Last (after F1)'");
+        for item in 1..=count {
+            anna.ok("next");
+            anna.commit(&format!("part{item}.rs"), "code\n");
+            anna.ok("done");
+        }
+        sync_in_turn(&[&anna, &bob]);
+        assert_has(&bob.run("next --item F3").no(), &["whose commits this clone lacks"]);
+        anna.git(&["switch", "-q", "main"]);
+        anna.commit("other.rs", "meanwhile\n");
+        anna.git(&["merge", "-q", "--squash", "anna"]);
+        anna.git(&["commit", "-q", "-m", "Parts (#7)"]);
+        anna.git(&["push", "-q", "origin", "main"]);
+        bob.git(&["fetch", "-q"]);
+        assert_has(&bob.run("next --item F3").no(), &["merge that first"]);
+        bob.git(&["merge", "-q", "origin/main"]);
+        assert_eq!(bob.json("next --item F3")["item"]["name"], "F3");
+        assert_eq!(bob.body(1).matches(" merged ").count(), count);
+    }
+}
+
 /// `PADLOG_TEST_OLD_BINARY` names an earlier release for the last clone, which syncs by hand.
 #[test]
 fn eight_clones_converge_while_the_remote_stops_and_slows_down() {

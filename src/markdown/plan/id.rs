@@ -1,7 +1,7 @@
 //! The ids of items: `F1`, `T012a`, `ABC-7`, `2.1`.
 
 /// Emphasis, brackets and punctuation, which may stand around an id.
-const AROUND: [char; 12] = ['*', '_', '`', '[', ']', '(', ')', '#', ':', '.', ',', '"'];
+const AROUND: [char; 13] = ['~', '*', '_', '`', '[', ']', '(', ')', '#', ':', '.', ',', '"'];
 const MOST_LETTERS: usize = 8;
 
 /// The id that a task's text starts with.

@@ -24,6 +24,8 @@ pub struct Mark {
     pub tip: Option<String>,
     /// Some of the work was not committed when it was ticked.
     pub is_uncommitted: bool,
+    /// The patch id of its branch's whole change, by which a clone that lacks those commits knows their squash.
+    pub patch: Option<String>,
     /// The commit that brought it into the base. It outlives those of a squashed branch.
     pub merged: Option<String>,
 }
@@ -70,6 +72,7 @@ impl Mark {
                     mark.start.as_ref().or(mark.tip.as_ref())?;
                 }
                 "uncommitted" => mark.is_uncommitted = true,
+                "patch" => mark.patch = Some(commit(words.next()?)?),
                 "merged" => mark.merged = Some(commit(words.next()?)?),
                 _ => return None,
             }
@@ -90,6 +93,7 @@ impl fmt::Display for Mark {
         if self.is_uncommitted {
             write!(f, " uncommitted")?;
         }
+        self.patch.iter().try_for_each(|id| write!(f, " patch {id}"))?;
         self.merged.iter().try_for_each(|commit| write!(f, " merged {commit}"))?;
         write!(f, ")")
     }

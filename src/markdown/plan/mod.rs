@@ -7,6 +7,7 @@ mod order;
 mod paths;
 mod prerequisites;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use self::mark::Mark;
@@ -24,7 +25,7 @@ const PARALLEL: [&str; 2] = ["[P]", "(P)"];
 pub struct Plan<'d> {
     document: &'d str,
     pub items: Vec<Item<'d>>,
-    /// The ids of steps, each with the place of its item.
+    /// The ids of steps and the numbers of a numbered list, each with the place of its item.
     steps: Vec<(&'d str, usize)>,
     pub order: Order,
 }
@@ -66,12 +67,13 @@ impl<'d> Plan<'d> {
                 steps.push((id, items.len() - 1));
             }
         }
+        steps.extend(list_numbers(document, &items));
         let order = Order::of(&items, prerequisites::of_each(&items, &steps));
         Self { document, items, steps, order }
     }
 
     pub fn has_open_task(document: &str) -> bool {
-        tasks::tasks(document).iter().any(|task| !task.is_step && !task.is_ticked)
+        tasks::tasks(document).iter().any(|task| !task.is_step && !is_closed(document, task))
     }
 
     /// The place of the item that `typed` names: by its id, its text, or a part of that.
@@ -146,7 +148,7 @@ impl<'d> Item<'d> {
             id: id::leading(line),
             text,
             details: details.trim_start_matches('\n').trim_end(),
-            status: Status { is_ticked: task.is_ticked, mark },
+            status: Status { is_ticked: is_closed(document, &task), mark },
             mark_at: task.line.start + within.start..task.line.start + within.end,
             task,
         }
@@ -173,6 +175,24 @@ impl<'d> Item<'d> {
     }
 }
 
+/// A person drops an item by striking it through.
+fn is_closed(document: &str, task: &Task) -> bool {
+    let line = &document[task.line.clone()];
+    task.is_ticked || (line.starts_with("~~") && unmarked(line).ends_with("~~"))
+}
+
+/// The numbers of the items that have no id. One that several lists use names nothing.
+fn list_numbers<'d>(document: &'d str, items: &[Item<'d>]) -> Vec<(&'d str, usize)> {
+    let mut places = BTreeMap::<_, Vec<_>>::new();
+    for (place, item) in items.iter().enumerate().filter(|(_, item)| item.id.is_none()) {
+        if let Some(number) = item.task.number.clone() {
+            places.entry(&document[number]).or_default().push(place);
+        }
+    }
+    places.retain(|_, places| places.len() == 1);
+    places.into_iter().map(|(number, places)| (number, places[0])).collect()
+}
+
 /// Whether `typed` is the id that a task's `line` starts with.
 pub fn has_id(line: &str, typed: &str) -> bool {
     id::leading(line)
@@ -191,10 +211,12 @@ pub fn plain(text: &str) -> String {
     fold(&squeeze(&text.replace(['`', '*'], "")))
 }
 
-/// Whether `line` continues the paragraph above it.
+/// Whether `line` continues the paragraph above it. One at the margin is more likely a note that was appended.
 fn goes_on(line: &str) -> bool {
+    let is_indented = line.starts_with(char::is_whitespace);
     let line = line.trim();
-    !line.is_empty()
+    is_indented
+        && !line.is_empty()
         && tasks::after_bullet(line).is_none()
         && !line.starts_with(['>', '#', '|', '~'])
         && !line.starts_with("```")
@@ -234,6 +256,21 @@ mod tests {
             OAuth2 login <>
         "#]]
         .assert_eq(&outline(document));
+    }
+
+    #[test]
+    fn a_numbered_list_s_numbers_name_its_items() {
+        let document = "1. [ ] One\n2. [ ] Two (after 1)\n3. [ ] Three after step 2\n4. [ ] Wait after 3 tries\nA note\n";
+        let expected = "One <>\nTwo <One>\nThree after step 2 <Two>\nWait after 3 tries <>\n";
+        assert_eq!(outline(document), expected);
+        assert_eq!(Plan::of(document).find("2").unwrap(), 1);
+    }
+
+    #[test]
+    fn an_item_that_is_struck_through_is_closed() {
+        let plan = Plan::of("- [ ] ~~A1 Dropped~~\n- [ ] ~~Old~~ New (after A1)\n");
+        assert!(plan.items[0].status.is_ticked && !plan.items[1].status.is_ticked);
+        assert_eq!(plan.order.after(1), [0]);
     }
 
     #[test]

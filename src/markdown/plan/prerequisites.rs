@@ -13,7 +13,7 @@ const OPENERS: [&str; 5] = ["after", "depends on", "depends upon", "depends", "b
 const DENIALS: [&str; 3] = ["not", "longer", "never"];
 const JOINERS: [&str; 7] = [",", "and", "or", "&", "+", "/", "both"];
 const RANGES: [&str; 5] = ["-", "–", "..", "through", "to"];
-const LABELS: [&str; 4] = ["task", "tasks", "item", "items"];
+const LABELS: [&str; 6] = ["task", "tasks", "item", "items", "step", "steps"];
 const ENDS: [&str; 6] = [")", "]", ";", ".", ",", "—"];
 
 #[derive(Default)]

@@ -808,6 +808,10 @@ export interface PlanItem {
    */
   stalled: boolean;
   /**
+   * It is in a cycle or names an unknown item, so it cannot be ready as the plan is written.
+   */
+  flawed: boolean;
+  /**
    * It was taken in another clone.
    */
   elsewhere: boolean;

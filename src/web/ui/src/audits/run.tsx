@@ -82,16 +82,27 @@ function Progress({ run }: { run: Run }): JSX.Element {
   );
 }
 
+function shellWord(text: string): string {
+  return /^[\w./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.Element {
   const [rows, more] = usePages(200);
   const isMismatched =
     run.checklist_completed === run.checklist_total &&
     run.warnings.some(({ code }) => code === "checklist_inventory_mismatch");
   const counts: [string, string, number, string, string, string][] = [
-    ["HIGH", "high", run.findings_open_high, "serious, unverified", "BLOCKER,HIGH", "open"],
+    ["HIGH", "high", run.findings_open_high, "or BLOCKER, unverified", "BLOCKER,HIGH", "open"],
     ["MED", "medium", run.findings_open_medium, "medium, unverified", "MEDIUM", "open"],
     ["LOW", "low", run.findings_open_low, "minor, unverified", "LOW", "open"],
-    ["✓HIGH", "high", run.findings_verified_high, "serious, verified", "BLOCKER,HIGH", "verified"],
+    [
+      "✓HIGH",
+      "high",
+      run.findings_verified_high,
+      "or BLOCKER, verified",
+      "BLOCKER,HIGH",
+      "verified",
+    ],
   ];
   const findings = (status?: string, severity?: string): string =>
     amend(route, { view: "findings", status, severity });
@@ -104,8 +115,8 @@ export function RunPanel({ run, route }: { run: RunStatus; route: Route }): JSX.
       </div>
       {!run.inventory_complete && (
         <p class="quiet">
-          An agent joins with <code>padlog audit use {run.key}</code>, and takes an area with{" "}
-          <code>padlog audit next</code>.
+          An agent joins with <code>padlog audit use {shellWord(run.key)}</code>, and takes an area
+          with <code>padlog audit next</code>.
         </p>
       )}
       <Progress run={run} />

@@ -1,7 +1,7 @@
 // The places where their change and mine cannot both stand, and the two ways to bring theirs in.
 import { diffArrays } from "diff";
 
-import { type Edit, hunks, within } from "./rebase";
+import { type Edit, hunks, isRewording, within } from "./rebase";
 
 export interface Clash {
   /** Where it starts in my text. */
@@ -24,15 +24,6 @@ function linesOf(text: string, start = 0): Piece[] {
   }));
 }
 
-/** Whether most of the shorter one's words are in the other. */
-function isRewording(one: Piece, other: Piece): boolean {
-  const [first = [], second = []] = [one, other].map(
-    ({ text }): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [],
-  );
-  const shared = first.filter((word) => second.includes(word)).length;
-  return one.text === other.text || 2 * shared > Math.min(first.length, second.length);
-}
-
 /** My version of each line of the ancestor that I still have, by where that line starts. */
 function versions(ancestor: string, mine: string): Map<number, Piece> {
   const found = new Map<number, Piece>();
@@ -49,7 +40,7 @@ function versions(ancestor: string, mine: string): Map<number, Piece> {
     // Lines that resemble nothing pair up in their order.
     let unmatched: Piece[] = [];
     for (const { count, added, removed } of diffArrays(old.slice(), fresh.slice(), {
-      comparator: isRewording,
+      comparator: (one, other) => isRewording(one.text, other.text),
     })) {
       const olds = added ? unmatched : old.splice(0, count);
       const news = removed ? [] : fresh.splice(0, count);

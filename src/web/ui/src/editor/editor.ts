@@ -11,6 +11,7 @@ import { blockEnds } from "./block-ends";
 import { cursor, sourceCursor } from "./cursor";
 import { fences } from "./fences";
 import { formatKeys } from "./format";
+import { halves } from "./halves";
 import { input } from "./input";
 import { links } from "./links";
 import { lists } from "./lists";
@@ -52,6 +53,7 @@ const MODES: Record<Mode, Extension> = {
     cursor,
     tables,
     fences,
+    halves,
     blockEnds,
     lists,
     links,

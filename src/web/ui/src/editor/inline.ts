@@ -32,7 +32,7 @@ export function contentOf(node: SyntaxNode): Span {
 }
 
 /** Brackets alone, as in `items[0]`, are no link. */
-function isPaired(node: SyntaxNode): boolean {
+export function isPaired(node: SyntaxNode): boolean {
   return PAIRED.includes(node.name) && (node.name !== "Link" || contentOf(node).to + 1 < node.to);
 }
 
@@ -241,12 +241,13 @@ export const toggleLink: StateCommand = ({ state, dispatch }) => {
 function stepOut(state: EditorState): Transaction | undefined {
   const head = state.selection.main.from;
   const nodes = around(state, head);
-  const node = nodes.find(isPaired) ?? nodes.find(({ name }) => name === "Image");
-  if (!node) return undefined;
+  const node =
+    nodes.find(isPaired) ?? nodes.find(({ name }) => WHOLE.includes(name) && name !== "URL");
+  if (!node || node.to < state.selection.main.to) return undefined;
   const content = contentOf(node);
   const before = trimmed(state, { from: content.from, to: head });
   const after = trimmed(state, { from: state.selection.main.to, to: content.to });
-  if (after.from >= after.to || node.name === "Image")
+  if (after.from >= after.to || !isPaired(node))
     return state.update({ selection: { anchor: node.to } });
   if (before.from >= before.to) return state.update({ selection: { anchor: node.from } });
   const [opening, closing] = [
@@ -262,7 +263,7 @@ function stepOut(state: EditorState): Transaction | undefined {
 /** Runs `newline` outside all marks, as one step for undo. */
 export function outsideMarks(newline: StateCommand): StateCommand {
   return ({ state: start, dispatch }) => {
-    if (!start.selection.main.empty || start.readOnly || isInTable(start)) return false;
+    if (start.readOnly || isInTable(start)) return false;
     let [state, changes] = [start, start.changes([])];
     const apply = (step: Transaction): void => {
       [state, changes] = [step.state, changes.compose(step.changes)];

@@ -23,6 +23,29 @@ export interface Rebased {
   ancestor: string;
 }
 
+/** Whether most of the shorter line's words are in the other. */
+export function isRewording(one: string, other: string): boolean {
+  const [first = [], second = []] = [one, other].map(
+    (text): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [],
+  );
+  const shared = first.filter((word) => second.includes(word)).length;
+  return one === other || 2 * shared > Math.min(first.length, second.length);
+}
+
+/** Each reworded line at the start is a change of its own, so that it clashes with no edit beside it. */
+function byLine(base: string, { from, to, insert }: Edit): Edit[] {
+  const [old, fresh] = [base.slice(from, to), insert].map((text) => text.split(/(?<=\n)/));
+  const edits: Edit[] = [];
+  let [start, used] = [from, 0];
+  for (const [place, line] of old?.slice(0, -1).entries() ?? []) {
+    const version = fresh?.[place];
+    if (!version || !isRewording(line, version)) break;
+    edits.push({ from: start, to: start + line.length, insert: version });
+    [start, used] = [start + line.length, used + version.length];
+  }
+  return [...edits, { from: start, to, insert: insert.slice(used) }];
+}
+
 /** Whole lines of `base` and what stands in their place. */
 export function hunks(base: string, next: string): Edit[] {
   // With a line ending on both, adding a line after the last does not count as changing that one.
@@ -39,7 +62,7 @@ export function hunks(base: string, next: string): Edit[] {
     else if (added || removed) found.push({ from: position, to: end, insert });
     position = end;
   }
-  return found;
+  return found.flatMap((hunk) => byLine(`${base}\n`, hunk));
 }
 
 /** Only the characters that differ, so that a cursor in a rewritten line keeps its place. */

@@ -97,6 +97,10 @@ export function OpenPad({
     draft.takeWhatFits(rival);
     setResolving(rival);
   };
+  // What is saved is what is shown, so a further write must be shown too.
+  useEffect(() => {
+    if (resolving && draft.rival && draft.rival.commit !== resolving.commit) resolve(draft.rival);
+  });
   const toggle = (label: string, isOn: boolean, changes: Route["query"]): JSX.Element => (
     <button aria-pressed={isOn} onClick={() => (location.hash = amend(route, changes))}>
       {label}
@@ -176,6 +180,7 @@ export function OpenPad({
         )}
         {resolving && (
           <Resolver
+            key={resolving.commit}
             draft={draft}
             rival={resolving}
             onEdit={(changes) => view.current?.dispatch({ changes, filter: false })}
@@ -191,6 +196,14 @@ export function OpenPad({
           isHidden={Boolean(history ?? resolving)}
           items={items}
         />
+        {items
+          ?.filter(({ flawed }) => flawed)
+          .slice(0, 3)
+          .map(({ name, reason }) => (
+            <p key={name} class="banner warn" role="status">
+              {reason}
+            </p>
+          ))}
         {items && !history && !resolving && <PlanPicture items={items} />}
       </article>
       {!history && !resolving && <Context pad={pad} status={status} />}
