@@ -91,7 +91,7 @@ test("search is reached by keyboard from any screen, and finds a pad by its numb
 
 test("a run's findings are one list with their own lines, and its report can be read", async (t) => {
   const { page, button } = await open(t, browser, team(t).repo, "/audits");
-  await page.getByText("serious, verified").waitFor();
+  await page.getByText("or BLOCKER, verified").waitFor();
   await page.getByRole("link", { name: "All findings" }).click();
   const drawer = page.getByRole("dialog");
   await drawer.getByText("No currency is stored").waitFor();

@@ -89,7 +89,7 @@ test("the audit grid follows a run live", async (t) => {
   await page.keyboard.type("money\tRounding errors");
   await page.getByRole("button", { name: "Start", exact: true }).dblclick();
   await shows("Rounding errors");
-  await shows("An agent joins with padlog audit use money");
+  await shows("An agent joins with padlog audit use 'money");
   await shows("Progress 0/2 (0%)");
   assert.equal(repo.padlog(["audit", "list"]).length, 1);
   run("next --worker scout");
