@@ -209,7 +209,7 @@ for (const [before, words, done, expected] of [
   ["text\n```\ncode\n```\n", "code", "{Delete}", "text\n```\ncode\n```\n"],
   ["text\n```\ncode\n```\n", "text", `${"{Shift+ArrowRight}".repeat(7)}X`, "textX\n```\nde\n```\n"],
   [`${ROW}\n\nafter\n`, "after", "{Home}{Backspace}{Backspace}", `${ROW}\n\nafter\n`],
-  [`${ROW}\n| three | four |\n`, "tw", "{Shift+ArrowDown}X", `${ROW.replace("two", "twX")}\n| | r |\n`],
+  [`${ROW}\n| one | two |\n`, "tw", "{Shift+ArrowDown}X", `${ROW.replace("two", "twX")}\n| | o |\n`],
   ["```\ncode\n```\n", "code", "<Bold><Bullets><Link>X", "```\ncodeX\n```\n"],
 ]) {
   test(`${JSON.stringify(done)} in ${JSON.stringify(before)} writes sound Markdown`, async (t) => {
