@@ -33,16 +33,14 @@ pub fn ready_item(ws: &Workspace, told: &Told) -> Option<Remark> {
 pub fn lost_item(ws: &Workspace, own: &Session, told: &Told) -> Option<Remark> {
     let link = own.plan.as_ref()?;
     let name = link.item.as_ref()?;
-    let known = [
-        ws.presence.read_mark(&own.id, &link.pad.uid).map(|read| read.to_string()),
-        told.pad.clone(),
-    ];
-    if ws.store.pad_tip(link.pad.id).is_some_and(|tip| known.contains(&Some(tip.to_string()))) {
+    let tip = ws.store.pad_tip(link.pad.id).map(|tip| tip.to_string());
+    if tip.is_some() && tip == told.plan {
         return None;
     }
     let pad = ws.store.pad(&link.pad.item_id()).ok()?;
     let judge = Judge::new(ws, &pad.pad.body).ok()?;
     if judge.held_by(&own.name).is_some() {
+        ws.presence.tell(&own.id, |told| told.plan = Some(pad.snapshot.commit.to_string()));
         return None;
     }
     let place = judge.plan.items.iter().position(|item| item.name() == *name);

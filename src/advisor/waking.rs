@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::journals;
 use crate::model::told::{Told, Topic};
 use crate::store::journals::journal_key;
+use crate::transfer;
 use crate::workspace::Workspace;
 
 /// Some clients show it as the user's own words, so it never holds anyone's text.
@@ -81,8 +82,10 @@ pub fn listen(
             ws.at(ws.presence.session(id)?.worktree.path.into()).or_else(|| ws.at(ws.root().into()))
         };
         let is_worth_a_look = told.is_resting && (has_plan || journal != told.journal);
-        let reasons =
-            is_worth_a_look.then(there).flatten().and_then(|there| reasons_to_wake(&there, &told));
+        let there = is_worth_a_look.then(there).flatten();
+        // The item may become ready in another clone, while nobody else is at work in this one.
+        there.iter().filter(|_| has_plan).for_each(transfer::keep_in_step);
+        let reasons = there.and_then(|there| reasons_to_wake(&there, &told));
         // A hook that is ending the turn may be about to say the same, so it must be seen twice.
         let earlier = std::mem::replace(&mut seen, reasons);
         let Some(reasons) = seen.take_if(|_| earlier.is_some()) else { continue };

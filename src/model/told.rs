@@ -73,6 +73,8 @@ pub struct Told {
     /// The tip of the facts when it last heard of the pinned ones, and those.
     pub facts: Option<String>,
     pub pinned: Marks,
+    /// The tip of its plan when that was last seen to give it its item.
+    pub plan: Option<String>,
     /// The plan in which it last found no item ready.
     pub awaited_plan: Option<PadLink>,
     /// How often pings have woken it since a person last wrote to it.

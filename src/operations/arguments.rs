@@ -120,7 +120,7 @@ impl<'s> Decoder<'s> {
 pub fn bad_arguments(voice: Voice, cause: &str) -> Error {
     match voice {
         Voice::Http => {
-            Error::new(Code::BadRequest, cause, "send what docs/ui.md lists for this route")
+            Error::new(Code::BadRequest, cause, "send what docs/reference.md lists for this route")
         }
         Voice::Tools | Voice::Shell => Error::new(
             Code::BadArguments,

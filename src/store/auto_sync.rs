@@ -21,6 +21,7 @@ use crate::model::text::shell_word;
 const RECORD: &str = "last-sync";
 const WANTED: &str = "sync-wanted";
 const LONGEST_PAUSE: Duration = Duration::from_secs(5 * 60);
+const LONGEST_PARTIAL_PAUSE: Duration = Duration::from_secs(60);
 
 /// Its times are the machine's own, since it paces real work.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +34,8 @@ pub struct SyncRecord {
     pub synced_at: Option<Timestamp>,
     /// How many have failed since then.
     pub failures: u32,
+    /// The last one reached the remote, and failed only for some documents.
+    pub is_partial: bool,
     /// The last failure's cause and next step.
     pub failure: Option<(String, String)>,
 }
@@ -46,10 +49,15 @@ impl SyncRecord {
 
     /// The pause after the last attempt, which doubles with each failure.
     pub fn pause(&self) -> Duration {
+        let longest = if self.is_partial { LONGEST_PARTIAL_PAUSE } else { LONGEST_PAUSE };
         match self.failures {
             0 => Duration::ZERO,
-            failures => Duration::from_secs(1 << failures.min(16)).min(LONGEST_PAUSE),
+            failures => Duration::from_secs(1 << failures.min(16)).min(longest),
         }
+    }
+
+    pub fn is_unreachable(&self) -> bool {
+        self.failures > 0 && !self.is_partial
     }
 }
 

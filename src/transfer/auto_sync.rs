@@ -61,9 +61,10 @@ pub fn catch_up_with_remote(ws: &Workspace) {
     ws.store.sync_if_older_than(FRESH);
 }
 
-/// Whether the remote was asked a moment ago.
-pub fn has_just_synced(ws: &Workspace) -> bool {
-    ws.store.sync_record().age() < FRESH
+/// Whether the remote was asked a moment ago, or is better left to the background, which backs off.
+pub fn is_pointless_to_ask(ws: &Workspace) -> bool {
+    let record = ws.store.sync_record();
+    record.age() < FRESH || record.is_unreachable()
 }
 
 /// Answers the requests for a sync until there are none, unless another process does.
@@ -75,7 +76,9 @@ pub fn run_in_background(context: &Context) -> Result<()> {
         let mut is_retry = false;
         while store.is_sync_wanted() || is_retry {
             let record = store.sync_record();
-            let pause = record.pause().saturating_sub(record.age());
+            // One document that is refused must not hold back a write to another.
+            let pause = if record.is_unreachable() { record.pause() } else { Duration::ZERO };
+            let pause = pause.saturating_sub(record.age());
             if pause > LONGEST_STAY {
                 return Ok(());
             }

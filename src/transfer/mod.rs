@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 pub use self::auto_sync::{
-    ConfiguredSyncRequest, catch_up_with_remote, has_just_synced, keep_in_step, run_in_background,
-    send_soon, sync_configured, write_through,
+    ConfiguredSyncRequest, catch_up_with_remote, is_pointless_to_ask, keep_in_step,
+    run_in_background, send_soon, sync_configured, write_through,
 };
 pub use self::harnery::import_harnery;
 pub use self::intake::import_backup;

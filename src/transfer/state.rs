@@ -88,6 +88,7 @@ pub(super) fn record(ws: &Workspace, remote: &Remote, outcome: &Result<Transfer>
             SyncRecord {
                 tried_at: now,
                 failures,
+                is_partial: outcome.is_ok(),
                 failure: Some((clean(&cause), clean(&hint))),
                 ..old
             }

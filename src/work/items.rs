@@ -94,6 +94,18 @@ pub fn finish_item(
         let mut changes = closed_by_others(&judge, turn)?;
         let held = judge.held_by(&turn.session.name);
         let Some(place) = held.or(changes.first().map(|(place, _)| *place)) else {
+            let link = turn.session.plan.as_mut().filter(|link| link.pad.uid == tip.pad.header.uid);
+            let is_own = |name: &String| {
+                let mark = judge.plan.find(name).ok().and_then(|place| judge.mark(place));
+                mark.is_some_and(|mark| judge.is_here(mark) && mark.by == ws.identity.name)
+            };
+            if let Some(name) = link.and_then(|link| link.item.take()).filter(|name| !is_own(name))
+            {
+                ws.warn(format!(
+                    "{name} is no longer yours in plan #{}, so this ticks nothing",
+                    tip.id
+                ));
+            }
             // An earlier `done` may have come before the commit.
             if !judge.merges().is_empty() {
                 store(&judge, turn, &tip, changes, FINISH, "what was committed or merged")?;

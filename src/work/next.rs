@@ -98,8 +98,11 @@ pub fn next(ws: &Workspace, request: &NextRequest) -> Result<Next> {
         return next_here(ws, request);
     }
     // A caller that waits asks several times a second.
-    if transfer::has_just_synced(ws) && is_waiting_in_vain(ws, request) {
-        return next_here(ws, request);
+    if transfer::is_pointless_to_ask(ws)
+        && let Some(answer) = still_none(ws, request)
+    {
+        transfer::catch_up_with_remote(ws);
+        return Ok(Next::Item(Box::new(answer)));
     }
     let ((answer, notices), sync) = transfer::write_through(ws, || {
         // An earlier round may have changed the caller's session, and its warnings no longer hold.
@@ -136,19 +139,15 @@ pub fn next(ws: &Workspace, request: &NextRequest) -> Result<Next> {
     Ok(Next::Item(next))
 }
 
-/// Whether the caller has found no item before, and would find none now.
-fn is_waiting_in_vain(ws: &Workspace, request: &NextRequest) -> bool {
-    let choice = || {
-        let pad = pad_of(ws, request.pad.as_ref())?;
-        item_choice::choose(
-            &Judge::new(ws, &pad.pad.body)?,
-            &pad,
-            &ws.identity.name,
-            request.item.as_deref(),
-        )
-    };
-    ws.presence.told(&ws.identity.id).awaited_plan.is_some()
-        && matches!(choice(), Ok(Choice::None { .. }))
+/// The answer for a caller who has found no item before, and would find none now.
+fn still_none(ws: &Workspace, request: &NextRequest) -> Option<NextItem> {
+    ws.presence.told(&ws.identity.id).awaited_plan?;
+    let pad = pad_of(ws, request.pad.as_ref()).ok()?;
+    let judge = Judge::new(ws, &pad.pad.body).ok()?;
+    match item_choice::choose(&judge, &pad, &ws.identity.name, request.item.as_deref()).ok()? {
+        Choice::None { wanted } => Some(none_ready(&judge, &pad, wanted)),
+        Choice::Item { .. } => None,
+    }
 }
 
 fn next_here(ws: &Workspace, request: &NextRequest) -> Result<Next> {
@@ -209,7 +208,8 @@ fn take(judge: &Judge<'_>, pad: &StoredPad, request: &NextRequest) -> Result<Nex
     items::require_none_elsewhere(ws, pad)?;
     // Git is asked before the lock is taken. It remembers its answers, should the plan change meanwhile.
     let choice = item_choice::choose(judge, pad, &ws.identity.name, request.item.as_deref())?;
-    let has_news = !judge.merges().is_empty();
+    let had_item = ws.session.as_ref().and_then(|own| own.plan.as_ref()?.item.as_ref()).is_some();
+    let has_news = had_item || !judge.merges().is_empty();
     let mut answer = match choice {
         Choice::None { wanted } if !has_news => none_ready(judge, pad, wanted),
         _ => ws.act(|turn| {
@@ -241,6 +241,12 @@ fn take_in(
     let (place, patterns) = match choice {
         Choice::Item { place, patterns } => (*place, patterns),
         Choice::None { wanted } => {
+            // Another clone may have been quicker to the item that it took here.
+            let had_item = turn.session.plan.as_ref().is_some_and(|link| link.item.is_some());
+            if had_item && judge.held_by(&turn.session.name).is_none() {
+                items::release(turn);
+                turn.session.progress.drop_task();
+            }
             let stored = items::store(judge, turn, tip, changes, "check", "what was merged")?;
             return Ok(none_ready(judge, &stored, *wanted));
         }
@@ -272,6 +278,7 @@ fn take_in(
     let stored = items::store(judge, turn, tip, changes, TAKE, &name)?;
     // The caller has been shown what matters of the plan as it is now.
     ws.presence.mark_read(&turn.session.id, &tip.pad.header.uid, stored.snapshot.commit);
+    ws.presence.tell(&turn.session.id, |told| told.plan = Some(stored.snapshot.commit.to_string()));
 
     let view = ItemView {
         state: ItemState::Taken,

@@ -67,6 +67,25 @@ fn two_takes_of_one_item_converge_and_the_loser_is_told() {
 }
 
 #[test]
+fn the_loser_of_the_last_item_hears_of_it_whatever_it_does_next() {
+    for (command, words) in [
+        ("pad read 1", "was taken by anna in another clone"),
+        ("done", "F1 is no longer yours"),
+        ("next", "No item of"),
+    ] {
+        let [anna, bob] = share(["anna", "bob"], 1);
+        for clone in [&anna, &bob] {
+            clone.ok("next");
+        }
+        sync_in_turn(&[&anna, &bob]);
+        let outcome = bob.run(command);
+        assert_has(&(outcome.stdout + &outcome.stderr), &[words]);
+        let has_task = !bob.json("resume")["intent"].is_null();
+        assert_eq!(has_task, command == "pad read 1");
+    }
+}
+
+#[test]
 fn takes_ticks_and_edits_of_neighbouring_lines_merge() {
     let [anna, bob] = share(["anna", "bob"], 3);
     anna.ok("next --item F1");

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::{Mark, Plan, Status, plain};
+use super::{Item, Mark, Plan, Status, plain, prerequisites};
 use crate::model::three_way::pick;
 
 /// The three texts, with each item's status settled and the same in all of them. What then differs
 /// is people's text, which merges as any other. Of two takes, `theirs` stands: it reached the remote first.
 pub fn settle([base, ours, theirs]: [&str; 3]) -> [String; 3] {
     let plans = [base, ours, theirs].map(Plan::of);
-    let [in_base, in_ours, in_theirs] = plans.each_ref().map(places);
+    let [in_base, in_ours, in_theirs] = plans.each_ref().map(|plan| places(plan, &plans[0]));
     let mut changes: [Vec<(usize, Status)>; 3] = Default::default();
     for (key, our_places) in &in_ours {
         // Items that read the same can be told apart only while each side has as many.
@@ -32,13 +32,44 @@ pub fn settle([base, ours, theirs]: [&str; 3]) -> [String; 3] {
     })
 }
 
-/// The places of the items, by id or else by text.
-fn places(plan: &Plan<'_>) -> HashMap<String, Vec<usize>> {
+/// The places of the items, by how each read in `base`. One may have been renumbered or reworded since.
+fn places(plan: &Plan<'_>, base: &Plan<'_>) -> HashMap<String, Vec<usize>> {
+    let id = |item: &Item<'_>| item.id.map(plain);
+    let [old_by_words, by_words] = [base, plan].map(|plan| unique(plan, wording));
+    let old_by_id = unique(base, id);
+    let is_kept = |item: &Item<'_>| {
+        wording(item)
+            .is_some_and(|words| old_by_words.contains_key(&words) && by_words.contains_key(&words))
+    };
+    let ancestor = |item: &Item<'_>| match is_kept(item) {
+        true => old_by_words.get(&wording(item)?),
+        false => old_by_id.get(&id(item)?).filter(|old| !is_kept(old)),
+    };
     let mut places: HashMap<_, Vec<_>> = HashMap::new();
     for (place, item) in plan.items.iter().enumerate() {
-        places.entry(plain(item.id.unwrap_or(&item.text))).or_default().push(place);
+        let text = ancestor(item).map_or(&item.text, |old| &old.text);
+        places.entry(plain(text)).or_default().push(place);
     }
     places
+}
+
+/// Its text without its id and its prerequisites.
+fn wording(item: &Item<'_>) -> Option<String> {
+    let title = prerequisites::title(&item.text);
+    let words = item.id.and_then(|id| title.split_once(id)).map_or(title, |(_, rest)| rest);
+    Some(plain(words)).filter(|words| words.contains(char::is_alphanumeric))
+}
+
+/// The items that alone have their key.
+fn unique<'p>(
+    plan: &'p Plan<'p>,
+    key: impl Fn(&Item<'_>) -> Option<String>,
+) -> HashMap<String, &'p Item<'p>> {
+    let mut found = HashMap::new();
+    for (key, item) in plan.items.iter().filter_map(|item| Some((key(item)?, item))) {
+        found.entry(key).and_modify(|only| *only = None).or_insert(Some(item));
+    }
+    found.into_iter().filter_map(|(key, only)| Some((key, only?))).collect()
 }
 
 fn joined(base: &Status, ours: &Status, theirs: &Status) -> Status {
@@ -111,6 +142,20 @@ mod tests {
         let theirs = "- [ ] F1 Work\n- [ ] F0 Other work\n";
         let expected = "- [ ] F1 Work\n- [ ] F0 Other work (taken by anna@a1 on one)\n";
         assert_eq!(merged([&plan(&[0, 0]), &plan(&[2, 0]), theirs]), (expected.into(), false));
+    }
+
+    #[test]
+    fn a_tick_stays_with_an_item_that_is_renumbered() {
+        let [base, ours] = ["- [ ] 1. A\n- [ ] 2. B\n", "- [ ] 1. A\n- [x] 2. B\n"];
+        let theirs = "- [ ] 1. A\n- [ ] 2. New\n- [ ] 3. B\n";
+        assert_eq!(merged([base, ours, theirs]), (theirs.replace("[ ] 3", "[x] 3"), false));
+    }
+
+    #[test]
+    fn two_new_items_with_one_id_keep_their_own_statuses() {
+        let (text, _) =
+            merged(["- [ ] F1 A\n", "- [ ] F1 A\n- [x] F2 B\n", "- [ ] F1 A\n- [ ] F2 C\n"]);
+        assert!(text.contains("[x] F2 B") && text.contains("[ ] F2 C"), "{text}");
     }
 
     proptest! {
