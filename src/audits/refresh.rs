@@ -107,6 +107,9 @@ pub fn refresh_run(ws: &Workspace, request: &RunRequest) -> Result<Refreshed> {
 
 /// The done areas whose files differ, in this checkout, from what was reviewed.
 pub fn changed_areas(ws: &Workspace, run: &Run) -> Result<Vec<ChangedArea>> {
+    if !run.inventory.areas.iter().any(|area| area.status == AreaStatus::Done) {
+        return Ok(Vec::new());
+    }
     let files = ws.checkout.all_files()?;
     let mut changed = Vec::new();
     let mut unknown = Vec::new();

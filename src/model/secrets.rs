@@ -1,6 +1,6 @@
 //! Spots unmistakable credentials before they enter a permanent history.
 
-use regex::Regex;
+use regex_lite::Regex;
 use std::collections::HashSet;
 
 use memchr::memmem;
@@ -111,7 +111,7 @@ pub fn masked(text: &str) -> String {
         "-u ",
         "--user ",
     ];
-    const ASSIGNED: &str = r#"(?i-u:(?:passw(?:or)?d|_pass|_pwd|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']? ?[=:] ?|password is |--password |(?:-u|--user) [a-z0-9_.@-]+:|bearer |authorization: (?:basic|token) )["']?"#;
+    const ASSIGNED: &str = r#"(?i:(?:passw(?:or)?d|_pass|_pwd|passphrase|secret|token|(?:api|access|secret|private)[_ -]?key)["']? ?[=:] ?|password is |--password |(?:-u|--user) [a-z0-9_.@-]+:|bearer |authorization: (?:basic|token) )["']?"#;
     let mut text = anstream::adapter::strip_str(text).to_string();
     for credential in credentials(&text) {
         text = text

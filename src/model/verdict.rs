@@ -1,6 +1,6 @@
 //! How a run of tests ended. A pass needs the runner's own exit code, or its summary at the end.
 
-use regex::bytes::RegexBuilder;
+use regex_lite::Regex;
 
 use super::keyword::keywords;
 use super::shell::TestCommand;
@@ -15,7 +15,7 @@ const PASSED: &[&str] = &[
     r"Test Suites: (?:[0-9]+ skipped, )?[0-9]+ passed.*\nTests: .*passed",
     r" *Test Files +[0-9]+ passed.*\n +Tests +[0-9]+ passed",
     r" +[1-9][0-9]* passing \(",
-    r"(?:#|(?u:ℹ)) pass [1-9][0-9]*",
+    r"(?:#|ℹ) pass [1-9][0-9]*",
     r"[1-9][0-9]* examples?, 0 failures$",
     r"[1-9][0-9]* runs, [0-9]+ assertions, 0 failures, 0 errors",
 ];
@@ -23,7 +23,7 @@ const PASSED: &[&str] = &[
 const FAILED: &[&str] = &[
     r"test result: FAILED|FAILED \(|Tests: +[0-9]+ failed| +Tests +[0-9]+ failed|Test Suites: [0-9]+ failed| *Test Files +[0-9]+ failed",
     r" *Summary \[.* failed|(?:=+ )?(?:[0-9]+ [a-z]+, )*[0-9]+ (?:failed|errors?)(?:, [0-9]+ [a-z]+)* in [0-9]",
-    r" +[0-9]+ failing$|(?:#|(?u:ℹ)) (?:fail|cancelled) [1-9]|[0-9]+ examples?, (?:[1-9]|.* errors? occurred)|[0-9]+ runs, .* [1-9][0-9]* (?:failures|errors)",
+    r" +[0-9]+ failing$|(?:#|ℹ) (?:fail|cancelled) [1-9]|[0-9]+ examples?, (?:[1-9]|.* errors? occurred)|[0-9]+ runs, .* [1-9][0-9]* (?:failures|errors)",
 ];
 /// Other lines that do.
 const BROKEN: &[&str] = &[
@@ -31,7 +31,7 @@ const BROKEN: &[&str] = &[
 ];
 const NO_TEST: &[&str] = &[
     r"test result: ok\. 0 passed|.*\[no test(?: files|s to run)\]|(?:=+ )?(?:no tests ran|[0-9]+ (?:skipped|deselected).* in [0-9])",
-    r"Ran 0 tests|NO TESTS RAN|(?:#|(?u:ℹ)) pass 0|0 examples|0 runs| +0 passing|(?:Error: )?No tests? (?:files )?found|Tests: +[0-9]+ skipped, [0-9]+ total",
+    r"Ran 0 tests|NO TESTS RAN|(?:#|ℹ) pass 0|0 examples|0 runs| +0 passing|(?:Error: )?No tests? (?:files )?found|Tests: +[0-9]+ skipped, [0-9]+ total",
 ];
 /// After a summary, these begin more tests.
 const MORE: [&str; 3] = ["Running ", "Doc-tests ", "running "];
@@ -108,8 +108,8 @@ pub fn verdict(command: &TestCommand, output: &Output) -> (TestResult, Option<St
 /// The last line that starts as one of `patterns` does, with its place.
 fn last_line_like<'t>(patterns: &[&str], text: &'t str) -> Option<(usize, &'t str)> {
     let pattern = format!("(?m)^(?:{}).*", patterns.join("|"));
-    let lines = RegexBuilder::new(&pattern).unicode(false).build().expect("the patterns are valid");
-    let found = lines.find_iter(text.as_bytes()).last()?;
+    let lines = Regex::new(&pattern).expect("the patterns are valid");
+    let found = lines.find_iter(text).last()?;
     Some((found.start(), &text[found.range()]))
 }
 
