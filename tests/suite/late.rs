@@ -67,7 +67,7 @@ fn a_slow_git_costs_neither_the_brief_nor_a_ping() {
     assert_has(&brief, &["MYPLAN", "STOP"]);
 }
 
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "it has no /dev/full")]
 #[test]
 fn a_reply_that_was_not_written_has_told_nothing() {
     let [anna, bob, _] = two_worktrees();

@@ -6,7 +6,9 @@ use crate::sandbox::{Outcome, Sandbox, assert_has};
 
 /// Runs a shell command that may have 512 MB of data and, for an unoptimised build, 30 seconds.
 fn capped(repo: &Sandbox, command: &str) -> Outcome {
-    let outcome = repo.shell(&format!("ulimit -d 524288; ulimit -t 30; {command}"));
+    // macOS does not enforce a limit on memory.
+    let memory = if cfg!(target_os = "linux") { "ulimit -d 524288" } else { ":" };
+    let outcome = repo.shell(&format!("{memory}; ulimit -t 30; {command}"));
     let shown = outcome.stderr.chars().take(400).collect::<String>();
     assert!((0..=6).contains(&outcome.code), "`{command}` ended with {}: {shown}", outcome.code);
     outcome

@@ -114,7 +114,7 @@ fn the_bytes_come_whatever_git_would_store() {
     }
 }
 
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "its file system refuses such a name")]
 #[test]
 fn a_name_that_is_no_unicode_comes_too() {
     let [anna, bob, _] = two_worktrees();

@@ -273,7 +273,7 @@ fn client(place: &Sandbox, events: &[Value]) -> Child {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg_attr(target_os = "macos", ignore = "there the time decides who is live")]
 fn a_process_tells_who_is_there() {
     let repo = project().minute(0);
     let place = repo.worktree("cap").session("anna");
