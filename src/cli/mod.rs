@@ -54,7 +54,7 @@ Examples:
   padlog done
 
 Exit codes:
-  0 done   1 the answer is no   2 bad usage or input   3 stale revision or conflict
+  0 done   1 the answer is no   2 bad usage or input   3 outdated revision or conflict
   4 not found   5 refused by a rule   6 store unavailable";
 
 /// Shared working memory for the coding agents and people in one git repository.
