@@ -12,7 +12,7 @@ use crate::sandbox::daemon::Daemon;
 use crate::sandbox::{BINARY, Sandbox, assert_has, in_parallel, wait_until};
 use crate::speaking::said;
 
-fn share<const N: usize>(names: [&str; N], items: usize) -> [Sandbox; N] {
+pub fn share<const N: usize>(names: [&str; N], items: usize) -> [Sandbox; N] {
     let clones = Sandbox::clones(names);
     let plan: String = (1..=items).map(|item| format!("- [ ] F{item} Part {item}\n")).collect();
     clones[0].pipe("pad create Plan", plan).ok();
@@ -48,6 +48,20 @@ fn a_take_that_the_remote_cannot_confirm_says_so() {
     let outcome = clones[0].run("next --json");
     assert_has(&outcome.stdout, &["\"confirmed\":false", "F1"]);
     assert_has(&outcome.stderr, &["F1 is not confirmed by the remote"]);
+}
+
+#[test]
+fn a_caller_that_waits_backs_off_from_a_remote_that_fails() {
+    let [anna] = share(["anna"], 1);
+    anna.session("bob").ok("next");
+    let [upload, attempts] = ["upload-pack", "attempts"].map(|name| anna.beside(name));
+    anna.script(&upload, &format!("echo >>'{}'; exit 1", attempts.display()));
+    anna.git(&["config", "remote.origin.uploadpack", upload.to_str().unwrap()]);
+    turn_on(&anna);
+    anna.run("next --wait 5s").no();
+    anna.git(&["config", "padlog.autoSync", "false"]);
+    let attempts = std::fs::read_to_string(attempts).unwrap().lines().count();
+    assert!((1..=4).contains(&attempts), "{attempts} attempts");
 }
 
 #[test]

@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::auto_sync::turn_on;
 use crate::plans::team;
 use crate::sandbox::{Outcome, Sandbox, assert_has, wait_until};
+use crate::shared_plan::share;
 
 fn hook(agent: &Sandbox, flags: &str, event: &str, prompt: &str) -> Outcome {
     let payload =
@@ -71,6 +73,23 @@ fn a_plain_merge_wakes_an_agent_that_waits_for_it() {
     start_and_stop(&bob);
     main.git(&["merge", "-q", "anna"]);
     assert_has(&woken_turn(&bob), &["is ready once you have merged main", "F2 Show it"]);
+}
+
+#[test]
+fn an_item_given_back_in_another_clone_wakes_an_agent_that_waits() {
+    let [anna, bob] = share(["anna", "bob"], 1);
+    anna.ok("next");
+    anna.ok("sync");
+    turn_on(&bob);
+    bob.run("next").no();
+    start_and_stop(&bob);
+    wait_until(|| bob.refs("pads") == anna.refs("pads"));
+    // The sync that the session's start asked for must be over, so that only the listener can ask again.
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    anna.ok("next --drop");
+    anna.ok("sync");
+    wait_until(|| bob.refs("pads") == anna.refs("pads"));
+    assert_has(&woken_turn(&bob), &["F1 Part 1"]);
 }
 
 #[test]
