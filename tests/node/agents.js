@@ -9,7 +9,7 @@ export function agent(repo, name, session = name) {
   const env = { ...repo.env, PADLOG_HOOK_BUDGET: "1m", PADLOG_SESSION: session, GIT_AUTHOR_NAME: "Dev", GIT_AUTHOR_EMAIL: "dev@example.com", GIT_COMMITTER_NAME: "Dev", GIT_COMMITTER_EMAIL: "dev@example.com" };
   if (!existsSync(cwd)) repo.run("git", ["worktree", "add", "-q", cwd]);
   const run = (program, words, input) => execFileSync(program, words, { cwd, env, input, encoding: "utf8", stdio: "pipe" });
-  const hook = (hook_event_name, more) => run("padlog", ["hook", "claude"], JSON.stringify({ hook_event_name, session_id: session, cwd, ...more }));
+  const hook = (hook_event_name, more, flags = []) => run("padlog", ["hook", "claude", ...flags], JSON.stringify({ hook_event_name, session_id: session, cwd, ...more }));
   const tool = (command, stdout) => hook("PostToolUse", { tool_name: "Bash", tool_input: { command }, tool_response: { stdout, stderr: "" } });
   hook("SessionStart", { source: "startup" });
   return {

@@ -62,6 +62,17 @@ test("a reply answers one ping, quotes it, and reaches the session that asked", 
   assert.doesNotMatch(namesake.padlog("journal", "read"), /Yes/);
 });
 
+test("a reply says that it woke the agent", async (t) => {
+  const { page, keys, need, repo, refunds } = await onBoard(t);
+  for (const event of ["SessionStart", "Stop"]) refunds.hook(event, {}, ["--wake"]);
+  const isListening = () => repo.padlog(["ping", "carl", "Are you there?"]).woken;
+  assert.equal(await eventually(isListening, true), true);
+  await need("15 or at 30 minutes").getByRole("textbox").click();
+  await keys.type("30\n");
+  await page.getByRole("status").getByText("Sent to carl. It was woken.").waitFor();
+  refunds.end();
+});
+
 test("dismissed work stays away until something happens to it", async (t) => {
   const { page, button, row, need, repo, rounding } = await onBoard(t);
   rounding.padlog("handoff", "One test still fails");
@@ -137,6 +148,15 @@ test("the worst finding comes first, and the report says what it leaves out", as
   await findings("Less bad than it looked").waitFor();
 });
 
+test("a run that starts with a mistyped path says so", async (t) => {
+  const { page, keys, button } = await onBoard(t, "/audits");
+  await button("Start a run").first().click();
+  await keys.type("money");
+  await page.getByLabel("Paths").click();
+  await keys.type("pricing, wbe\n");
+  await page.getByRole("status").getByText("The run has started, but this checkout has no wbe.").waitFor();
+});
+
 test("a correction keeps citations that cannot be placed, and the old fact leads to the new", async (t) => {
   const { repo } = team(t);
   repo.write("pricing/fare.py", "gone = True\n");
@@ -196,4 +216,15 @@ test("every screen fits in 600 px, also with thirty branches", async (t) => {
     const tooWide = await page.evaluate(() => [...document.querySelectorAll("html, main, .top, dialog, .pad, .column, .grid > section")].filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.className || box.tagName));
     assert.deepEqual(tooWide, [], route);
   }
+});
+
+test("in 600 px the open pad's tab is in view", async (t) => {
+  const repo = sandbox(t);
+  for (let n = 1; n <= 12; n++) repo.padlog(["pad", "create", `Pad number ${n}`]);
+  const { page } = await open(t, browser, repo, "/pads?pad=6", { viewport: { width: 600, height: 800 } });
+  const isInView = async () => {
+    const { x, width } = await page.locator(".index [aria-current]").boundingBox();
+    return x >= 0 && x + width <= 601;
+  };
+  assert.equal(await eventually(isInView, true), true);
 });

@@ -86,12 +86,14 @@ test("the audit grid follows a run live", async (t) => {
   const run = (line) => repo.padlog(["audit", ...line.split(" ")]);
   await shows("bob is on no audit run");
   await page.getByRole("button", { name: "Start a run" }).click();
-  await page.keyboard.type("money\tRounding errors");
+  await page.keyboard.type("money rules");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("Rounding errors");
   await page.getByRole("button", { name: "Start", exact: true }).dblclick();
   await shows("Rounding errors");
   await shows("An agent joins with padlog audit use 'money");
   await shows("Progress 0/2 (0%)");
-  assert.equal(repo.padlog(["audit", "list"]).length, 1);
+  assert.deepEqual(repo.padlog(["audit", "list"]).map(({ run_id, scope }) => [run_id, scope]), [["money rules", "Rounding errors"]]);
   run("next --worker scout");
   run("append --area core --severity high --file core/lib.rs --line 2 --claim unchecked --status verified");
   run("checklist write read");

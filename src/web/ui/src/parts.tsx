@@ -1,6 +1,6 @@
 // Small pieces that several pages show.
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Action } from "./action";
 import type { ApiError } from "./api";
@@ -107,8 +107,16 @@ interface ListProps<T> {
 }
 
 export function List<T>({ title, items, empty, keyOf, children }: ListProps<T>): JSX.Element {
+  const section = useRef<HTMLElement>(null);
+  const shown = useRef<string>(undefined);
+  // In a narrow window the list is a strip, and the open item may lie beyond its edge.
+  useEffect(() => {
+    const open = section.current?.querySelector<HTMLAnchorElement>("a[aria-current]");
+    if (open?.href !== shown.current) open?.scrollIntoView({ block: "nearest" });
+    shown.current = open?.href;
+  });
   return (
-    <section class="list" aria-label={title}>
+    <section ref={section} class="list" aria-label={title}>
       {title && <h2>{title}</h2>}
       {items?.length === 0 && <p class="quiet">{empty}</p>}
       <ul>

@@ -5,6 +5,7 @@ import { post } from "../api";
 import { listed } from "../facts/form";
 import { FormDialog } from "../forms";
 import { link } from "../route";
+import { announce } from "../toast";
 import type { KnownSession } from "../types";
 
 /** `session`, if there is one, is bound to the run. */
@@ -20,12 +21,14 @@ export function StartRun({
       id: path.replaceAll(/[^\p{L}\p{N}]+/gu, "-").replaceAll(/^-|-$/g, "") || "root",
       path,
     }));
-    const { key } = await post("audits", {
+    const { key, notices } = await post("audits", {
       run_id: field("name").trim(),
       scope: field("scope").trim() || null,
       session: session?.id,
       ...(areas.length > 0 ? { areas } : { template: "workspace_audit" }),
     });
+    const warning = notices.find(({ kind }) => kind === "warning");
+    if (warning) announce(`The run has started, but ${warning.text}.`);
     location.hash = link("audits", session ? { session: session.id } : { run: key });
   };
   return (

@@ -12,6 +12,7 @@ import { syntaxTree } from "@codemirror/language";
 import {
   around,
   enclosing,
+  isInCode,
   isInCodeBlock,
   selectedLines,
   type Span,
@@ -129,6 +130,8 @@ function closePair(state: EditorState, mark: string): Transaction | undefined {
   const lastRun = /[*`]+(?=[^*`]*$)/.exec(before)?.[0];
   const end = head + mark.length;
   if (lastRun !== mark || state.sliceDoc(head, end) !== mark) return undefined;
+  const opensNext = around(state, head + 1).some((node) => isPaired(node) && node.from === head);
+  if (opensNext || (mark !== "`" && isInCode(state, head))) return undefined;
   if (before.endsWith(mark))
     return state.update({ changes: { from: head - mark.length, to: end }, userEvent: "input" });
   const changes = { from: head - spaces.length, to: end, insert: mark + spaces };
@@ -260,6 +263,12 @@ function stepOut(state: EditorState): Transaction | undefined {
   return state.update({ changes, selection: EditorSelection.range(gap, gap + 1) });
 }
 
+function closeAnyPair(state: EditorState): Transaction | undefined {
+  const { head, empty } = state.selection.main;
+  const mark = /^(\*+|`)/.exec(state.sliceDoc(head, state.doc.lineAt(head).to))?.[0];
+  return empty && mark && !isInCode(state, head) ? closePair(state, mark) : undefined;
+}
+
 /** Runs `newline` outside all marks, as one step for undo. */
 export function outsideMarks(newline: StateCommand): StateCommand {
   return ({ state: start, dispatch }) => {
@@ -268,7 +277,7 @@ export function outsideMarks(newline: StateCommand): StateCommand {
     const apply = (step: Transaction): void => {
       [state, changes] = [step.state, changes.compose(step.changes)];
     };
-    let step = stepOut(state);
+    let step = closeAnyPair(state) ?? stepOut(state);
     if (!step) return false;
     for (; step; step = stepOut(state)) apply(step);
     apply(state.update(state.replaceSelection("")));
