@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { useAction } from "./action";
 import { post } from "./api";
-import { Refusal } from "./parts";
+import { Refusal, warningsIn } from "./parts";
 import { replace, type Route } from "./route";
 import { announce } from "./toast";
 import type { OpenPing } from "./types";
@@ -129,7 +129,7 @@ export function PingBox({ name, answers }: { name: string; answers?: OpenPing })
       ? post("reply", { ...answers, text })
       : post("ping", { name, text }));
     setText((now) => (now === text ? "" : now));
-    const obstacle = pinged.notices.find(({ kind }) => kind === "warning")?.text;
+    const [obstacle] = warningsIn(pinged.notices);
     const arrival = pinged.woken
       ? "It was woken."
       : (obstacle ?? "It will see this at its next step.");

@@ -83,16 +83,18 @@ export function Words({ text }: { text: string }): JSX.Element {
 }
 
 /** Of what the server says beside an answer, the warnings. */
+export function warningsIn(notices: Notice[] = []): string[] {
+  return notices.filter(({ kind }) => kind === "warning").map(({ text }) => text);
+}
+
 export function Warnings({ notices }: { notices: Notice[] | undefined }): JSX.Element {
   return (
     <>
-      {notices
-        ?.filter(({ kind }) => kind === "warning")
-        .map(({ text }) => (
-          <div key={text} class="banner warn" role="status">
-            {text}
-          </div>
-        ))}
+      {warningsIn(notices).map((text) => (
+        <div key={text} class="banner warn" role="status">
+          {text}
+        </div>
+      ))}
     </>
   );
 }

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { post } from "../api";
 import { listed } from "../facts/form";
 import { FormDialog } from "../forms";
+import { warningsIn } from "../parts";
 import { link } from "../route";
 import { announce } from "../toast";
 import type { KnownSession } from "../types";
@@ -27,8 +28,8 @@ export function StartRun({
       session: session?.id,
       ...(areas.length > 0 ? { areas } : { template: "workspace_audit" }),
     });
-    const warning = notices.find(({ kind }) => kind === "warning");
-    if (warning) announce(`The run has started, but ${warning.text}.`);
+    const [warning] = warningsIn(notices);
+    if (warning) announce(`The run has started, but ${warning}.`);
     location.hash = link("audits", session ? { session: session.id } : { run: key });
   };
   return (
